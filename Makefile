@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-full lint bench screenshots browser
+
+run: .venv/installed
+	$(BIN)/panel serve explorer $(ARGS)
+
+test: lint browser
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-full: lint browser
+	$(BIN)/pytest -q -n 2 --dist loadfile -m ""
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench browser
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+screenshots: browser
+	$(BIN)/python -m tests.browser.screenshots
+
+model-%: .venv/installed
+	cd assets && ../$(BIN)/python -m recipes.$(subst -,_,$*)
+
+browser: .venv/installed-test
+	$(BIN)/python -m tests.browser.chromium
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

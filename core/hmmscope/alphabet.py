@@ -1,0 +1,174 @@
+"""Symbols, their ambiguity codes, and the step from text to table rows."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from hmmscope.errors import InputError, listing
+
+AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+BASES = "ACGT"
+
+_STANDARD_CODES = {
+    "protein": {"X": AMINO_ACIDS, "B": "DN", "Z": "EQ", "J": "IL", "U": "C", "O": "K"},
+    "dna": {"N": BASES, "U": "T", "R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
+    | {"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG"},
+}
+_INVALID = 255
+_SHORTEST_SUSPECT_DNA = 30
+_NUMBERS_AND_SPACES = re.compile(r"[\s0-9]+")
+_WORD_BREAKS = re.compile(r"[\s,;]+")
+
+
+def looks_like_dna(text: str) -> bool:
+    """Whether `text` is too long and varied a run of bases to be taken for a protein."""
+    return len(text) >= _SHORTEST_SUSPECT_DNA and not text.strip("ACGTUN") and len(set(text) - {"N"}) >= 3
+
+
+class Alphabet:
+    """The symbols that a model emits: letters, or words.
+
+    The 20 amino acids and the 4 bases are recognised in any order. They get their standard ambiguity codes, and are
+    read in either case with numbers and spaces ignored. Any other alphabet is taken literally.
+
+    Args:
+        symbols: A string of letters, or a list of words.
+        ambiguity: Further codes, each standing for any of the symbols that it lists.
+
+    >>> Alphabet("ab", ambiguity={"X": "ab"}).encode(["aXb"])[0].tolist()
+    [0, 2, 1]
+    """
+
+    def __init__(self, symbols: Iterable[str], ambiguity: Mapping[str, Iterable[str]] | None = None) -> None:
+        self._symbols = tuple(str(symbol) for symbol in symbols)
+        self._declared = {code: tuple(members) for code, members in (ambiguity or {}).items()}
+        kinds = {frozenset(AMINO_ACIDS): "protein", frozenset(BASES): "dna"}
+        self._kind = kinds.get(frozenset(self._symbols), "text")
+        standard = {code: tuple(members) for code, members in _STANDARD_CODES.get(self._kind, {}).items()}
+        self._ambiguity = standard | self._declared
+        self._rows = {code: row for row, code in enumerate((*self._symbols, *self._ambiguity))}
+        self._check()
+        self._has_words = any(len(code) > 1 for code in self._rows)
+        self._byte_rows: bytes | None = None
+        if not self._has_words and "".join(self._rows).isascii():
+            self._byte_rows = bytes(self._rows.get(chr(byte), _INVALID) for byte in range(256))
+
+    def _check(self) -> None:
+        codes = [*self._symbols, *self._ambiguity]
+        if not self._symbols or any(code.split() != [code] for code in codes):
+            raise InputError("An alphabet needs at least one symbol, and no symbol may be empty or hold a space.")
+        if len(self._rows) < len(codes):
+            repeated = {code for row, code in enumerate(codes) if self._rows[code] != row}
+            raise InputError(f"The alphabet lists {listing(sorted(repeated))} more than once.")
+        for code, members in self._declared.items():
+            if not members or not set(members) <= set(self._symbols):
+                raise InputError(f"The ambiguity code {code} must stand for symbols of the alphabet.")
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return self._symbols
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        """The symbols, then the ambiguity codes: one for each row of a likelihood table."""
+        return tuple(self._rows)
+
+    @property
+    def declared_ambiguity(self) -> dict[str, tuple[str, ...]]:
+        return dict(self._declared)
+
+    @property
+    def kind(self) -> str:
+        """`"protein"`, `"dna"` or `"text"`."""
+        return self._kind
+
+    @property
+    def has_words(self) -> bool:
+        return self._has_words
+
+    @property
+    def unit(self) -> str:
+        """What to call one position of a sequence."""
+        return {"protein": "residue", "dna": "base"}.get(self._kind, "symbol")
+
+    @cached_property
+    def members(self) -> np.ndarray:
+        """(ambiguity codes, symbols): 1 where the code may stand for the symbol."""
+        table = np.zeros((len(self._ambiguity), len(self)))
+        for row, members in enumerate(self._ambiguity.values()):
+            table[row, [self._rows[member] for member in members]] = 1.0
+        table.flags.writeable = False
+        return table
+
+    def __len__(self) -> int:
+        return len(self._symbols)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Alphabet) and (self._symbols, self._ambiguity) == (other._symbols, other._ambiguity)
+
+    def __hash__(self) -> int:
+        return hash(self._symbols)
+
+    def __repr__(self) -> str:
+        return f"Alphabet({list(self._symbols) if self._has_words else ''.join(self._symbols)!r})"
+
+    def split(self, text: str) -> str | list[str]:
+        """A clean sequence, with one item for each position."""
+        return text.split() if self._has_words else text
+
+    def clean(self, text: str) -> str:
+        """Drop what people type between symbols. The result may still hold symbols that the alphabet lacks."""
+        if self._kind != "text":
+            return _NUMBERS_AND_SPACES.sub("", text).upper().removesuffix("//").removesuffix("*")
+        punctuation_counts = any("," in code or ";" in code for code in self._rows)
+        parts = text.split() if punctuation_counts else _WORD_BREAKS.split(text)
+        return (" " if self._has_words else "").join(filter(None, parts))
+
+    def encode(self, texts: Sequence[str], names: Sequence[str] = ()) -> tuple[np.ndarray, list[int], Sequence[str]]:
+        """Packed table rows, their offsets, and the clean texts. `names` are for messages."""
+        rows = self._encode_clean(texts)
+        if rows is None:
+            texts = [self.clean(text) for text in texts]
+            rows = self._encode_clean(texts)
+        split = texts
+        if rows is None:
+            split = [self.split(text) for text in texts]  # type: ignore[misc]
+            try:
+                rows = np.array([self._rows[code] for text in split for code in text], np.int32)
+            except KeyError:
+                self._refuse_first(texts, names)
+        if not all(texts) or (self._kind == "protein" and any(map(looks_like_dna, texts))):
+            self._refuse_first(texts, names)
+        assert rows is not None
+        return rows, [0, *accumulate(map(len, split))], texts
+
+    def _encode_clean(self, texts: Sequence[str]) -> np.ndarray | None:
+        joined = "".join(texts)
+        if self._byte_rows is None or not joined.isascii():
+            return None
+        rows = joined.encode().translate(self._byte_rows)
+        return None if _INVALID in rows else np.frombuffer(rows, np.uint8).astype(np.int32)
+
+    def _refuse_first(self, texts: Sequence[str], names: Sequence[str]) -> None:
+        for index, text in enumerate(texts):
+            if problem := self._problem(text):
+                raise InputError(f"{names[index] if names else f'sequence {index + 1}'} {problem}")
+
+    def _problem(self, text: str) -> str | None:
+        if not text:
+            return "is empty."
+        if self._kind == "protein" and looks_like_dna(text):
+            return "looks like DNA or RNA, but this is a protein model. Translate it first."
+        for position, code in enumerate(self.split(text), 1):
+            if code not in self._rows:
+                if self._kind == "protein" and code == "*":
+                    return f"has a stop (*) at position {position}. Only a final stop is dropped: split it there."
+                if self._kind != "text" and code in "-.":
+                    return f"has a gap ({code}) at position {position}. Remove the gaps, or decode it as a family."
+                return (
+                    f"has {code[:40]!r} at position {position}; the model's symbols are {listing(self._symbols, 24)}."
+                )
+        return None

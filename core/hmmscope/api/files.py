@@ -1,0 +1,140 @@
+"""Loading and saving models and sequences."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from hmmscope.errors import InputError, listing
+from hmmscope.inference.decoders import Decoding
+from hmmscope.io import model_file, outputs, sequences
+from hmmscope.io.reading import read_records
+from hmmscope.io.saving import write_atomically
+from hmmscope.io.source import Source
+from hmmscope.model.hmm import HMM
+from hmmscope.plugins import module_named, module_names
+from hmmscope.records import Record
+
+FilePath = str | os.PathLike[str]
+
+ASSETS = Path(str(files("hmmscope_assets")))
+LARGEST_UNPACKED = 200_000_000  # Bytes of a model file, or of anything handed over in memory.
+
+
+def bundled_models() -> list[str]:
+    """The names that `load` knows."""
+    return sorted(path.name.split(".")[0] for path in (ASSETS / "models").glob("*.json"))
+
+
+@contextmanager
+def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")) -> Iterator[Source]:
+    """A file as text. `-` is standard input."""
+    if path == "-":
+        yield Source(sys.stdin.buffer, "standard input", model, limit)
+        return
+    try:
+        stream = Path(path).open("rb", buffering=0)  # noqa: SIM115
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    with stream:
+        yield Source(stream, Path(path).name, model, limit)
+
+
+def in_memory(content: bytes | str, name: str, model: HMM | None = None) -> Source:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return Source(io.BytesIO(data), name, model, LARGEST_UNPACKED)
+
+
+@cache
+def _bundled(name: str) -> HMM:
+    return model_file.from_text((ASSETS / "models" / f"{name}.json").read_text(encoding="utf-8"), name)
+
+
+def load(model: FilePath) -> HMM:
+    """A bundled model by its name, or a model file by its path. Write `./casino` for a file named like a bundled one.
+
+    >>> load("casino").states
+    ('fair', 'loaded')
+    """
+    if model in bundled_models():
+        return _bundled(model)
+    if model != "-" and not os.path.lexists(model):
+        raise InputError(f"{model} is neither a file nor a bundled model ({listing(bundled_models(), 20)}).")
+    with opened(model, limit=LARGEST_UNPACKED) as source:
+        loaded = model_file.from_text(source.text(), source.name)
+    loaded.announce_notes()
+    return loaded
+
+
+def parse_model(content: bytes | str, name: str = "model") -> HMM:
+    """A model from the contents of a model file. Corrections are in its `notes`."""
+    return model_file.from_text(in_memory(content, name).text(), name)
+
+
+def model_text(model: HMM) -> str:
+    """The contents of the model's file."""
+    return model_file.to_text(model)
+
+
+def save(model: HMM, path: FilePath) -> None:
+    """Write a model file, whole or not at all. `load` gives back the same model to the last bit."""
+    write_atomically(path, [model_text(model)])
+
+
+def stream(path: FilePath, model: HMM | None = None) -> Iterator[Record]:
+    """`read`, one record at a time."""
+    with opened(path, model) as source:
+        yield from read_records(source)
+
+
+def read(path: FilePath, model: HMM | None = None) -> list[Record]:
+    """The records in a file, gzipped or not, whose format is told from its contents. `-` is standard input.
+
+    With a `model`, sequences are cleaned for its alphabet, and its classes help to tell labels from sequence.
+    """
+    return list(stream(path, model))
+
+
+def parse(content: bytes | str, name: str = "the text", model: HMM | None = None) -> list[Record]:
+    """`read`, for contents that are already in memory.
+
+    >>> parse(">p1\\nMKVLAAGIE\\nHHHEEECCC\\n")[0].labels
+    'HHHEEECCC'
+    """
+    return list(read_records(in_memory(content, name, model)))
+
+
+def output_formats() -> tuple[str, ...]:
+    """The formats that `format_decodings` writes."""
+    return module_names(outputs)
+
+
+def output_suffix(format: str) -> str:
+    return module_named(outputs, format, "format").SUFFIX
+
+
+def format_needs_posteriors(format: str) -> bool:
+    return module_named(outputs, format, "format").NEEDS_POSTERIORS
+
+
+def format_decodings(decodings: Iterable[Decoding], format: str = "three-line") -> Iterator[str]:
+    """The text of a results file, piece by piece."""
+
+    def checked(decoding: Decoding) -> Decoding:
+        if decoding.class_posteriors is None:
+            raise InputError(f"The {format} format holds posteriors: decode with with_posteriors=True.")
+        return decoding
+
+    writer = module_named(outputs, format, "format")
+    return writer.write(map(checked, decodings) if writer.NEEDS_POSTERIORS else decodings)
+
+
+def format_records(records: Iterable[Record], format: str = "three-line") -> Iterator[str]:
+    """The text of a sequence file, as `three-line` or `fasta`."""
+    if format not in ("three-line", "fasta"):
+        raise InputError(f"The format {format!r} is unknown. Choose from three-line, fasta.")
+    return sequences.write(records, with_labels=format == "three-line")

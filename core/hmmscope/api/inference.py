@@ -1,0 +1,121 @@
+"""Scoring and decoding sequences."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from hmmscope.api.encoding import Sequences, encode
+from hmmscope.errors import InputError, listing
+from hmmscope.inference import decoders, engine
+from hmmscope.inference.decoders import Decoding, Path
+from hmmscope.model.hmm import DECODERS, HMM
+from hmmscope.records import Record
+
+_STREAM_SYMBOLS = 200_000  # Decoded at a time: enough to fill the threads, and a few MB of memory.
+
+
+def log_likelihood(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> np.ndarray:
+    """Each sequence's probability over all paths, as a natural log; -inf where it is impossible.
+
+    With `use_labels`, here and in the other functions, only paths that agree with a record's labels count.
+
+    >>> import hmmscope as hs
+    >>> hs.log_likelihood(hs.load("casino"), ["666", "123"]).round(2).tolist()
+    [-3.02, -5.64]
+    """
+    return engine.log_likelihoods(model, encode(model, sequences, use_labels))
+
+
+def posteriors(
+    model: HMM, sequences: Sequences, *, by_class: bool = False, use_labels: bool = False
+) -> list[np.ndarray]:
+    """For each sequence, the (length, states) probabilities of each state at each position, given all of it.
+
+    With `by_class`, the columns are `model.classes`.
+
+    >>> import hmmscope as hs
+    >>> hs.posteriors(hs.load("casino"), ["16666"])[0].shape
+    (5, 2)
+    """
+    batch = encode(model, sequences, use_labels)
+    return batch.split(engine.posteriors(model, batch, by_class)[0])
+
+
+def viterbi(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> list[Path]:
+    """Each sequence's most probable state path.
+
+    >>> import hmmscope as hs
+    >>> hs.viterbi(hs.load("casino"), ["6666"])[0].states.tolist()
+    [1, 1, 1, 1]
+    """
+    batch = encode(model, sequences, use_labels)
+    paths, scores = engine.viterbi(model, batch)
+    return list(map(Path, batch.split(paths), scores.tolist()))
+
+
+def checked_decoder(model: HMM, decoder: str | None) -> str:
+    if decoder is not None and decoder not in DECODERS:
+        raise InputError(f"The decoder {decoder!r} is unknown. Choose from {listing(DECODERS)}.")
+    return decoder or model.decoder
+
+
+def decode(
+    model: HMM,
+    sequences: Sequences,
+    decoder: str | None = None,
+    *,
+    with_posteriors: bool = False,
+    use_labels: bool = False,
+) -> list[Decoding]:
+    """Label each position with a class.
+
+    Args:
+        decoder: The model's own by default. `"posterior"` takes the likeliest class at each position, which gets the
+            most positions right but may take a step that the model forbids (see `Decoding.forbidden`). `"viterbi"`
+            follows the single likeliest path. `"posterior-viterbi"` follows the legal path with the best class
+            posteriors.
+        with_posteriors: Work out class posteriors even for Viterbi, which does not need them.
+
+    >>> import hmmscope as hs
+    >>> hs.decode(hs.load("casino"), ["123451234566666666"])[0].labels
+    'FFFFFFFFFFLLLLLLLL'
+    """
+    batch = encode(model, sequences, use_labels)
+    return decoders.decode(model, batch, checked_decoder(model, decoder), with_posteriors)
+
+
+def decode_stream(
+    model: HMM,
+    records: Iterable[Record],
+    decoder: str | None = None,
+    *,
+    with_posteriors: bool = False,
+    skipped: Callable[[Record, InputError], None] | None = None,
+) -> Iterator[Decoding]:
+    """`decode` for any number of records, in bounded memory and in order.
+
+    A record that cannot be decoded is handed to `skipped` with its error, or raises if that is not given.
+    """
+    decoder = checked_decoder(model, decoder)
+
+    def attempt(group: list[Record]) -> list[Decoding]:
+        try:
+            return decode(model, group, decoder, with_posteriors=with_posteriors)
+        except InputError as error:
+            if skipped is None:
+                raise
+            if len(group) == 1:
+                skipped(group[0], error)
+                return []
+        size = -(-len(group) // 8)
+        return [each for first in range(0, len(group), size) for each in attempt(group[first : first + size])]
+
+    group: list[Record] = []
+    size = 0
+    for record in records:
+        group.append(record)
+        size += len(record.sequence) + 20
+        if size >= _STREAM_SYMBOLS:
+            yield from attempt(group)
+            group, size = [], 0
+    yield from attempt(group)

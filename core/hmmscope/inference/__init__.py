@@ -1,0 +1,1 @@
+"""Likelihoods, posteriors, paths and samples, on encoded sequences."""

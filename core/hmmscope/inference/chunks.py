@@ -1,0 +1,118 @@
+"""Cutting a batch into jobs for the threads.
+
+The cuts depend on the data alone, and sums are taken in job order, so results do not depend on the thread count.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from hmmscope.errors import LARGEST_LATTICE, InputError
+from hmmscope.inference.batch import Batch
+from hmmscope.inference.chain import Chain
+from hmmscope.inference.threads import in_parallel
+from hmmscope.kernels.layout import Evidence
+from hmmscope.kernels.scaled import SMALLEST_SAFE_STEP
+from hmmscope.kernels.vectors import padded
+from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import logarithm
+
+_Result = TypeVar("_Result")
+
+_CYCLES_WORTH_A_THREAD = 1_500_000
+_MOST_SHARES = 8
+_MOST_CELLS = 4_000_000  # Bounds the tables that have a row for each position.
+_NARROW = 0.6  # Masks that leave less than this share of the states make it pay to visit only those.
+
+NOTHING = np.empty((0, 0))
+_NO_ROWS = np.empty(0, np.int32)
+_NO_SPANS = np.empty((0, 2), np.int64)
+
+
+class Chunk:
+    """A run of a batch's pieces."""
+
+    __slots__ = ("batch", "chain", "first", "model", "offsets", "part", "pieces", "values")
+
+    def __init__(self, model: HMM, chain: Chain, batch: Batch, first: int, stop: int) -> None:
+        self.model, self.chain, self.batch, self.first = model, chain, batch, first
+        begin, end = batch.offsets[first], batch.offsets[stop]
+        self.part = slice(begin, end)
+        self.values = batch.values[begin:end]
+        if stop - first == 1:
+            self.offsets = [0, end - begin]
+            self.pieces = np.array(((0, end - begin, 0),))
+        else:
+            offsets = np.array(batch.offsets[first : stop + 1]) - begin
+            lengths = offsets[1:] - offsets[:-1]
+            order = np.argsort(-lengths, kind="stable")
+            self.offsets = offsets.tolist()
+            self.pieces = np.column_stack([offsets[order], lengths[order], order])
+
+    def check_size(self) -> None:
+        """Refuse a piece whose lattice is too large to hold."""
+        if len(self.values) * self.chain.size > LARGEST_LATTICE:
+            begin, length, _ = self.pieces[0]
+            if length * self.chain.size > LARGEST_LATTICE:
+                name, _ = self.batch.locate(self.part.start + begin)
+                raise InputError(
+                    f"{name} has {length:,} symbols. With {self.chain.size:,} states the limit is "
+                    f"{LARGEST_LATTICE // self.chain.size:,}: cut it into parts."
+                )
+
+    def _masks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        assert self.batch.mask is not None
+        allowed, rows = self.batch.mask.allowed, self.batch.mask.rows[self.part]
+        if len(allowed) > len(rows):
+            allowed, rows = allowed[rows], np.arange(len(rows), dtype=np.int32)
+        if self.chain.expanded:
+            allowed = allowed[:, self.chain.owner]
+        open_states = allowed > 0
+        spans = np.column_stack([open_states.argmax(axis=1), self.chain.size - open_states[:, ::-1].argmax(axis=1)])
+        visited = np.bincount(rows, minlength=len(spans)) @ (spans[:, 1] - spans[:, 0])
+        return allowed, rows, spans if visited < _NARROW * self.chain.size * len(rows) else _NO_SPANS
+
+    def evidence(self) -> tuple[Evidence, bool, np.ndarray | None]:
+        """The evidence for the scaled kernels, whether it is fragile, and each piece's log offset."""
+        table, rows, smallest, log_offsets = self.model.emissions.likelihoods(self.values)
+        if log_offsets is not None:
+            log_offsets = np.add.reduceat(log_offsets, self.offsets[:-1])
+        if self.batch.mask is None:
+            evidence = Evidence(table, rows, NOTHING, _NO_ROWS, _NO_SPANS)
+        else:
+            allowed, mask_rows, spans = self._masks()
+            smallest *= np.min(allowed, where=allowed > 0, initial=1.0)
+            evidence = Evidence(table, rows, padded(allowed), mask_rows, spans)
+        return evidence, bool(smallest * self.chain.smallest < SMALLEST_SAFE_STEP), log_offsets
+
+    def log_evidence(self) -> Evidence:
+        table, rows = self.model.emissions.log_likelihoods(self.values)
+        if self.batch.mask is None:
+            return Evidence(table, rows, NOTHING, _NO_ROWS, _NO_SPANS)
+        allowed, mask_rows, spans = self._masks()
+        return Evidence(table, rows, padded(logarithm(allowed), -np.inf), mask_rows, spans)
+
+    def log_table(self) -> np.ndarray:
+        """The log evidence written out, as (positions, nodes)."""
+        evidence = self.log_evidence()
+        table = evidence.table[evidence.rows]
+        if len(evidence.mask_rows):
+            table += evidence.masks[evidence.mask_rows]
+        return np.ascontiguousarray(table[:, : self.chain.size])
+
+    def piece(self, index: int) -> "Chunk":
+        return Chunk(self.model, self.chain, self.batch, self.first + index, self.first + index + 1)
+
+
+def over_chunks(function: Callable[[Chunk], _Result], model: HMM, batch: Batch) -> Iterator[_Result]:
+    """Apply `function` to each chunk, in parallel, and give the results in order."""
+    chain = model.derived(Chain)
+    pieces, positions = len(batch.offsets) - 1, batch.offsets[-1]
+    worth = positions * chain.cost // _CYCLES_WORTH_A_THREAD if pieces > 1 else 0
+    if worth < 2:
+        return iter([function(Chunk(model, chain, batch, 0, pieces))] if pieces else [])
+    shares = max(min(1 << (worth.bit_length() - 1), _MOST_SHARES), positions * chain.size // _MOST_CELLS // 2 * 2)
+    cuts = np.unique(np.searchsorted(batch.offsets, np.linspace(0, positions, shares + 1))).tolist()
+    return in_parallel(lambda cut: function(Chunk(model, chain, batch, *cut)), list(pairwise(cuts)))

@@ -1,0 +1,182 @@
+"""From a sequence to a label for each position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from hmmscope.inference import engine
+from hmmscope.inference.batch import Batch
+from hmmscope.inference.chunks import Chunk, over_chunks
+from hmmscope.kernels.vectors import padded
+from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import logarithm
+from hmmscope.records import join_symbols
+
+_Item = TypeVar("_Item")
+
+UNCOVERED = "-"  # Printed for a symbol that has no observation of its own.
+
+
+class Path(NamedTuple):
+    """The most probable state path, as indices, and the log-probability of that path together with the sequence."""
+
+    states: np.ndarray
+    log_probability: float
+
+
+@dataclass(slots=True, eq=False)
+class Decoding:
+    """One sequence's labels.
+
+    Attributes:
+        labels: A label for each symbol; separated by spaces if the labels are words.
+        classes: Each position's index into `model.classes`.
+        states: The state path. None for the posterior decoder, which picks no path.
+        class_posteriors: (positions, classes) probabilities given the whole sequence. None for plain Viterbi.
+        log_likelihood: Of the sequence over all paths. None for plain Viterbi.
+        places: Each position's index in `sequence`; None if every symbol has one position.
+        breaks: Positions that begin a new piece of the chain.
+        numbering: The file's own number for each symbol, if it has them.
+    """
+
+    id: str
+    sequence: str
+    labels: str
+    decoder: str
+    model: HMM = field(repr=False)
+    classes: np.ndarray = field(repr=False)
+    states: np.ndarray | None = field(repr=False)
+    class_posteriors: np.ndarray | None = field(repr=False)
+    log_likelihood: float | None
+    places: np.ndarray | None = field(repr=False)
+    breaks: Sequence[int] = field(repr=False)
+    numbering: Sequence[str] | None = field(default=None, repr=False)
+
+    def _at_positions(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        return items if self.places is None else [items[place] for place in self.places.tolist()]
+
+    @property
+    def symbols(self) -> Sequence[str]:
+        """The symbol at each position; empty text where the input was numbers."""
+        alphabet = self.model.alphabet
+        symbols = alphabet.split(self.sequence) if alphabet else self.sequence
+        return self._at_positions(symbols) if symbols else [""] * len(self.classes)
+
+    @property
+    def numbers(self) -> list[str] | list[int]:
+        """What to call each position: the file's own number, or a count from 1."""
+        if self.numbering:
+            return list(self._at_positions(self.numbering))
+        return list(range(1, len(self.classes) + 1)) if self.places is None else (self.places + 1).tolist()
+
+    @property
+    def confidence(self) -> np.ndarray | None:
+        """The posterior probability of each chosen label."""
+        if self.class_posteriors is None:
+            return None
+        return self.class_posteriors[np.arange(len(self.classes)), self.classes]
+
+    @property
+    def forbidden(self) -> list[int]:
+        """Positions, from 0, at which the labels take a step that no path through the model can take."""
+        if self.states is not None:
+            return []
+        pieces = np.split(self.classes, list(self.breaks))
+        starts = [0, *self.breaks]
+        return [at + step for at, piece in zip(starts, pieces, strict=True) for step in _forbidden(self.model, piece)]
+
+
+def _forbidden(model: HMM, classes: np.ndarray) -> list[int]:
+    """Follow the set of states that could have given the labels so far. Where it empties, flag and start afresh."""
+    steps = model.transitions > 0
+    if steps.all() and model.start.all() and model.ends.all():
+        return []
+    members = model.membership > 0
+    known: dict[tuple[bytes, int], tuple[bytes, bool]] = {}
+    flagged, current = [], b""
+    for position, label in enumerate(classes.tolist()):
+        if (current, label) not in known:
+            reached = steps[np.frombuffer(current, bool)].any(axis=0) if current else model.start > 0
+            reached &= members[label]
+            known[current, label] = (reached if reached.any() else members[label]).tobytes(), not reached.any()
+        current, stuck = known[current, label]
+        if stuck or (position == len(classes) - 1 and not model.ends[np.frombuffer(current, bool)].any()):
+            flagged.append(position)
+    return flagged
+
+
+def _legal_path(chunk: Chunk, class_posteriors: np.ndarray, result: np.ndarray) -> None:
+    evidence = chunk.log_evidence()
+    columns = np.zeros(evidence.table.shape[1], np.int64)
+    columns[: chunk.chain.size] = chunk.chain.class_of
+    # A floor, so that a class whose posterior underflowed is a last resort and not a dead end.
+    scores = np.maximum(logarithm(class_posteriors), -1e4).take(columns, axis=1)
+    if len(evidence.mask_rows):
+        scores[np.isneginf(evidence.masks)[evidence.mask_rows]] = -np.inf
+    can_emit = padded(np.where(np.isneginf(evidence.table), -np.inf, 0.0))
+    rows = np.arange(len(scores), dtype=np.int32)
+    guided = evidence._replace(table=can_emit, masks=scores, mask_rows=rows, spans=evidence.spans[:0])
+    engine.chunk_paths(chunk, chunk.chain.legal, guided, result)
+
+
+def posterior_viterbi(model: HMM, batch: Batch, class_posteriors: np.ndarray) -> np.ndarray:
+    """Among the state paths that the model allows, the one with the largest product of class posteriors."""
+    result = np.empty(batch.offsets[-1], np.int64)
+    list(over_chunks(lambda chunk: _legal_path(chunk, class_posteriors[chunk.part], result[chunk.part]), model, batch))
+    return result
+
+
+def decode(model: HMM, batch: Batch, decoder: str, with_posteriors: bool = False) -> list[Decoding]:
+    if decoder == "viterbi" and not with_posteriors:
+        return label(model, batch, decoder, None, None)
+    return label(model, batch, decoder, *engine.posteriors(model, batch, by_class=True))
+
+
+def label(
+    model: HMM, batch: Batch, decoder: str, class_posteriors: np.ndarray | None, scores: np.ndarray | None
+) -> list[Decoding]:
+    """Run a decoder on packed class posteriors, which may come from a whole family."""
+    states = None
+    if decoder == "viterbi":
+        states = engine.viterbi(model, batch)[0]
+    else:
+        assert class_posteriors is not None
+        if decoder == "posterior-viterbi":
+            states = posterior_viterbi(model, batch, class_posteriors)
+        else:
+            classes = class_posteriors.argmax(axis=1)
+    if states is not None:
+        classes = model.class_of[states]
+    bounds, first = batch.bounds, batch.first_piece
+    results = []
+    for record, labels in enumerate(_spell(model, batch, classes)):
+        part = slice(bounds[record], bounds[record + 1])
+        inner = batch.offsets[first[record] + 1 : first[record + 1]] if first else ()
+        results.append(
+            Decoding(
+                batch.name(record),
+                batch.texts[record] if batch.texts else "",
+                labels,
+                decoder,
+                model,
+                classes[part],
+                None if states is None else states[part],
+                None if class_posteriors is None else class_posteriors[part],
+                None if scores is None else float(scores[record]),
+                None if batch.places is None else batch.places[part],
+                [offset - part.start for offset in inner],
+                batch.numberings[record] if batch.numberings else None,
+            )
+        )
+    return results
+
+
+def _spell(model: HMM, batch: Batch, classes: np.ndarray) -> list[str]:
+    if batch.places is None:
+        return join_symbols(model.classes, classes, batch.bounds)
+    offsets = np.cumsum([0, *map(len, batch.texts)])
+    codes = np.full(offsets[-1], len(model.classes))
+    codes[batch.places + np.repeat(offsets[:-1], np.diff(batch.bounds))] = classes
+    return join_symbols((*model.classes, UNCOVERED), codes, offsets.tolist())

@@ -1,0 +1,162 @@
+"""The four questions that the kernels answer: likelihood, posteriors, best path and expected counts."""
+
+import math
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.inference.batch import Batch
+from hmmscope.inference.chain import Chain
+from hmmscope.inference.chunks import NOTHING, Chunk, over_chunks
+from hmmscope.inference.exact import LogLattice, impossible, lattice_of
+from hmmscope.kernels import scaled
+from hmmscope.kernels.layout import Evidence, Operator, strips_to_matrix
+from hmmscope.kernels.vectors import aligned_zeros
+from hmmscope.kernels.viterbi import best_paths
+from hmmscope.model.hmm import HMM
+
+_NO_GROUPS = np.empty(0, np.int64)
+_NO_COUNTS = np.empty(0)
+
+
+class Counts(NamedTuple):
+    """Expected counts, and the log-likelihood of the data that gave them."""
+
+    start: np.ndarray
+    transitions: np.ndarray
+    emissions: np.ndarray  # The family's sufficient statistics.
+    log_likelihood: float
+
+    def plus(self, other: "Counts", weight: float = 1.0) -> "Counts":
+        return Counts(
+            self.start + weight * other.start,
+            self.transitions + weight * other.transitions,
+            self.emissions + weight * other.emissions,
+            self.log_likelihood + weight * other.log_likelihood,
+        )
+
+    def times(self, weight: float) -> "Counts":
+        return Counts(
+            weight * self.start, weight * self.transitions, weight * self.emissions, weight * self.log_likelihood
+        )
+
+
+def gather(batch: Batch, scores: Iterator[np.ndarray]) -> np.ndarray:
+    """Join the chunks' scores into one for each record."""
+    parts = list(scores)
+    return batch.by_record(parts[0] if len(parts) == 1 else np.concatenate([*parts, _NO_COUNTS]))
+
+
+def _all_finite(scores: np.ndarray) -> bool:
+    return math.isfinite(scores[0] if len(scores) == 1 else scores.sum())
+
+
+def _redone_in_logs(chunk: Chunk, scores: np.ndarray) -> Iterator[tuple[int, LogLattice]]:
+    """Mend the scores that scaling left in doubt, and give their lattices. Raises if a piece is impossible."""
+    if not _all_finite(scores):
+        for index in np.flatnonzero(~np.isfinite(scores)).tolist():
+            lattice = lattice_of(chunk.piece(index))
+            scores[index] = lattice.log_likelihood
+            if scores[index] == -np.inf:
+                raise impossible(chunk.piece(index))
+            yield index, lattice
+
+
+def _chunk_likelihoods(chunk: Chunk) -> np.ndarray:
+    evidence, fragile, log_offsets = chunk.evidence()
+    scores = scaled.likelihoods(chunk.chain.onward, evidence, chunk.pieces, fragile)
+    if log_offsets is not None:
+        scores += log_offsets
+    if not _all_finite(scores):
+        for index in np.flatnonzero(np.isnan(scores)).tolist():
+            scores[index] = lattice_of(chunk.piece(index)).log_likelihood
+    return scores
+
+
+def log_likelihoods(model: HMM, batch: Batch) -> np.ndarray:
+    """Each record's log-likelihood; -inf where it is impossible."""
+    return gather(batch, over_chunks(_chunk_likelihoods, model, batch))
+
+
+def chunk_posteriors(chunk: Chunk, result: np.ndarray, groups: np.ndarray = _NO_GROUPS) -> np.ndarray:
+    """Fill `result` with posteriors by node, or summed by `groups`, and return the pieces' log-likelihoods."""
+    chunk.check_size()
+    chain = chunk.chain
+    evidence, fragile, log_offsets = chunk.evidence()
+    if len(evidence.spans):
+        result[:] = 0.0
+    scores = scaled.forward_backward(
+        chain.onward, chain.backward, evidence, chunk.pieces, fragile, result, groups, _NO_COUNTS, NOTHING, NOTHING
+    )
+    if log_offsets is not None:
+        scores += log_offsets
+    for index, lattice in _redone_in_logs(chunk, scores):
+        exact = lattice.posteriors()
+        result[chunk.offsets[index] : chunk.offsets[index + 1]] = (
+            exact @ np.eye(result.shape[1])[groups] if len(groups) else exact
+        )
+    return scores
+
+
+def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Packed (positions, states or classes) posteriors, and each record's log-likelihood."""
+    chain = model.derived(Chain)
+    groups = chain.class_of if by_class else chain.owner if chain.expanded else _NO_GROUPS
+    result = np.empty((batch.offsets[-1], len(model.classes) if by_class else chain.states))
+    scores = over_chunks(lambda chunk: chunk_posteriors(chunk, result[chunk.part], groups), model, batch)
+    return result, gather(batch, scores)
+
+
+def chunk_paths(chunk: Chunk, operator: Operator, evidence: Evidence, result: np.ndarray) -> np.ndarray:
+    """Fill `result` with the best state paths under these log weights, and return their scores."""
+    chunk.check_size()
+    scores = best_paths(operator, evidence, chunk.pieces, result)
+    if not _all_finite(scores):
+        raise impossible(chunk.piece(int(scores.argmin())))
+    if chunk.chain.expanded:
+        result[:] = chunk.chain.owner[result]
+    return scores
+
+
+def viterbi(model: HMM, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Packed best state paths, and each record's joint log-probability with its path."""
+    result = np.empty(batch.offsets[-1], np.int64)
+
+    def solve(chunk: Chunk) -> np.ndarray:
+        return chunk_paths(chunk, chunk.chain.log_onward, chunk.log_evidence(), result[chunk.part])
+
+    return result, gather(batch, over_chunks(solve, model, batch))
+
+
+def _chunk_counts(chunk: Chunk) -> Counts:
+    chunk.check_size()
+    chain = chunk.chain
+    evidence, fragile, log_offsets = chunk.evidence()
+    start = np.zeros(chain.size)
+    strips = aligned_zeros(chain.backward.weights.size).reshape(chain.backward.weights.shape)
+    rows = aligned_zeros(evidence.table.size).reshape(evidence.table.shape)
+    scores = scaled.forward_backward(
+        chain.onward, chain.backward, evidence, chunk.pieces, fragile, NOTHING, _NO_GROUPS, start, strips, rows
+    )
+    if log_offsets is not None:
+        scores += log_offsets
+    # Where there is no transition the kernel's sum means nothing, and may have overflowed.
+    strips[chain.backward.weights == 0] = 0.0
+    transitions = strips_to_matrix(chain.backward, strips * chain.backward.weights).T
+    rows = rows[:, : chain.size]
+    for index, lattice in _redone_in_logs(chunk, scores):
+        exact = lattice.posteriors()
+        start += exact[0]
+        transitions += lattice.transition_counts()
+        np.add.at(rows, evidence.rows[chunk.offsets[index] : chunk.offsets[index + 1]], exact)
+    statistics = chunk.model.emissions.statistics(chunk.values, rows)
+    return Counts(
+        chain.by_state(start), chain.by_state(chain.by_state(transitions), 0), statistics, float(scores.sum())
+    )
+
+
+def expected_counts(model: HMM, batch: Batch) -> Counts:
+    """The E step. Only the lattices of the few sequences in hand are held at any time."""
+    return reduce(Counts.plus, over_chunks(_chunk_counts, model, batch))

@@ -1,0 +1,68 @@
+"""One pool of threads for all callers."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from hmmscope.errors import InputError
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+_WAVE = 32  # Results held at once.
+
+
+def thread_count() -> int:
+    """`HMMSCOPE_THREADS`, or the cores that this process may use."""
+    setting = os.environ.get("HMMSCOPE_THREADS", "")
+    if not setting:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError(f"HMMSCOPE_THREADS must be a whole number of at least 1, but is {setting!r}.")
+    return int(setting)
+
+
+@cache
+def _pool(helpers: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool without its threads.
+    return ThreadPoolExecutor(helpers, thread_name_prefix="hmmscope")
+
+
+def _run_wave(function: Callable[[_Job], _Result], jobs: Sequence[_Job], helpers: int) -> list[_Result]:
+    waiting = deque(enumerate(jobs))
+    results: dict[int, _Result] = {}
+    failures: dict[int, Exception] = {}
+
+    def work() -> None:
+        while not failures:
+            try:
+                index, job = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[index] = function(job)
+            except Exception as error:
+                failures[index] = error
+
+    futures = [_pool(helpers, os.getpid()).submit(work) for _ in range(min(helpers, len(jobs) - 1))]
+    try:
+        work()
+    finally:
+        waiting.clear()
+        for future in futures:
+            if not future.cancel():
+                future.result()
+    if failures:
+        raise failures[min(failures)]
+    return [results[index] for index in range(len(jobs))]
+
+
+def in_parallel(function: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]:
+    """`map`, in order. The caller works too, so a busy pool slows it but never stalls it, and calls may nest."""
+    helpers = thread_count() - 1 if len(jobs) > 1 else 0
+    if not helpers:
+        return map(function, jobs)
+    waves = (jobs[first : first + _WAVE] for first in range(0, len(jobs), _WAVE))
+    return (result for wave in waves for result in _run_wave(function, wave, helpers))

@@ -1,0 +1,147 @@
+"""The model file: JSON that a person can write, and that reloads exactly."""
+
+import json
+from collections import Counter
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from hmmscope.errors import MOST_STATES, InputError, check_range, listing
+from hmmscope.model.card import Card
+from hmmscope.model.emissions import family_named
+from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit
+from hmmscope.model.schema import Row, Rows, Section, indexed, named_rows, row_values, table_values
+
+FORMAT_VERSION = 1
+
+_Section = TypeVar("_Section", bound=Section)
+
+
+class ModelFile(Section):
+    """A hidden Markov model, as hmmscope saves it."""
+
+    format: Literal["hmmscope"] = "hmmscope"
+    version: Literal[1] = 1
+    name: str | None = None
+    states: list[str] | None = None
+    labels: str | list[str] = []  # noqa: RUF012
+    classes: list[ClassInfo] = []  # noqa: RUF012
+    start: Row
+    transitions: Rows
+    ends: list[str] | None = None
+    emissions: dict[str, Any]
+    decoder: Decoder = "posterior"
+    encoder: Encoder | None = None
+    refit: Refit | None = None
+    card: Card | None = None
+
+
+def _validated(layout: type[_Section], fields: Any, prefix: tuple[str, ...] = ()) -> _Section:
+    try:
+        return layout.model_validate(fields)
+    except ValidationError as failure:
+        # A value that may take several forms fails as each of them. The form that got furthest was the one meant.
+        problems = failure.errors(include_url=False)
+        unknown = [problem for problem in problems if problem["type"] == "extra_forbidden"]
+        problem = unknown[0] if unknown else max(problems, key=lambda each: len(each["loc"]))
+        steps = [step + 1 if isinstance(step, int) else step for step in problem["loc"] if "[" not in str(step)]
+        where = " > ".join(map(str, [*prefix, *steps]))
+        if unknown:
+            raise InputError(f"the key {where} is unknown. Check its spelling.") from None
+        found = "" if isinstance(problem["input"], dict | list) else f" (found {problem['input']!r:.40})"
+        raise InputError(f"{where}: {problem['msg'].lower()}{found}.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]} is given twice.")
+    return fields
+
+
+def from_fields(fields: Any, default_name: str) -> HMM:
+    if not isinstance(fields, dict):
+        raise InputError("a model file is a JSON object with start, transitions and emissions.")
+    version = fields.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"it has format version {version}, and this hmmscope reads up to {FORMAT_VERSION}. Upgrade hmmscope."
+        )
+    file = _validated(ModelFile, {key: value for key, value in fields.items() if key != "$schema"})
+    named = file.states or (list(file.transitions) if isinstance(file.transitions, dict) else [])
+    states = named or [str(number) for number in range(len(file.transitions))]
+    check_range("The number of states", len(states), 1, MOST_STATES)
+    if len(set(states)) < len(states):
+        raise InputError(f"the state {Counter(states).most_common(1)[0][0]} is listed twice.")
+    emissions = dict(file.emissions)
+    family = family_named(emissions.pop("family", "categorical"))
+    if strangers := set(file.ends or ()) - set(states):
+        raise InputError(f"ends names {listing(sorted(strangers))}, which is not a state.")
+    return HMM(
+        start=row_values(file.start, indexed(states), "start"),
+        transitions=table_values(file.transitions, states, states, "transitions"),
+        emissions=family.from_section(_validated(family.layout, emissions, ("emissions",)), states),
+        states=tuple(named),
+        labels=tuple(file.labels),
+        ends=np.isin(states, states if file.ends is None else file.ends),
+        name=default_name if file.name is None else file.name,
+        decoder=file.decoder,
+        encoder=file.encoder or Encoder(),
+        refit=file.refit,
+        class_info=tuple(file.classes),
+        card=file.card or Card(),
+    )
+
+
+def from_text(text: str, file_name: str) -> HMM:
+    try:
+        return from_fields(json.loads(text, object_pairs_hook=_without_repeats), file_name.split(".")[0] or "model")
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file_name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg.lower()}. "
+            'Use double quotes, write 0.5 and "1/6", and leave out comments and final commas.'
+        ) from None
+    except RecursionError:
+        raise InputError(f"{file_name} is nested too deeply to be a model.") from None
+    except ValueError as error:
+        raise InputError(f"{file_name}: {error}") from None
+
+
+def to_fields(model: HMM) -> dict[str, Any]:
+    """Plain JSON values. What has its default value is left out."""
+    fields = {
+        "format": "hmmscope",
+        "version": FORMAT_VERSION,
+        "name": model.name,
+        "states": list(model.states),
+        "labels": list(model.labels),
+        "classes": [info.model_dump(exclude_defaults=True) for info in model.class_info],
+        "decoder": model.decoder,
+        "encoder": model.encoder.model_dump(exclude_defaults=True),
+        "refit": model.refit and model.refit.model_dump(),
+        "start": model.start.tolist(),
+        "transitions": named_rows(model.transitions, model.states, model.states),
+        "ends": None if model.ends.all() else [model.states[state] for state in np.flatnonzero(model.ends)],
+        "emissions": {"family": model.emissions.family} | model.emissions.to_section(model.states),
+        "card": model.card.model_dump(mode="json", exclude_defaults=True),
+    }
+    return {key: value for key, value in fields.items() if value not in (None, [], {})}
+
+
+def _laid_out(value: Any, indent: str = "") -> str:
+    """JSON with each row of a table on one line."""
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    if not any(isinstance(item, dict | list) for item in items):
+        return json.dumps(value, ensure_ascii=False)
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_laid_out(item, inner)}" for key, item in value.items()
+        ]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
+
+
+def to_text(model: HMM) -> str:
+    return _laid_out(to_fields(model)) + "\n"

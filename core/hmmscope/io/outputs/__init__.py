@@ -1,0 +1,5 @@
+"""Formats for decoded sequences, named as `--format` names them.
+
+Each module has `write(decodings) -> Iterator[str]`, which consumes an iterable as it goes; `SUFFIX`; and
+`NEEDS_POSTERIORS`.
+"""

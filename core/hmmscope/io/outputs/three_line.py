@@ -1,0 +1,13 @@
+"""A header, the sequence and its labels."""
+
+from collections.abc import Iterable, Iterator
+
+from hmmscope.inference.decoders import Decoding
+from hmmscope.io.sequences import header
+
+SUFFIX = ".3line"
+NEEDS_POSTERIORS = False
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    return (f"{header(each.id)}{each.sequence}\n{each.labels}\n" for each in decodings)

@@ -1,0 +1,35 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from hmmscope.errors import InputError
+
+
+def write_atomically(path: str | os.PathLike[str], parts: Iterable[str]) -> None:
+    """Write text beside `path` and move it into place, so that a failure leaves any earlier file as it was."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # A device or a pipe must be written to, not replaced.
+            with target.open("w", encoding="utf-8", newline="") as stream:
+                stream.writelines(parts)
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+        try:
+            with draft.open("x", encoding="utf-8", newline="") as stream:
+                stream.writelines(parts)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

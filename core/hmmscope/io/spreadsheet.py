@@ -1,0 +1,19 @@
+"""Tables that a spreadsheet will open."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def as_text(cell: object) -> object:
+    """Keep text from being run as a formula, with the apostrophe that spreadsheets take to mean "text"."""
+    is_risky = isinstance(cell, str) and len(cell) > 1 and cell.lstrip()[:1] in ("=", "+", "-", "@")
+    return f"'{cell}" if is_risky else cell
+
+
+def to_csv(table: "pd.DataFrame") -> str:
+    """CSV, with the index as a first column where it has a name."""
+    table = table.reset_index() if table.index.name else table
+    safe = table.apply(lambda column: column if column.dtype.kind in "biuf" else column.map(as_text))
+    return safe.rename(columns=as_text).to_csv(index=False, lineterminator="\n")

@@ -1,0 +1,34 @@
+"""The compiler settings that all kernels share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+from hmmscope.kernels import notices
+
+
+class _CompileListener(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        notices.compile_started()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileListener())
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and keep the result on disk. Kernels release the GIL, so threads run them side by side."""
+    try:
+        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
+# For the parts of a kernel. They allocate nothing, so they do without reference counts, which would dominate a step.
+_PART = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+part: Callable[[Callable[..., Any]], Any] = numba.njit(**_PART)
+inlined: Callable[[Callable[..., Any]], Any] = numba.njit(forceinline=True, **_PART)

@@ -1,0 +1,271 @@
+"""Forward and backward in plain probabilities, for several sequences at once.
+
+A sequence's values are multiplied by a power of two whenever they have all sunk below 1, which is exact and needs
+neither a division nor a logarithm at each position. A value below `FLOOR` is dropped. That may drop a path that would
+have won later, so a sequence that lost anything is run again with `FLOOR` added everywhere: the truth lies between
+the two results, and where they differ the likelihood is reported as NaN, to be redone in logs.
+
+Sequences are given as `pieces`: rows of (first position, length, index in the result), longest first.
+"""
+
+import numpy as np
+
+from hmmscope.kernels.compiling import inlined, kernel, part
+from hmmscope.kernels.layout import (
+    INPUT,
+    LANES,
+    OUTPUT,
+    PARTNER,
+    WORK_ROWS,
+    Evidence,
+    Operator,
+    lanes_for,
+    slot,
+    span_at,
+    vector_starts,
+)
+from hmmscope.kernels.step import COUNT, SUM, step
+from hmmscope.kernels.vectors import (
+    WIDTH,
+    aligned_zeros,
+    filled,
+    first_reaching,
+    load,
+    load_until,
+    maximum,
+    store,
+    store_until,
+    where_below,
+)
+
+FLOOR = 2.0**-500
+SMALLEST_SAFE_STEP = 2.0**-500  # Transition times emission. Below this, a value can underflow without meeting FLOOR.
+_BOOST = 2.0**128
+_LOG_BOOST = float(np.log(_BOOST))
+_LOG_TOTAL, _TOTAL, _BOOSTS = range(3)  # Rows of `ledger`, which has a column for each lane.
+
+
+@part
+def _forward(
+    onward: Operator,
+    evidence: Evidence,
+    pieces: np.ndarray,
+    lift: float,
+    work: np.ndarray,
+    ledger: np.ndarray,
+    lattice: np.ndarray,
+    origins: np.ndarray,
+    scales: np.ndarray,
+) -> bool:
+    """Fill `ledger`, and `lattice` and `scales` unless they are empty. Returns whether anything was dropped."""
+    width, states = evidence.table.shape[1], onward.first_strip.shape[1] - 1
+    keep, masked = len(lattice) > 0, len(evidence.mask_rows) > 0
+    active = len(pieces)
+    dropped = filled(0, 0.0)
+    span = (0, states)
+    for lane in range(active):
+        ledger[_BOOSTS, lane] = 0.0
+        for state in vector_starts(span):
+            store(work, 0, slot(OUTPUT + lane, state), load(onward.boundary, 0, state))
+    for time in range(pieces[0, 1]):
+        while pieces[active - 1, 1] <= time:
+            active -= 1
+        previous, span = span, span_at(evidence, pieces[0, 0] + time, states)
+        if time > 0:
+            step(SUM, onward, work, work, active, previous, span)
+        for lane in range(active):
+            position = np.uint64(pieces[lane, 0] + time)
+            row = evidence.rows[position] * width
+            mask = evidence.mask_rows[position] * width if masked else 0
+            kept = (origins[lane] + time) * states
+            peak = filled(0, 0.0)
+            for state in vector_starts(span):
+                value = load(work, 0, slot(OUTPUT + lane, state)) * load(evidence.table, row, state) + lift
+                if masked:
+                    value = value * load(evidence.masks, mask, state)
+                dropped = maximum(where_below(value, FLOOR, value, 0.0), dropped)
+                value = where_below(value, FLOOR, 0.0, value)
+                peak = maximum(value, peak)
+                store(work, 0, slot(INPUT + lane, state), value)
+                if keep:
+                    store_until(lattice, kept, state, states, value)
+            scale = 1.0
+            while first_reaching(peak, 1.0) == WIDTH and first_reaching(peak, FLOOR) < WIDTH:
+                for state in vector_starts(span):
+                    value = load(work, 0, slot(INPUT + lane, state)) * _BOOST
+                    store(work, 0, slot(INPUT + lane, state), value)
+                    if keep:
+                        store_until(lattice, kept, state, states, value)
+                peak = peak * _BOOST
+                scale *= _BOOST
+                ledger[_BOOSTS, lane] += 1.0
+            if keep:
+                scales[time, lane] = scale
+    for lane in range(len(pieces)):
+        total = 0.0
+        for state in range(span[0], span[1]):
+            total += work[slot(INPUT + lane, state & -WIDTH) + state % WIDTH] * onward.boundary[1, state]
+        ledger[_TOTAL, lane] = total
+        # Whole boosts are taken out first, so that a short sequence's logarithm loses no digits to them.
+        whole = 1.0 if total >= 1.0 and ledger[_BOOSTS, lane] > 0 else 0.0
+        ledger[_LOG_TOTAL, lane] = np.log(total / _BOOST**whole) - (ledger[_BOOSTS, lane] - whole) * _LOG_BOOST
+    return first_reaching(dropped, 5e-324) < WIDTH
+
+
+@inlined
+def _checked_forward(
+    onward: Operator,
+    evidence: Evidence,
+    pieces: np.ndarray,
+    fragile: bool,
+    work: np.ndarray,
+    ledgers: np.ndarray,
+    lattice: np.ndarray,
+    origins: np.ndarray,
+    scales: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    lower, upper = ledgers[0], ledgers[1]
+    doubtful = _forward(onward, evidence, pieces, 0.0, work, lower, lattice, origins, scales) or fragile
+    if doubtful:
+        _forward(onward, evidence, pieces, 2 * FLOOR, work, upper, lattice[:0], origins, scales)
+    for lane in range(len(pieces)):
+        index = pieces[lane, 2]
+        result[index] = lower[_LOG_TOTAL, lane]
+        if doubtful:
+            ratio = upper[_TOTAL, lane] / lower[_TOTAL, lane] * _BOOST ** (lower[_BOOSTS, lane] - upper[_BOOSTS, lane])
+            if not ratio < 1 + 1e-12:
+                result[index] = np.nan
+        if not np.isfinite(result[index]):
+            lower[_TOTAL, lane] = np.inf  # The backward pass then starts from zero, and counts nothing.
+
+
+@part
+def _backward(
+    backward: Operator,
+    evidence: Evidence,
+    pieces: np.ndarray,
+    work: np.ndarray,
+    ledger: np.ndarray,
+    lattice: np.ndarray,
+    origins: np.ndarray,
+    scales: np.ndarray,
+    strip_counts: np.ndarray,
+    row_counts: np.ndarray,
+) -> None:
+    """Turn the forward values in `lattice` into posteriors, and add to the counts unless they are empty."""
+    width, states = evidence.table.shape[1], backward.first_strip.shape[1] - 1
+    counting, masked = len(row_counts) > 0, len(evidence.mask_rows) > 0
+    active = 0
+    span = (0, states)
+    for lane in range(LANES if len(pieces) > 1 else 0):
+        for state in vector_starts(span):
+            store(work, 0, slot(INPUT + lane, state), filled(0, 0.0))
+    for time in range(pieces[0, 1] - 1, -1, -1):
+        following, span = span, span_at(evidence, pieces[0, 0] + time, states)
+        if counting:
+            for lane in range(active):
+                for state in vector_starts(span):
+                    forward = load_until(lattice, (origins[lane] + time) * states, state, states)
+                    store(work, 0, slot(PARTNER + lane, state), forward)
+            step(COUNT, backward, work, strip_counts, active, following, span)
+        else:
+            step(SUM, backward, work, work, active, following, span)
+        while active < len(pieces) and pieces[active, 1] > time:
+            for state in vector_starts(span):
+                last = load(backward.boundary, 0, state) * (1.0 / ledger[_TOTAL, active])
+                store(work, 0, slot(OUTPUT + active, state), last)
+            active += 1
+        for lane in range(active):
+            position = np.uint64(pieces[lane, 0] + time)
+            row = evidence.rows[position] * width
+            mask = evidence.mask_rows[position] * width if masked else 0
+            kept = (origins[lane] + time) * states
+            scale = scales[np.uint64(time), np.uint64(lane)]
+            for state in vector_starts(span):
+                value = load(work, 0, slot(OUTPUT + lane, state))
+                posterior = load_until(lattice, kept, state, states) * value
+                weight = load(evidence.table, row, state) * scale
+                if masked:
+                    weight = weight * load(evidence.masks, mask, state)
+                store(work, 0, slot(INPUT + lane, state), where_below(posterior, FLOOR, 0.0, value * weight))
+                if counting:
+                    store(row_counts, row, state, load(row_counts, row, state) + posterior)
+                if not counting or time == 0:
+                    store_until(lattice, kept, state, states, posterior)
+
+
+@kernel
+def likelihoods(onward: Operator, evidence: Evidence, pieces: np.ndarray, fragile: bool) -> np.ndarray:
+    """Each piece's log-likelihood. `fragile` says that a step's weight may be below `SMALLEST_SAFE_STEP`."""
+    work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
+    ledgers, nothing, origins = np.empty((2, 3, LANES)), np.empty((0, 0)), np.zeros(LANES, np.int64)
+    result = np.empty(len(pieces))
+    lanes = lanes_for(evidence)
+    for first in range(0, len(pieces), lanes):
+        group = pieces[first : first + lanes]
+        _checked_forward(onward, evidence, group, fragile, work, ledgers, nothing, origins, nothing, result)
+    return result
+
+
+@part
+def _add_to_groups(
+    evidence: Evidence, piece: np.ndarray, lattice: np.ndarray, groups: np.ndarray, posteriors: np.ndarray
+) -> None:
+    for time in range(piece[1]):
+        low, high = span_at(evidence, piece[0] + time, len(groups))
+        for group in range(posteriors.shape[1]):
+            posteriors[piece[0] + time, group] = 0.0
+        total = 0.0
+        for state in range(np.uint32(low), np.uint32(high)):
+            total += lattice[time, state]
+            if state + 1 == high or groups[state + 1] != groups[state]:
+                posteriors[piece[0] + time, groups[state]] += total
+                total = 0.0
+
+
+@kernel
+def forward_backward(
+    onward: Operator,
+    backward: Operator,
+    evidence: Evidence,
+    pieces: np.ndarray,
+    fragile: bool,
+    posteriors: np.ndarray,
+    groups: np.ndarray,
+    start_counts: np.ndarray,
+    strip_counts: np.ndarray,
+    row_counts: np.ndarray,
+) -> np.ndarray:
+    """Each piece's log-likelihood, with either posteriors or expected counts; the arrays not wanted are empty.
+
+    `posteriors` has a column a state (zeroed first, if the evidence has spans), or a column for each value in
+    `groups`. `row_counts` is shaped like the table. `strip_counts` is shaped like the backward operator's weights,
+    and is still to be multiplied by them.
+    """
+    states, lanes = onward.first_strip.shape[1] - 1, lanes_for(evidence)
+    work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
+    ledgers, origins = np.empty((2, 3, LANES)), np.zeros(LANES, np.int64)
+    scales = np.empty((pieces[0, 1], min(lanes, len(pieces))))
+    in_place = len(posteriors) > 0 and len(groups) == 0
+    room = 0
+    for lane in range(scales.shape[1]):
+        room += pieces[lane, 1]
+    lattice = posteriors if in_place else np.empty((room, states))
+    result = np.empty(len(pieces))
+    for first in range(0, len(pieces), lanes):
+        group = pieces[first : first + lanes]
+        room = 0
+        for lane in range(len(group)):
+            origins[lane] = group[lane, 0] if in_place else room
+            room += group[lane, 1]
+        _checked_forward(onward, evidence, group, fragile, work, ledgers, lattice, origins, scales, result)
+        _backward(backward, evidence, group, work, ledgers[0], lattice, origins, scales, strip_counts, row_counts)
+        for lane in range(len(group)):
+            if len(groups):
+                _add_to_groups(evidence, group[lane], lattice[origins[lane] :], groups, posteriors)
+            if len(start_counts):
+                low, high = span_at(evidence, group[lane, 0], states)
+                for state in range(low, high):
+                    start_counts[state] += lattice[origins[lane], state]
+    return result

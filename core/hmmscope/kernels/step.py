@@ -1,0 +1,100 @@
+"""One position's matrix product, shared by the forward, backward and Viterbi recursions."""
+
+from typing import Any
+
+import numpy as np
+
+from hmmscope.kernels.compiling import inlined
+from hmmscope.kernels.layout import LANES, OUTPUT, PARTNER, Operator, slot
+from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, merge_maximum, merge_sum, spread, store
+
+SUM, BEST, COUNT = range(3)
+_LANE_ORIGINS = tuple(lane * WIDTH for lane in range(LANES))
+
+
+@inlined
+def _combine(mode: int, total: Any, values: Any, weights: Any) -> Any:
+    return maximum(values + weights, total) if mode == BEST else total + values * weights
+
+
+@inlined
+def _together(mode: int, operator: Operator, work: np.ndarray, counts: np.ndarray) -> None:
+    lanes, states = _LANE_ORIGINS, operator.first_strip.shape[1] - 1
+    for block in range(len(operator.first_strip)):
+        total = filled(lanes, -np.inf if mode == BEST else 0.0)
+        partners = load(work, lanes, slot(PARTNER, block * WIDTH))
+        for strip in range(operator.first_strip[block, 0], operator.first_strip[block, states]):
+            values = spread(work, lanes, operator.slots[strip])
+            total = _combine(mode, total, values, load(operator.weights, 0, strip * WIDTH))
+            if mode == COUNT:
+                store(counts, 0, strip * WIDTH, load(counts, 0, strip * WIDTH) + merge_sum(values * partners))
+        store(work, lanes, slot(OUTPUT, block * WIDTH), total)
+
+
+@inlined
+def _four_from(values: np.ndarray, first: int) -> tuple[int, ...]:
+    # Unsigned indices spare the test for a negative one.
+    at = np.uint64(first)
+    return values[at], values[at + np.uint64(1)], values[at + np.uint64(2)], values[at + np.uint64(3)]
+
+
+@inlined
+def _alone(
+    mode: int,
+    operator: Operator,
+    work: np.ndarray,
+    counts: np.ndarray,
+    lane: int,
+    sources: tuple[int, int],
+    targets: tuple[int, int],
+) -> None:
+    origin, source = lane * WIDTH, operator.slots
+    four = (0, WIDTH, 2 * WIDTH, 3 * WIDTH)
+    for block in range(np.uint32(targets[0]) // WIDTH, np.uint32(targets[1] + WIDTH - 1) // WIDTH):
+        first, stop = (
+            operator.first_strip[block, np.uint32(sources[0])],
+            operator.first_strip[block, np.uint32(sources[1])],
+        )
+        fours = np.uint32(stop - first) // 4
+        partner = load(work, origin, slot(PARTNER, block * WIDTH))
+        total = filled(0, -np.inf if mode == BEST else 0.0)
+        if fours:
+            # Four running sums, because each addition must wait for the last one into the same sum.
+            totals = filled(four, -np.inf if mode == BEST else 0.0)
+            for turn in range(fours):
+                strip = first + 4 * turn
+                at = strip * WIDTH
+                values = spread(work, _four_from(source, strip), origin)
+                totals = _combine(mode, totals, values, load(operator.weights, four, at))
+                if mode == COUNT:
+                    store(counts, four, at, load(counts, four, at) + values * partner)
+            total = merge_maximum(totals) if mode == BEST else merge_sum(totals)
+        for strip in range(np.uint32(first + 4 * fours), stop):
+            at = strip * WIDTH
+            value = spread(work, source[strip], origin)
+            total = _combine(mode, total, value, load(operator.weights, 0, at))
+            if mode == COUNT:
+                store(counts, 0, at, load(counts, 0, at) + value * partner)
+        store(work, origin, slot(OUTPUT, block * WIDTH), total)
+
+
+@inlined
+def step(
+    mode: int,
+    operator: Operator,
+    work: np.ndarray,
+    counts: np.ndarray,
+    active: int,
+    sources: tuple[int, int],
+    targets: tuple[int, int],
+) -> None:
+    """Carry the first `active` input rows of `work` through the transitions, into its output rows.
+
+    SUM adds over the sources and BEST takes their maximum in logs. COUNT is SUM, and also adds input times partner
+    to each strip of `counts`; idle lanes must then hold zero.
+    """
+    if active > LANES // 2 - 1:
+        _together(mode, operator, work, counts)
+    else:
+        for lane in range(active):
+            _alone(mode, operator, work, counts, lane, sources, targets)

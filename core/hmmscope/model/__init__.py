@@ -1,0 +1,1 @@
+"""The immutable model, its emission families and its card."""

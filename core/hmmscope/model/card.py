@@ -1,0 +1,88 @@
+"""Where a model came from and what it scored."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from typing import Self
+
+from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
+
+from hmmscope.model.schema import Section
+
+_DIGEST_BYTES = 4
+
+
+class Figure(Section):
+    """A measured figure, beside the published one where there is one."""
+
+    name: str
+    value: float
+    published: float | None = None
+
+
+class Table(Section):
+    """Numbers that a recipe measured, with named rows and columns."""
+
+    name: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: tuple[tuple[float, ...], ...]
+
+    @model_validator(mode="after")
+    def _is_rectangular(self) -> Self:
+        if len(self.values) != len(self.rows) or any(len(row) != len(self.columns) for row in self.values):
+            raise ValueError("needs a value for each row and column")
+        return self
+
+
+class Example(Section):
+    id: str
+    sequence: str
+    labels: str | None = None
+
+
+class SegmentLengths(Section):
+    """How many runs of a class had length 1, 2, and so on in the training data. The last count includes longer runs."""
+
+    label: str
+    counts: tuple[NonNegativeInt, ...]
+
+
+class Card(Section):
+    """A model's description. Nothing in it changes a result, except that log-odds use `background`."""
+
+    title: str = ""
+    summary: str = ""
+    trained_on: str = ""
+    credit: str = ""
+    recipe: str = ""
+    figures: tuple[Figure, ...] = ()
+    examples: tuple[Example, ...] = ()
+    background: tuple[NonNegativeFloat, ...] = ()
+    segment_lengths: tuple[SegmentLengths, ...] = ()
+    tables: tuple[Table, ...] = ()
+    fingerprints: str = ""
+
+    def table(self, name: str) -> Table | None:
+        return next((table for table in self.tables if table.name == name), None)
+
+    def updated(self, **changes: object) -> "Card":
+        return Card.model_validate(dict(self) | changes)
+
+    def count_seen(self, sequences: Iterable[str]) -> int:
+        """How many of these sequences the model was trained on."""
+        try:
+            digests = base64.b64decode(self.fingerprints)
+        except ValueError:
+            return 0
+        seen = {digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)}
+        return sum(_digest(sequence) in seen for sequence in sequences)
+
+
+def _digest(sequence: str) -> bytes:
+    return hashlib.blake2b(sequence.encode(), digest_size=_DIGEST_BYTES).digest()
+
+
+def fingerprints(sequences: Iterable[str]) -> str:
+    """Short hashes by which a card recognises its training sequences without holding them."""
+    return base64.b64encode(b"".join(sorted({_digest(sequence) for sequence in sequences}))).decode()

@@ -1,0 +1,237 @@
+"""The hidden Markov model itself."""
+
+import string
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, JsonValue
+
+from hmmscope.alphabet import Alphabet
+from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
+from hmmscope.model.card import Card
+from hmmscope.model.emissions import Emissions, family_named
+from hmmscope.model.probabilities import checked_rows, free_parameters, frozen
+from hmmscope.model.schema import Section
+from hmmscope.records import UNKNOWN
+
+Decoder = Literal["posterior", "viterbi", "posterior-viterbi"]
+DECODERS: tuple[str, ...] = get_args(Decoder)
+
+_DEFAULT_LABELS = string.digits + string.ascii_letters
+_Derived = TypeVar("_Derived")
+
+
+class Encoder(Section):
+    """How a record becomes observations. `kind` is `"letters"`, or a module in `protein/encoders`."""
+
+    kind: str = "letters"
+    settings: dict[str, JsonValue] = {}  # noqa: RUF012
+
+
+class Refit(Section):
+    """Before decoding, take `steps` of EM on the query's emissions, with the model's worth `weight` counts a row."""
+
+    steps: int = Field(ge=1, le=100)
+    weight: float = Field(gt=0)
+
+
+class ClassInfo(Section):
+    """What a label is called in words, and the label that it prints as if that differs."""
+
+    label: str
+    name: str = ""
+    prints: str = ""
+
+
+def _names(values: Iterable[object], what: str, count: int) -> tuple[str, ...]:
+    names = tuple(str(value) for value in values)
+    if len(names) != count:
+        raise InputError(f"There are {count} states, but {len(names)} {what}.")
+    if not all(name.strip() and name.isprintable() for name in names):
+        raise InputError(f"{what.capitalize()} cannot be empty or hold line breaks or tabs.")
+    return names
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HMM:
+    """A hidden Markov model. It is checked once and never changes: training and `with_` return new models.
+
+    Attributes:
+        start: (states,) probabilities of the first state.
+        transitions: (states, states) probabilities, a row for each source.
+        emissions: The emission family.
+        states: A name for each state.
+        labels: A class for each state. Decoding and labelled training speak of classes.
+        ends: (states,) whether a sequence may end in each state.
+        decoder: The decoder to use unless another is named.
+        notes: Harmless corrections made to the input.
+
+    >>> coin = HMM.categorical([1, 0], [[0.9, 0.1], [0.2, 0.8]], [[0.5, 0.5], [0.9, 0.1]], alphabet="ht", labels="FB")
+    >>> coin.classes
+    ('F', 'B')
+    """
+
+    start: np.ndarray
+    transitions: np.ndarray
+    emissions: Emissions
+    states: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    ends: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    name: str = "model"
+    decoder: Decoder = "posterior"
+    encoder: Encoder = field(default_factory=Encoder)
+    refit: Refit | None = None
+    class_info: tuple[ClassInfo, ...] = ()
+    card: Card = field(default_factory=Card)
+    notes: tuple[str, ...] = field(init=False, default=())
+
+    def __post_init__(self) -> None:
+        count = self.emissions.states
+        check_range("The number of states", count, 1, MOST_STATES)
+        named = len(self.states) > 0
+        states = _names(self.states if named else range(count), "state names", count)
+        if len(set(states)) < count:
+            raise InputError(f"State names must differ, but {Counter(states).most_common(1)[0][0]} is repeated.")
+        labels: Iterable[str] = self.labels
+        if len(self.labels) == 0:
+            labels = states if named or count > len(_DEFAULT_LABELS) else _DEFAULT_LABELS[:count]
+        # Spaces separate labels in print.
+        labels = tuple("_".join(label.split()) for label in _names(labels, "labels", count))
+        ends = frozen(self.ends if len(self.ends) else np.ones(count), "ends", bool)
+        if ends.shape != (count,) or not ends.any():
+            raise InputError("ends needs true or false for each state, and at least one state must be allowed to end.")
+        notes: list[str] = []
+        self.__dict__.update(
+            start=checked_rows(self.start, "start", (count,), notes),
+            transitions=checked_rows(self.transitions, "transitions", (count, count), notes, states),
+            states=states,
+            labels=labels,
+            ends=ends,
+            class_info=tuple(self.class_info),
+            notes=(*notes, *self.emissions.notes),
+            _derived={},
+        )
+        if self.decoder not in DECODERS:
+            raise InputError(f"The decoder {self.decoder!r} is unknown. The decoders are {listing(DECODERS)}.")
+        if UNKNOWN in self.classes:
+            raise InputError(f"{UNKNOWN} cannot be a label, because it marks an unknown one.")
+
+    @classmethod
+    def categorical(
+        cls,
+        start: ArrayLike,
+        transitions: ArrayLike,
+        emissions: ArrayLike,
+        alphabet: Alphabet | Iterable[str],
+        *,
+        ambiguity: Mapping[str, Iterable[str]] | None = None,
+        **details: Any,
+    ) -> "HMM":
+        """A model that emits symbols, with (states, symbols) `emissions`. `details` are further attributes."""
+        if not isinstance(alphabet, Alphabet):
+            alphabet = Alphabet(alphabet, ambiguity)
+        family: Any = family_named("categorical")
+        return cls._from_user(start, transitions, family(emissions, alphabet), details)
+
+    @classmethod
+    def gaussian(
+        cls, start: ArrayLike, transitions: ArrayLike, means: ArrayLike, covariances: ArrayLike, **details: Any
+    ) -> "HMM":
+        """A model that emits vectors, with (states, size) `means` and (states, size, size) `covariances`."""
+        family: Any = family_named("gaussian")
+        return cls._from_user(start, transitions, family(means, covariances), details)
+
+    @classmethod
+    def _from_user(cls, start: Any, transitions: Any, emissions: Emissions, details: dict[str, Any]) -> "HMM":
+        model = cls(
+            start, transitions, emissions, **{key: value for key, value in details.items() if value is not None}
+        )
+        model.announce_notes()
+        return model
+
+    def announce_notes(self) -> None:
+        for note in self.notes:
+            warnings.warn(note, InputNote, stacklevel=4)
+
+    def with_(self, **changes: Any) -> "HMM":
+        """A copy with some attributes replaced."""
+        return replace(self, **changes)
+
+    def reordered(self, order: Sequence[int] | np.ndarray, states: Sequence[str] | None = None) -> "HMM":
+        """The same model with its states in another order, and perhaps renamed."""
+        order = np.asarray(order)
+        return self.with_(
+            start=self.start[order],
+            transitions=self.transitions[np.ix_(order, order)],
+            emissions=self.emissions.selected(order),
+            states=states or [self.states[state] for state in order],
+            labels=[self.labels[state] for state in order],
+            ends=self.ends[order],
+        )
+
+    @property
+    def alphabet(self) -> Alphabet | None:
+        return self.emissions.alphabet
+
+    @cached_property
+    def printed_labels(self) -> tuple[str, ...]:
+        """Each state's class, as it prints."""
+        prints = {info.label: "_".join(info.prints.split()) for info in self.class_info}
+        return tuple(prints.get(label) or label for label in self.labels)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """The distinct printed labels, in order of their first state."""
+        return tuple(dict.fromkeys(self.printed_labels))
+
+    @cached_property
+    def class_of(self) -> np.ndarray:
+        """(states,) indices into `classes`."""
+        index = {label: number for number, label in enumerate(self.classes)}
+        return frozen([index[label] for label in self.printed_labels], "labels", np.int64)
+
+    @cached_property
+    def membership(self) -> np.ndarray:
+        """(classes, states): 1 where the state belongs to the class."""
+        return frozen(self.class_of == np.arange(len(self.classes))[:, None], "labels")
+
+    def class_name(self, label: str) -> str:
+        """A label in words, such as "helix" for H."""
+        return next((info.name for info in self.class_info if info.label == label and info.name), label)
+
+    def parameter_count(self) -> int:
+        """Free transition and emission parameters, leaving out zeros. By custom, the start is not counted."""
+        return free_parameters(self.transitions) + self.emissions.parameter_count()
+
+    def derived(self, compute: Callable[["HMM"], _Derived]) -> _Derived:
+        """`compute(self)`, worked out once for the life of the model."""
+        cache = self.__dict__["_derived"]
+        if compute not in cache:
+            cache[compute] = compute(self)
+        return cache[compute]
+
+    def _arguments(self) -> list[Any]:
+        return [getattr(self, each.name) for each in fields(self) if each.init]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(self._arguments())
+
+    def _comparable(self) -> list[Any]:
+        plain = [value.tolist() if isinstance(value, np.ndarray) else value for value in self._arguments()]
+        plain[2] = self.emissions.family, self.emissions.to_section(self.states)
+        return plain
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, HMM) and self._comparable() == other._comparable())
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.states))
+
+    def __repr__(self) -> str:
+        return f"<HMM {self.name}: {len(self.states)} states, classes {listing(self.classes)}, {self.emissions.family}>"

@@ -1,0 +1,87 @@
+"""Rows of probabilities: checking them, and estimating them from counts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmscope.errors import InputError
+
+_EXACT = 1e-12  # Left as it is, so that a saved model reloads bit for bit.
+_SILENT = 1e-6
+_TYPED = 0.0201  # Rounding by hand, as in (.33, .33, .33).
+
+
+def frozen(values: ArrayLike, name: str, dtype: type = np.float64) -> np.ndarray:
+    """A copy that cannot be changed."""
+    try:
+        array: np.ndarray = np.array(values, dtype=dtype, order="C")
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be numbers, in rows of equal length.") from None
+    return np.frombuffer(array.tobytes(), dtype).reshape(array.shape)
+
+
+def checked_rows(
+    values: ArrayLike, name: str, shape: tuple[int, ...], notes: list[str], row_names: Sequence[str] = ()
+) -> np.ndarray:
+    """Frozen probabilities whose rows sum to 1. A row that is only rounded is rescaled, and added to `notes`."""
+    array = frozen(values, name)
+    if array.shape != shape:
+        raise InputError(f"{name} must have the shape {shape}, but has {array.shape}.")
+    rows = array.reshape(-1, shape[-1])
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = rows.sum(axis=1)
+    error = np.abs(sums - 1)
+    if error.max() <= _EXACT and rows.min() >= 0:
+        return array
+    for row in np.flatnonzero(~(error <= _SILENT) | (rows < 0).any(axis=1)).tolist():
+        where = (
+            name if array.ndim == 1 else f"{name} row {row + 1}" + (f" (state {row_names[row]})" if row_names else "")
+        )
+        if not (np.isfinite(rows[row]) & (rows[row] >= 0)).all():
+            bad = next(value for value in rows[row] if not 0 <= value < np.inf)
+            raise InputError(f"{where} holds {bad:g}, but a probability lies between 0 and 1.")
+        if error[row] > _TYPED:
+            raise InputError(f"{where} sums to {sums[row]:.6g}, but must sum to 1.")
+        notes.append(f"{where} summed to {sums[row]:.6g} and was rescaled to 1.")
+    return frozen((rows / np.where(error > _EXACT, sums, 1.0)[:, None]).reshape(shape), name)
+
+
+def reestimated_rows(current: np.ndarray, counts: np.ndarray, pseudocount: float) -> np.ndarray:
+    """EM's update. Zeros stay zeros, and a row with no counts stays as it was."""
+    smoothed = np.where(current > 0, counts + pseudocount, 0.0)
+    seen = counts.sum(axis=-1, keepdims=True) > 0
+    return np.divide(smoothed, smoothed.sum(axis=-1, keepdims=True), out=current.copy(), where=seen)
+
+
+def log_prior(probabilities: np.ndarray, pseudocount: float) -> float:
+    """The term that pseudocounts add to EM's objective."""
+    return pseudocount * float(np.log(probabilities[probabilities > 0]).sum()) if pseudocount else 0.0
+
+
+def logarithm(probabilities: np.ndarray) -> np.ndarray:
+    """The natural log, with -inf for zero and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
+
+
+def softmax_gradient(probabilities: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The gradient of sum(counts * log(probabilities)) with respect to the rows' logits."""
+    return counts - probabilities * counts.sum(axis=-1, keepdims=True)
+
+
+def shifted_rows(probabilities: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """The rows after `change` is added to their logits."""
+    weights = probabilities * np.exp(change)
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def free_parameters(rows: np.ndarray) -> int:
+    """Non-zero entries, less one a row for the sum."""
+    return int(np.maximum(np.count_nonzero(rows, axis=-1) - 1, 0).sum())
+
+
+def random_rows(current: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Random rows with the same zeros."""
+    weights = random.gamma(2.0, size=current.shape) * (current > 0)
+    return weights / weights.sum(axis=-1, keepdims=True)

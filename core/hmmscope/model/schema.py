@@ -1,0 +1,90 @@
+"""The building blocks of the model file's layout."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+from hmmscope.alphabet import Alphabet
+from hmmscope.errors import InputError, listing
+
+
+class Section(BaseModel):
+    """A part of the model file. A misspelt key is refused, since ignoring it would change the model."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+def _fraction(value: Any) -> Any:
+    if isinstance(value, str) and value.count("/") == 1:
+        try:
+            return float(Fraction(value.replace(" ", "")))
+        except (ZeroDivisionError, OverflowError):
+            raise ValueError(f"{value} is not a usable fraction") from None
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_fraction, json_schema_input_type=float | str)]
+# Plain floats are tried first because they are checked without a call into Python.
+Row = list[float] | dict[str, float] | list[Number] | dict[str, Number]
+Rows = list[Row] | dict[str, Row]
+
+
+def _refuse_strangers(given: Mapping[str, Any], names: Mapping[str, int], where: str) -> None:
+    if strangers := [name for name in given if name not in names]:
+        raise InputError(f"{where} names {listing(strangers)}, which is not among {listing(names)}.")
+
+
+def row_values(row: Row, columns: Mapping[str, int], where: str) -> np.ndarray:
+    """A row given as a list, or by name with the zeros left out."""
+    if isinstance(row, list):
+        if len(row) != len(columns):
+            raise InputError(f"{where} has {len(row)} values, but needs {len(columns)}: {listing(columns)}.")
+        return np.array(row)
+    _refuse_strangers(row, columns, where)
+    values = np.zeros(len(columns))
+    values[[columns[name] for name in row]] = list(row.values())
+    return values
+
+
+def indexed(names: Sequence[str]) -> dict[str, int]:
+    return {name: index for index, name in enumerate(names)}
+
+
+def table_values(rows: Rows, states: Sequence[str], columns: Sequence[str], where: str) -> np.ndarray:
+    """A table with a row for each state, given as a list or by state name."""
+    if isinstance(rows, dict):
+        _refuse_strangers(rows, indexed(states), where)
+        rows = [rows.get(state, {}) for state in states]
+    if len(rows) != len(states):
+        raise InputError(f"{where} has {len(rows)} rows, but there are {len(states)} states.")
+    places = indexed(columns)
+    return np.array([row_values(row, places, f"{where} of {state}") for state, row in zip(states, rows, strict=True)])
+
+
+def named_rows(table: np.ndarray, states: Sequence[str], columns: Sequence[str]) -> dict[str, Any]:
+    """The inverse of `table_values`: lists, or names where most of the table is zero."""
+    if np.count_nonzero(table) > table.size // 4:
+        return dict(zip(states, table.tolist(), strict=True))
+    return {
+        state: {columns[column]: float(row[column]) for column in np.flatnonzero(row).tolist()}
+        for state, row in zip(states, table, strict=True)
+    }
+
+
+class AlphabetSection(Section):
+    alphabet: str | list[str]
+    ambiguity: dict[str, str | list[str]] = {}
+
+    def build_alphabet(self) -> Alphabet:
+        return Alphabet(self.alphabet, self.ambiguity)
+
+
+def alphabet_fields(alphabet: Alphabet) -> dict[str, Any]:
+    """The inverse of `AlphabetSection.build_alphabet`."""
+    fields: dict[str, Any] = {"alphabet": list(alphabet.symbols) if alphabet.has_words else "".join(alphabet.symbols)}
+    if declared := alphabet.declared_ambiguity:
+        fields["ambiguity"] = {code: list(members) for code, members in declared.items()}
+    return fields

@@ -1,0 +1,21 @@
+"""Packages in which adding a module adds a feature: emission families, encoders and file formats."""
+
+import importlib
+import pkgutil
+from functools import cache
+from types import ModuleType
+
+from hmmscope.errors import InputError, listing
+
+
+@cache
+def module_names(package: ModuleType) -> tuple[str, ...]:
+    """The package's modules, with hyphens for underscores."""
+    return tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__))
+
+
+def module_named(package: ModuleType, name: object, what: str) -> ModuleType:
+    """Import one of the package's own modules. A user's text never reaches the importer unchecked."""
+    if name not in module_names(package):
+        raise InputError(f"The {what} {name!r} is unknown. Choose from {listing(module_names(package))}.")
+    return importlib.import_module(f"{package.__name__}.{str(name).replace('-', '_')}")

@@ -1,0 +1,51 @@
+"""A sequence and what is known about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+UNKNOWN = "?"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One sequence.
+
+    Attributes:
+        id: The first word of its header.
+        sequence: Its symbols. Symbols that are words are separated by spaces.
+        labels: A label for each symbol, as the file has them, with `?` for unknown; or None.
+        description: The rest of the header.
+        breaks: Indices that follow a chain break. No transition is counted into them.
+        numbering: The file's own number for each residue, or None to count from 1.
+        tracks: Further values with a row for each residue, such as `"rsa"` or `"ca"` coordinates.
+
+    >>> Record("p1", "MKV", labels="CHH").labels
+    'CHH'
+    """
+
+    id: str
+    sequence: str
+    labels: str | None = None
+    description: str = ""
+    breaks: tuple[int, ...] = ()
+    numbering: tuple[str, ...] | None = None
+    tracks: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
+
+
+def split_labels(labels: str) -> str | list[str]:
+    """One item for each position. Labels are letters, unless spaces show that they are words."""
+    return labels.split() if " " in labels else labels
+
+
+def join_symbols(names: tuple[str, ...], codes: np.ndarray, offsets: list[int]) -> list[str]:
+    """Spell out packed indices into `names`, one string for each pair of neighbouring offsets."""
+    letters = "".join(names)
+    bounds = zip(offsets, offsets[1:], strict=False)  # noqa: RUF007
+    if len(letters) == len(names) and letters.isascii() and len(names) <= 256:
+        text = codes.astype(np.uint8).tobytes().translate(letters.encode().ljust(256)).decode()
+        return [text[begin:end] for begin, end in bounds]
+    words = np.array(names, dtype=object)[codes].tolist()
+    separator = "" if len(letters) == len(names) else " "
+    return [separator.join(words[begin:end]) for begin, end in bounds]

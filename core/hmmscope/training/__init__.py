@@ -1,0 +1,1 @@
+"""Estimating models from encoded sequences."""

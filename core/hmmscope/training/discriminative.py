@@ -1,0 +1,89 @@
+"""Training for the labels rather than the sequences, by gradient steps on a plain HMM's own parameters."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from hmmscope.inference import engine
+from hmmscope.inference.batch import Batch, Mask
+from hmmscope.inference.engine import Counts
+from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import shifted_rows, softmax_gradient
+from hmmscope.training.em import Step, mini_batches
+
+Objective = Literal["labelling", "residues"]
+
+_NUDGE = 1e-6
+_SMALLEST_POSTERIOR = 1e-3  # Caps the pull of one badly labelled position.
+
+
+def labelling_counts(model: HMM, batch: Batch) -> Counts:
+    """Counts whose gradient is that of log P(all labels | sequence): those with the labels minus those without."""
+    return engine.expected_counts(model, batch).plus(engine.expected_counts(model, batch.masked(None)), -1.0)
+
+
+def residue_counts(model: HMM, batch: Batch) -> Counts:
+    """Counts whose gradient is that of the sum, over positions, of log P(the position's label | sequence).
+
+    That gradient is the covariance, over paths, of the counts with the sum of 1 / P(label) where the path has the
+    label right. A covariance is the derivative of an expectation, so it is taken by nudging the evidence.
+    """
+    assert batch.mask is not None
+    allowed, rows = batch.mask
+    free = batch.masked(None)
+    class_allowed = allowed @ model.membership.T > 0
+    right = (engine.posteriors(model, free, by_class=True)[0] * class_allowed[rows]).sum(axis=1)
+    pull = _NUDGE / np.maximum(right, _SMALLEST_POSTERIOR)
+    nudged = Mask(1.0 - pull[:, None] * (1.0 - allowed)[rows], np.arange(len(rows), dtype=np.int32))
+    change = engine.expected_counts(model, batch.masked(nudged)).plus(engine.expected_counts(model, free), -1.0)
+    return change.times(1 / _NUDGE)._replace(log_likelihood=float(np.log(np.maximum(right, 1e-300)).sum()))
+
+
+def gradients(model: HMM, counts: Counts) -> list[np.ndarray]:
+    """For the logits of the start, the transitions and the emissions."""
+    chain = [softmax_gradient(model.start, counts.start), softmax_gradient(model.transitions, counts.transitions)]
+    return [*chain, model.emissions.gradient(counts.emissions)]
+
+
+def shifted(model: HMM, changes: list[np.ndarray]) -> HMM:
+    return model.with_(
+        start=shifted_rows(model.start, changes[0]),
+        transitions=shifted_rows(model.transitions, changes[1]),
+        emissions=model.emissions.shifted(changes[2]),
+    )
+
+
+def discriminative_steps(
+    model: HMM,
+    batch: Batch,
+    *,
+    passes: int,
+    objective: Objective = "labelling",
+    rate: float = 0.02,
+    batch_size: int = 64,
+    generative_weight: float = 0.0,
+    seed: int = 0,
+) -> Iterator[Step]:
+    """Adam on a labelled batch, with a rate that falls to zero. Yields after each pass.
+
+    `generative_weight` adds that much of EM's own objective, which keeps the model a fair description of sequences.
+    """
+    random = np.random.default_rng(seed)
+    counts_for = labelling_counts if objective == "labelling" else residue_counts
+    total, done = passes * -(-len(batch) // batch_size), 0
+    means = squares = [np.zeros(())] * 3
+    for _ in range(passes):
+        score = 0.0
+        for part in mini_batches(batch, batch_size, random):
+            counts = counts_for(model, part)
+            score += counts.log_likelihood
+            if generative_weight:
+                counts = counts.plus(engine.expected_counts(model, part), generative_weight)
+            slopes = gradients(model, counts)
+            means = [0.9 * mean + 0.1 * slope for mean, slope in zip(means, slopes, strict=True)]
+            squares = [0.99 * square + 0.01 * slope**2 for square, slope in zip(squares, slopes, strict=True)]
+            done += 1
+            size = rate * (1 - (done - 1) / total) * np.sqrt(1 - 0.99**done) / (1 - 0.9**done)
+            model = shifted(model, [size * m / (np.sqrt(s) + 1e-4) for m, s in zip(means, squares, strict=True)])
+        yield Step(model, score)

@@ -1,0 +1,1 @@
+"""All of hmmscope that faces a person: figures, pages and commands."""

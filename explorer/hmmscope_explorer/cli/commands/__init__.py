@@ -1,0 +1,4 @@
+"""One module for each command, named after it and holding a function `command`.
+
+All are imported at start-up, so they reach the core through `hmmscope`'s lazy names and import the rest on use.
+"""

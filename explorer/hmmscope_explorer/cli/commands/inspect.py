@@ -1,0 +1,70 @@
+from dataclasses import asdict
+from typing import Any
+
+import hmmscope as hs
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import print_json, print_table, printable
+
+
+def _as_json(model: "hs.HMM") -> dict[str, Any]:
+    states = hs.state_table(model).reset_index(names="name").to_dict("records")
+    tables = {"emissions": hs.emission_table(model)}
+    if model.emissions.display().is_distribution:
+        tables["log_odds"] = hs.log_odds(model)
+    for key, table in tables.items():
+        for state, row in zip(states, table.to_dict("records"), strict=True):
+            state[key] = row
+    card = model.card.model_dump(include={"title", "summary", "trained_on", "credit", "recipe", "figures"})
+    return {"name": model.name, "states": states, "summary": asdict(hs.summarise(model)), "card": card}
+
+
+def _print(model: "hs.HMM") -> None:
+    card, summary, states = model.card, hs.summarise(model), hs.state_table(model).reset_index()
+    lines = {
+        model.name: card.title or f"{len(model.states)} states",
+        "About": card.summary,
+        "Trained on": card.trained_on,
+        "Credit": card.credit,
+    }
+    print("\n".join(printable(f"{key}: {text}") for key, text in lines.items() if text))
+    cells = ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in states.to_numpy())
+    print_table(list(states.columns), cells, "States (neq: equivalent number of successors; dwell: mean stay)")
+    print_table(
+        ["class", "states", "mean neq", "entry", "exit", *(f"to {box.label}" for box in summary.classes)],
+        (
+            [
+                box.name,
+                box.states,
+                f"{box.mean_neq:.2f}",
+                " ".join(box.entry_states),
+                " ".join(box.exit_states),
+                *box.transitions.values(),
+            ]
+            for box in summary.classes
+        ),
+        f"Classes ({summary.present_transitions} transitions of 0.001 or more, {summary.strong_transitions} above 0.1)",
+    )
+    features = {
+        "hubs": summary.hubs,
+        "cycles": [f"{'>'.join(cycle.states)} ({cycle.probability:.2g})" for cycle in summary.cycles],
+        "dead states": summary.dead_states,
+        "duplicates": ["=".join(pair) for pair in summary.duplicate_states],
+    }
+    print_table(
+        ["feature", "states"], ((name, ", ".join(found) or "none") for name, found in features.items()), "Graph"
+    )
+    if card.figures:
+        rows = (
+            (each.name, f"{each.value:g}", "" if each.published is None else f"{each.published:g}")
+            for each in card.figures
+        )
+        print_table(["figure", "this model", "published"], rows, "Card")
+
+
+def command(model: options.Model, as_json: options.AsJson = False) -> None:
+    """Describe a model's states and architecture."""
+    loaded = hs.load(model)
+    if as_json:
+        print_json(_as_json(loaded))
+    else:
+        _print(loaded)

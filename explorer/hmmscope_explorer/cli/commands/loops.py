@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+import hmmscope as hs
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import note, print_json, print_table
+
+
+def command(
+    model: options.Model,
+    labelled: Annotated[
+        str | None, typer.Argument(metavar="LABELLED", help="Labelled sequences. By default, the card's table is used.")
+    ] = None,
+    loop_class: Annotated[
+        str | None, typer.Option("--class", help="The class that plays the loop. By default, coil.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Count the states used in each type of loop, and map the table."""
+    loaded = hs.load(model)
+    result = hs.loops(loaded, None if labelled is None else hs.read(labelled, loaded), loop_class)
+    if labelled is None:
+        note("This is the table of the model's training set, from its card.")
+    if as_json:
+        fields = {
+            "loop_class": result.loop_class,
+            "states": result.states,
+            "loop_types": result.loop_types,
+            "counts": result.counts,
+        }
+        print_json(fields | result.analysis._asdict())
+        return
+    places = result.points[["axis 1", "axis 2"]].to_numpy()
+    rows = zip(result.states, result.counts, places, strict=False)
+    print_table(
+        ["state", *result.loop_types, "axis 1", "axis 2"],
+        ([state, *counts, *(f"{value:+.3f}" for value in place)] for state, counts, place in rows),
+    )
+    print("\nInertia by axis:", ", ".join(f"{share:.1%}" for share in result.inertia) or "none")

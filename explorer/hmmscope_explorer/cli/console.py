@@ -1,0 +1,90 @@
+"""Results go to standard output or a file; notes and progress go to standard error."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hmmscope.errors import InputError
+from hmmscope.io.saving import write_atomically
+from hmmscope.kernels import notices
+
+SOME_SKIPPED = 1
+
+
+def printable(text: str) -> str:
+    """Text from a file, without the control characters that a terminal would obey."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def announce_compiling() -> None:
+    notices.on_first_compile(lambda: note("Compiling for this machine. That takes a few seconds, and happens once."))
+
+
+def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace an input."""
+    if output is None:
+        return
+    if output.is_dir() or not output.resolve().parent.is_dir():
+        raise InputError(
+            f"Cannot write {output}: " + ("it is a folder." if output.is_dir() else "its folder does not exist.")
+        )
+    if output.is_file() and any(Path(each).exists() and output.samefile(each) for each in inputs):
+        raise InputError(f"{output} is an input, and would be replaced. Choose another name for the output.")
+
+
+def emit(parts: Iterable[str], output: Path | None = None) -> None:
+    if output is None or str(output) == "-":
+        sys.stdout.writelines(parts)
+    else:
+        write_atomically(output, parts)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(value: Any) -> None:
+    """Strict JSON: infinities and NaN print as null."""
+    print(json.dumps(_plain(value), indent=1))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Aligned columns, which are never cut or wrapped."""
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*map(printable, header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    if title:
+        print(f"\n{printable(title)}")
+    console = Console(markup=False, emoji=False, highlight=False, width=10_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+@contextmanager
+def progress_line(description: str) -> Iterator[Callable[[str], None]]:
+    """A spinner with the time taken, and a function that sets the text beside it. Shown on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task(description)
+        yield lambda text: progress.update(task, description=text)

@@ -1,0 +1,64 @@
+"""The `hmmscope` program: finds the commands, and turns failures into one message and an exit status."""
+
+import io
+import os
+import sys
+import warnings
+from typing import NoReturn
+
+import typer
+
+from hmmscope.errors import InputError
+from hmmscope.plugins import module_named, module_names
+from hmmscope_explorer.cli import commands
+from hmmscope_explorer.cli.console import announce_compiling, note
+
+UNUSABLE_INPUT = 2
+CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="See what a hidden Markov model has learned and how it reaches an answer.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in module_names(commands):
+        app.command(name)(module_named(commands, name, "command").command)
+    return app
+
+
+def _fail(message: str) -> NoReturn:
+    note(f"error: {message}")
+    sys.exit(UNUSABLE_INPUT)
+
+
+def main() -> None:
+    # The kernels have their own threads. BLAS would only take time to start more, and then fight them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    warnings.showwarning = lambda message, *_, **__: note(f"note: {message}")
+    announce_compiling()
+    try:
+        try:
+            build_app()(prog_name="hmmscope")
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory for this. Try shorter sequences or fewer states.")
+    except OSError as error:
+        # Python flushes once more as it exits, and would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(CLOSED_PIPE)
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+
+
+if __name__ == "__main__":
+    main()
