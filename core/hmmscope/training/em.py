@@ -1,12 +1,13 @@
 """Expectation maximisation (Baum-Welch), in whole or mini-batches, with restarts."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hmmscope.errors import check_range
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.engine import Counts, expected_counts
 from hmmscope.model.hmm import HMM
@@ -15,6 +16,9 @@ from hmmscope.model.probabilities import log_prior, reestimated_rows
 DEFAULT_PSEUDOCOUNT = 0.01
 _FORGETTING = 0.5  # How much of the running counts the first mini-batches replace.
 _FORGETTING_HALVED_AFTER = 10  # Passes over the data.
+_MINI_BATCH = 32
+_SCOUTING_UPDATES = 1_500  # Mini-batch updates that each restart gets before the best is chosen.
+_FEWEST_FOR_MINI_BATCHES = 4 * _MINI_BATCH
 
 
 class Step(NamedTuple):
@@ -22,6 +26,31 @@ class Step(NamedTuple):
 
     model: HMM
     objective: float
+
+
+Progress = Callable[[int, Step], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train. See `hmmscope.fit` for each one's meaning."""
+
+    max_iter: int = 200
+    tol: float = 1e-6
+    pseudocount: float = DEFAULT_PSEUDOCOUNT
+    restarts: int = 1
+    batch_size: int | None = None
+    seed: int = 0
+    use_labels: bool = True
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_range("max_iter", self.max_iter, 0)
+        check_range("tol", self.tol, 0)
+        check_range("pseudocount", self.pseudocount, 0, 1e12)
+        check_range("restarts", self.restarts, 1)
+        check_range("batch_size", 1 if self.batch_size is None else self.batch_size, 1)
+        check_range("The seed", self.seed, 0)
 
 
 @dataclass(frozen=True)
@@ -96,39 +125,50 @@ def mini_batch_steps(
         yield Step(model, objective)
 
 
-def fit(
-    model: HMM,
-    batch: Batch,
-    *,
-    max_iter: int,
-    tol: float,
-    pseudocount: float,
-    restarts: int = 1,
-    batch_size: int | None = None,
-    seed: int = 0,
-    progress: Callable[[int, Step], None] | None = None,
-) -> Fit:
+def fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
     """Train from the model as given and from `restarts - 1` random emission tables, and keep the best."""
     fits = []
-    for restart in range(restarts):
-        random = np.random.default_rng([seed, restart]) if restart or batch_size else None
+    for restart in range(settings.restarts):
+        random = np.random.default_rng([settings.seed, restart]) if restart or settings.batch_size else None
         current = model
         if random is not None and restart:
             current = model.with_(emissions=model.emissions.randomised(batch.values, random))
-        if random is not None and batch_size:
-            steps = mini_batch_steps(current, batch, pseudocount, batch_size, random)
+        if random is not None and settings.batch_size:
+            steps = mini_batch_steps(current, batch, settings.pseudocount, settings.batch_size, random)
         else:
-            steps = batch_steps(current, batch, pseudocount)
+            steps = batch_steps(current, batch, settings.pseudocount)
         history: list[float] = []
         converged = False
-        for step in islice(steps, max_iter):
-            converged = tol > 0 and len(history) > 0 and abs(step.objective - history[-1]) < tol * batch.offsets[-1]
+        for step in islice(steps, settings.max_iter):
+            converged = len(history) > 0 and abs(step.objective - history[-1]) < settings.tol * batch.offsets[-1]
             current = step.model
             history.append(step.objective)
-            if progress:
-                progress(restart, step)
+            if settings.progress:
+                settings.progress(restart, step)
             if converged:
                 break
         fits.append(Fit(current, history, "converged" if converged else "step limit"))
     best = max(fits, key=lambda each: each.history[-1:])
     return Fit(best.model, best.history, best.reason, tuple(each.history[-1] for each in fits if each.history))
+
+
+def scouted_fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
+    """`fit`, but on a large set each restart is only scouted with mini-batches, and the best is finished by plain EM.
+
+    `progress` sees that finish as one more restart.
+    """
+    if settings.use_labels and len(model.states) == len(model.classes):
+        return fit(model, batch, replace(settings, restarts=1))  # Labels leave nothing to chance.
+    if len(batch) < _FEWEST_FOR_MINI_BATCHES:
+        return fit(model, batch, settings)
+    passes = min(settings.max_iter, max(10, _SCOUTING_UPDATES * _MINI_BATCH // len(batch)))
+    scouting = fit(model, batch, replace(settings, max_iter=passes, tol=0, batch_size=_MINI_BATCH))
+    result = fit(
+        scouting.model, batch, replace(settings, restarts=1, progress=as_run(settings.restarts, settings.progress))
+    )
+    return replace(result, restart_objectives=scouting.restart_objectives)
+
+
+def as_run(run: int, progress: Progress | None) -> Progress | None:
+    """A callback for a later stage of training, which reports every step as part of this run."""
+    return progress and (lambda _, step: progress(run, step))
