@@ -1,13 +1,14 @@
 """Recording on a model's card what its training data looked like, and finding examples for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmscope.analysis.segments import find_segments, length_counts
-from hmmscope.api.encoding import Sequences, encode, listed, packed_classes
+from hmmscope.api.encoding import Sequences, encode, encoder_hook, listed, packed_classes
 from hmmscope.api.files import ASSETS, read
 from hmmscope.api.loops import loop_tables
 from hmmscope.api.sampling import sample
@@ -16,6 +17,8 @@ from hmmscope.model.card import SegmentLengths, fingerprints
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.labels import STRUCTURE_NAMES
 from hmmscope.records import Record
+
+_STRUCTURES = ("1ubi.pdb", "2hhb.pdb", "1a8o.cif", "1gbt.cif", "3enl.pdb")
 
 
 class Composition(NamedTuple):
@@ -62,9 +65,33 @@ def _example_proteins() -> tuple[Record, ...]:
     return tuple(read(ASSETS / "examples" / "proteins.3line"))
 
 
+@cache
+def _example_structures() -> tuple[Record, ...]:
+    return tuple(record for name in _STRUCTURES for record in read(ASSETS / "examples" / f"{name}.gz"))
+
+
+def example_structures() -> list[Record]:
+    """The chains of the bundled structures, with their coordinates.
+
+    >>> example_structures()[0].tracks["ca"].shape
+    (76, 3)
+    """
+    return list(_example_structures())
+
+
+def needs_structure(model: HMM) -> bool:
+    """Whether a sequence alone is not enough for this model."""
+    asks = encoder_hook(model, "needs_structure")
+    return bool(asks and asks(model))
+
+
 def _examples(model: HMM) -> tuple[Record, ...]:
     if model.card.examples:
         return tuple(Record(each.id, each.sequence, each.labels) for each in model.card.examples)
+    if needs_structure(model):
+        if model.alphabet is not None or set(model.classes) <= STRUCTURE_NAMES.keys():
+            return _example_structures()
+        return tuple(replace(each, labels=None) for each in _example_structures())
     if model.alphabet is not None and model.alphabet.kind == "protein":
         if set("HEC") <= set(model.classes) <= STRUCTURE_NAMES.keys():
             return _example_proteins()
@@ -81,5 +108,5 @@ def _examples(model: HMM) -> tuple[Record, ...]:
 
 
 def examples(model: HMM) -> list[Record]:
-    """Sequences to try a model on: its card's, the bundled proteins, or failing those its own samples."""
+    """Sequences to try a model on: its card's, the bundled proteins or structures, or failing those its own samples."""
     return list(model.derived(_examples))

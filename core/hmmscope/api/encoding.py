@@ -1,6 +1,7 @@
 """From what a user hands over to the packed arrays that a model reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,10 +60,18 @@ def _numbers(items: list[Any]) -> Batch:
     return Batch(np.concatenate(arrays), np.cumsum([0, *map(len, arrays)]).tolist())
 
 
+def encoder_hook(model: HMM, name: str) -> Callable[..., Any] | None:
+    """A function that the model's encoder may offer: `needs_structure(model)`, or `labels_for(model, labels)`."""
+    kind = model.encoder.kind
+    return None if kind == "letters" else getattr(module_named(encoders, kind, "encoder"), name, None)
+
+
 def _observations(model: HMM, items: list[Any]) -> Batch:
     alphabet, kind = model.emissions.alphabet, model.encoder.kind
     if kind == "letters" and alphabet is not None and set(map(type, items)) == {str}:
         return Batch(*alphabet.encode(items))
+    if alphabet is None and all(isinstance(item, Record) and "values" in item.tracks for item in items):
+        return replace(_numbers([item.tracks["values"] for item in items]), ids=[item.id for item in items])
     if alphabet is None and (kind == "letters" or not isinstance(items[0], Record | str)):
         return _numbers(items)
     records = as_records(items)
@@ -103,6 +112,8 @@ def class_mask(model: HMM, classes: np.ndarray) -> Mask:
 def packed_classes(model: HMM, items: Sequence[Any], batch: Batch, mapping: str = "EHL") -> np.ndarray:
     """The true class at each of the batch's positions, as an index into `model.classes`, or -1 where unknown."""
     texts = [getattr(item, "labels", None) for item in items]
+    if labels_for := encoder_hook(model, "labels_for"):
+        texts = [text and labels_for(model, text) for text in texts]
     are_words = any(len(label) > 1 for label in model.classes) or any(" " in text for text in texts if text)
     labels = [
         text and ([text] if text in model.classes else split_labels(text)) if are_words else text for text in texts

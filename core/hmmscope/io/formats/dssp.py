@@ -1,0 +1,95 @@
+"""DSSP's classic output: a record for each chain, with its labels, accessibility and C-alpha coordinates."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.errors import InputError
+from hmmscope.io.chains import chain_id
+from hmmscope.io.source import Source
+from hmmscope.protein.labels import DSSP_LABELS
+from hmmscope.protein.surface import relative_accessibility
+from hmmscope.records import Record
+
+_TITLE = re.compile(r"\s*=*\**\s*Secondary Structure Definition by the program DSSP", re.IGNORECASE)
+_COLUMNS = "  #  RESIDUE AA"
+_TOTAL = re.compile(r"\s*(\d+) .*TOTAL NUMBER OF RESIDUES")
+
+
+class _Residue(NamedTuple):
+    chain: str
+    number: str
+    letter: str
+    label: str
+    area: float
+    position: list[float]
+    follows_break: bool
+
+
+def recognises(source: Source) -> bool:
+    return bool(_TITLE.match(source.head)) or (source.head[:1] != ">" and _COLUMNS in source.head)
+
+
+def _residue(line: str, follows_break: bool) -> _Residue:
+    # Partner numbers above 9,999 push the later columns to the right.
+    shift = line[34:].index(" ")
+    letter, label, tail = line[13], line[16].replace(" ", "-"), line[115 + shift :].split()
+    if not letter.isalpha() or label not in DSSP_LABELS or len(tail) < 3 or len(line.rstrip()) < 136 + shift:
+        raise ValueError
+    return _Residue(
+        tail[-1] if line[11] == ">" else line[11],  # A name too long for its column is at the end of the line.
+        f"{int(line[5:10])}{line[10].strip()}",
+        "C" if letter.islower() else letter,  # Lower case names the two cysteines of a disulphide.
+        label,
+        float(line[34 + shift : 38 + shift]),
+        [float(value) for value in tail[:3]],
+        follows_break,
+    )
+
+
+def _parsed(source: Source) -> tuple[str, list[_Residue]]:
+    entry, stated, in_table, follows_break = "", 0, False, False
+    residues = []
+    for number, line in enumerate(source.lines(), 1):
+        if not in_table:
+            entry = line[62:66] if line.startswith("HEADER") else entry
+            stated = int(total[1]) if (total := _TOTAL.match(line)) else stated
+            in_table = line.startswith(_COLUMNS)
+        elif line[13:14] == "!":
+            follows_break = True
+        elif line.strip(" \t\n\x1a"):
+            try:
+                residues.append(_residue(line, follows_break))
+            except (ValueError, IndexError):
+                raise InputError(
+                    f"{source.name}, line {number}, does not have the columns of a DSSP residue: {line[:30]!r}. "
+                    "The file may be cut short, or hold more than one structure."
+                ) from None
+            follows_break = False
+    if not in_table or len(residues) < stated:
+        raise InputError(f"{source.name} is a DSSP file that is cut short: it lists {len(residues):,} residues.")
+    return entry, residues
+
+
+def read(source: Source) -> Iterator[Record]:
+    entry, residues = _parsed(source)
+    chains: dict[str, list[_Residue]] = {}
+    for residue in residues:
+        chains.setdefault(residue.chain, []).append(residue)
+    for name, own in chains.items():
+        _, numbers, letters, labels, areas, positions, follow = zip(*own, strict=True)
+        sequence = "".join(letters)
+        yield Record(
+            chain_id(entry, name, source),
+            sequence,
+            "".join(labels),
+            breaks=tuple(at for at, follows in enumerate(follow) if follows and at),
+            numbering=numbers,
+            tracks={
+                "ca": np.array(positions),
+                "acc": np.array(areas),
+                "rsa": relative_accessibility(sequence, np.array(areas)),
+            },
+        )
