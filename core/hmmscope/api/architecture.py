@@ -1,14 +1,14 @@
 """An architecture builds a model of a given size for some records, and trains it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ConfigDict, ValidationError
 
 from hmmscope.api import architectures as package
 from hmmscope.api.building import States, in_flow_order
 from hmmscope.api.cards import with_training_card
-from hmmscope.api.encoding import encode
+from hmmscope.api.encoding import Sequences, as_records, encode
 from hmmscope.errors import InputError, listing
 from hmmscope.model.hmm import HMM
 from hmmscope.model.schema import Section
@@ -27,12 +27,43 @@ class Architecture(Section):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     @classmethod
+    def with_options(cls, options: Mapping[str, Any]) -> Self:
+        """Check a user's options. One that is None keeps its default."""
+        given = {option: value for option, value in options.items() if value is not None}
+        if strangers := [option for option in given if option not in cls.model_fields]:
+            known = f"Its options are {listing(cls.model_fields)}." if cls.model_fields else "It takes none."
+            raise InputError(f"The {cls.name()} architecture has no option {listing(strangers)}. {known}")
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[-1]
+            option = f"option {problem['loc'][0]}" if problem["loc"] else "options"
+            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            raise InputError(f"The {cls.name()} architecture cannot use its {option}: {reason}.") from None
+
+    @classmethod
+    def name(cls) -> str:
+        return cls.__module__.rpartition(".")[2].replace("_", "-")
+
+    @classmethod
+    def summary(cls) -> str:
+        return (cls.__doc__ or "").strip().partition("\n")[0]
+
+    @classmethod
     def suits(cls, records: Sequence[Record], states: States) -> bool:
         """Whether to use this architecture when none is named."""
         return False
 
     def uses_labels(self, states: States) -> bool:
         return not isinstance(states, int)
+
+    def usable(self, records: Sequence[Record]) -> Sequence[Record]:
+        """The records that this kind of model can learn from."""
+        return records
+
+    def for_parts_of(self, records: Sequence[Record]) -> Self:
+        """Settle what a model trained on some of these records needs in order to read the rest."""
+        return self
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
         """The untrained model."""
@@ -57,28 +88,15 @@ def architectures() -> dict[str, type[Architecture]]:
     return {name: module_named(package, name, "architecture").ARCHITECTURE for name in names}
 
 
-def architecture_name(records: Sequence[Record], states: States, name: str | None = None) -> str:
-    """`name`, or failing that the architecture that suits the records."""
-    suited = (each for each, kind in architectures().items() if kind.suits(records, states))
-    return name or next(suited, DEFAULT_ARCHITECTURE)
-
-
-def architecture_for(
-    records: Sequence[Record], states: States, name: str | None, options: Mapping[str, Any]
-) -> Architecture:
-    """An architecture with its options checked. An option that is None keeps its default."""
-    if not records:
-        raise InputError("There are no sequences to train on.")
-    name = architecture_name(records, states, name)
-    kind = module_named(package, name, "architecture").ARCHITECTURE
-    given = {option.replace("-", "_"): value for option, value in options.items() if value is not None}
-    if strangers := [option for option in given if option not in kind.model_fields]:
-        known = f"Its options are {listing(kind.model_fields)}." if kind.model_fields else "It takes none."
-        raise InputError(f"The {name} architecture has no option {listing(strangers)}. {known}")
-    try:
-        return kind.model_validate(given)
-    except ValidationError as error:
-        problem = error.errors()[-1]
-        option = f"option {problem['loc'][0]}" if problem["loc"] else "options"
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        raise InputError(f"The {name} architecture cannot use its {option}: {reason}.") from None
+def design_for(
+    sequences: Sequences, states: States, name: str | None, options: Mapping[str, Any]
+) -> tuple[Architecture, list[Record]]:
+    """The architecture that is named, or else suits the sequences, and the records that it can use."""
+    records = as_records(sequences)
+    if records:
+        suited = (each for each, kind in architectures().items() if kind.suits(records, states))
+        kind = module_named(package, name or next(suited, DEFAULT_ARCHITECTURE), "architecture").ARCHITECTURE
+        design = kind.with_options(options)
+        if usable := list(design.usable(records)):
+            return design, usable
+    raise InputError("There are no sequences to train on.")

@@ -3,19 +3,23 @@
 from dataclasses import replace
 from typing import Any
 
-from hmmscope.api.architecture import architecture_for
+from hmmscope.api.architecture import Architecture, design_for
 from hmmscope.api.building import States
 from hmmscope.api.building import in_flow_order as in_flow_order
 from hmmscope.api.building import infer_alphabet as infer_alphabet
 from hmmscope.api.building import initial_model as initial_model
 from hmmscope.api.building import state_names as state_names
-from hmmscope.api.encoding import Sequences, as_records, encode
-from hmmscope.errors import InputError
+from hmmscope.api.discriminative import fit_discriminative
+from hmmscope.api.encoding import Sequences, encode
+from hmmscope.errors import InputError, check_range
 from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
+from hmmscope.records import Record
 from hmmscope.training import em
 from hmmscope.training.em import DEFAULT_PSEUDOCOUNT, Fit, Settings
 from hmmscope.training.em import Progress as Progress
+
+_LATER_STAGES = ("Finishing the best start", "Refining", "Discriminative training")  # An architecture may refine.
 
 
 def fit(
@@ -65,6 +69,7 @@ def train(
     max_iter: int = 200,
     tol: float = 1e-6,
     pseudocount: float = DEFAULT_PSEUDOCOUNT,
+    discriminative: int = 0,
     seed: int = 0,
     name: str = "trained",
     progress: Progress | None = None,
@@ -77,14 +82,33 @@ def train(
 
     Args:
         architecture: One of `architectures()`. By default, the one that suits the records.
+        discriminative: Passes of `fit_discriminative` after EM. `progress` sees them as a later run.
         options: The architecture's own, such as `alphabet="Li_8"`.
 
     >>> import hmmscope as hs
     >>> hs.train(hs.sample(hs.load("casino"), n=20), {"F": 1, "L": 1}).converged
     True
     """
-    records = as_records(records)
-    design = architecture_for(records, states, architecture, options)
+    design, records = design_for(records, states, architecture, options)
     settings = Settings(max_iter, tol, pseudocount, restarts, None, seed, design.uses_labels(states), progress)
-    result = design.trained(design.build(records, states, seed), records, settings)
-    return replace(result, model=design.finished(result.model.with_(name=name), records, settings.use_labels))
+    return train_with(design, design.build(records, states, seed).with_(name=name), records, settings, discriminative)
+
+
+def train_with(design: Architecture, model: HMM, records: list[Record], settings: Settings, discriminative: int) -> Fit:
+    """Take what an architecture built through every stage of training."""
+    check_range("discriminative", discriminative, 0)
+    if discriminative and not settings.use_labels:
+        raise InputError("Discriminative training needs labels, so give the states for each class, as in H=3,E=2,C=3.")
+    result = design.trained(model, records, settings)
+    trained = result.model
+    if discriminative:
+        progress = em.as_run(settings.restarts + 2, settings.progress)
+        trained = fit_discriminative(trained, records, discriminative, seed=settings.seed, progress=progress).model
+    return replace(result, model=design.finished(trained.with_(name=model.name), records, settings.use_labels))
+
+
+def stage_name(run: int, restarts: int) -> str:
+    """What `train` is doing when it gives `progress` this index."""
+    if run < restarts:
+        return f"Start {run + 1} of {restarts}"
+    return _LATER_STAGES[min(run - restarts, len(_LATER_STAGES) - 1)]

@@ -1,23 +1,35 @@
 """The architecture that assumes nothing: training alone decides which transitions stay."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from pydantic import Field
 
 from hmmscope.alphabet import Alphabet
 from hmmscope.api.architecture import Architecture
-from hmmscope.api.building import States, initial_model
+from hmmscope.api.building import States, infer_alphabet, initial_model
 from hmmscope.model.hmm import HMM
+from hmmscope.protein.reduced import with_reduced_alphabet
 from hmmscope.records import Record
 
 
 class Plain(Architecture):
     """Any number of states for each class, all connected, each with its own symbol probabilities."""
 
-    alphabet: Alphabet | None = Field(None, description="The symbols.")
+    alphabet: Alphabet | str | None = Field(
+        None, description="For proteins, a reduced alphabet such as Li_8, or groups of amino acids."
+    )
+
+    def for_parts_of(self, records: Sequence[Record]) -> Self:
+        if self.alphabet is None and (found := infer_alphabet(records)).kind == "text":
+            return self.model_copy(update={"alphabet": found})  # A rare symbol may be in the held-out part alone.
+        return self
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
-        return initial_model(records, states, alphabet=self.alphabet, seed=seed)
+        if not isinstance(self.alphabet, str):
+            return initial_model(records, states, alphabet=self.alphabet, seed=seed)
+        model = initial_model(records, states, seed=seed)
+        return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))
 
 
 ARCHITECTURE = Plain

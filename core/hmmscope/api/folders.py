@@ -1,0 +1,28 @@
+"""Reading a training set that is spread over files and folders."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from hmmscope.api.files import FilePath, read
+from hmmscope.errors import InputError, InputNote
+from hmmscope.records import Record
+
+
+def _read_folder(folder: Path) -> list[Record]:
+    records: list[Record] = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+            try:
+                records += read(path)
+            except InputError as error:
+                warnings.warn(f"Skipped {path.name}: {error}", InputNote, stacklevel=3)
+    if not records:
+        raise InputError(f"The folder {folder} holds no file of sequences or structures.")
+    return records
+
+
+def read_all(paths: Iterable[FilePath] | FilePath) -> list[Record]:
+    """The records in these files and folders. In a folder, a file that cannot be read is skipped with a note."""
+    listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    return [record for path in listed for record in (_read_folder(Path(path)) if Path(path).is_dir() else read(path))]

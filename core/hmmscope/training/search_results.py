@@ -1,0 +1,77 @@
+"""What a search over sizes found: the layout of its results file."""
+
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from hmmscope.errors import MOST_STATES
+from hmmscope.model.schema import Section
+from hmmscope.training.search import MOST_SIZES, size_name, total_states
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_Count = Annotated[int, Field(ge=1, le=MOST_STATES)]
+_Score = Annotated[float, Field(gt=-1e18, lt=1e18)]
+
+
+class Candidate(Section):
+    """One size of model. Its best restart on all the data gives the likelihood, BIC and distances.
+
+    Attributes:
+        stages: The parts of the search that tried it.
+        restart_bics: Each restart's BIC. Their spread shows how much of a difference between sizes is luck.
+        q3: Percent of held-out labels predicted right, over all folds.
+        held_out_log_likelihood: For each position, over all folds.
+        distance_to_previous: Rabiner's distance, in nats a position, to the size before it in its first stage.
+    """
+
+    size: Annotated[dict[str, _Count], Field(min_length=1)] | _Count
+    stages: tuple[str, ...] = Field(min_length=1)
+    log_likelihood: _Score
+    parameters: NonNegativeInt = Field(lt=10**12)
+    bic: _Score
+    restart_bics: tuple[_Score, ...] = Field(min_length=1)
+    q3: _Score | None = None
+    fold_q3s: tuple[_Score, ...] = ()
+    held_out_log_likelihood: _Score | None = None
+    distance_to_previous: _Score | None = None
+    distance_to_best: _Score | None = None
+
+    @property
+    def name(self) -> str:
+        return size_name(self.size)
+
+
+class SearchResults(Section):
+    """Every size that was tried, in the order of the search."""
+
+    format: Literal["hmmscope search 1"]
+    data: str
+    settings: dict[str, str | int | float]
+    candidates: tuple[Candidate, ...] = Field(min_length=1, max_length=2 * MOST_SIZES)
+
+    @model_validator(mode="after")
+    def _has_one_set_of_classes(self) -> Self:
+        if len({frozenset(() if isinstance(each.size, int) else each.size) for each in self.candidates}) > 1:
+            raise ValueError("every size must name the same classes")
+        return self
+
+    @property
+    def best(self) -> Candidate:
+        """The size with the highest BIC."""
+        return max(self.candidates, key=lambda each: each.bic)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each size."""
+        import pandas as pd
+
+        scores = {"log_likelihood", "parameters", "bic"}
+        optional = ["q3", "held_out_log_likelihood", "distance_to_previous", "distance_to_best"]
+        rows = [
+            {"size": each.name, "states": total_states(each.size), "stages": "; ".join(each.stages)}
+            | each.model_dump(include={*scores, *optional})
+            for each in self.candidates
+        ]
+        return pd.DataFrame(rows).astype(dict.fromkeys(optional, float))

@@ -1,0 +1,102 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import hmmscope as hs
+from hmmscope_explorer.cli import options, training_options
+from hmmscope_explorer.cli.console import check_output, note, print_json, print_table, progress_line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = {
+    "size": ("size", "{}"),
+    "bic": ("BIC", "{:,.0f}"),
+    "log_likelihood": ("log L", "{:,.0f}"),
+    "parameters": ("k", "{:,}"),
+    "q3": ("held-out Q3", "{:.2f}"),
+    "held_out_log_likelihood": ("held-out log L", "{:.4f}"),
+    "distance_to_best": ("distance to best", "{:.4f}"),
+}
+
+
+def _print_ranking(table: "pd.DataFrame") -> None:
+    table = table.sort_values("bic", ascending=False, kind="stable")
+    shown = [column for column in _COLUMNS if table[column].notna().any()]
+    cells = [table[column].map(_COLUMNS[column][1].format).mask(table[column].isna(), "") for column in shown]
+    print_table([_COLUMNS[column][0] for column in shown], zip(*cells, strict=True))
+
+
+def command(
+    inputs: training_options.Inputs,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the results, and the fits to resume from.")
+    ] = Path("hmmscope-search"),
+    states: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="H=12-16,E=6-10,C=9",
+            help="A grid to try in place of the three-step search; 5-40:5 ignores labels. May repeat.",
+        ),
+    ] = None,
+    three_step: Annotated[bool, typer.Option("--three-step", help="Run that search as well as --states.")] = False,
+    largest: Annotated[int, typer.Option(min=1, help="The most states for a class in the three-step search.")] = 20,
+    margin: Annotated[int, typer.Option(min=0, help="How far its third step looks on each side.")] = 2,
+    folds: Annotated[int, typer.Option(min=0, help="For cross-validation; 0 skips it.")] = 4,
+    architecture: training_options.Architecture = None,
+    alphabet: training_options.Alphabet = None,
+    option: training_options.Options = None,
+    architectures: training_options.ListArchitectures = False,
+    restarts: training_options.Restarts = 3,
+    max_iter: training_options.MaxIter = 200,
+    tol: training_options.Tol = 1e-6,
+    pseudocount: training_options.Pseudocount = 0.01,
+    workers: Annotated[int | None, typer.Option(min=1, help="Local processes. By default, one for each core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+) -> None:
+    """Search for the best number of states. Run the same command again to resume it."""
+    if output.is_dir():
+        for name in ("results.json", "best.json"):
+            check_output(output / name, inputs)
+    own_options: dict[str, Any] = training_options.architecture_options(alphabet, option)
+    records = hs.read_all(inputs)
+    announced = set()
+    with progress_line("Starting") as show:
+
+        def report(stage: str, done: int, total: int) -> None:
+            # A search often runs in a batch job, where there is no terminal for the spinner.
+            if (stage, total) not in announced and stage != "distances":
+                announced.add((stage, total))
+                note(f"{stage}: {total:,} fits, {done:,} of them done" if total else stage)
+            show(f"{stage}: {done:,} of {total:,}")
+
+        found = hs.select(
+            records,
+            states or (),
+            three_step=three_step,
+            largest=largest,
+            margin=margin,
+            restarts=restarts,
+            folds=folds,
+            max_iter=max_iter,
+            tol=tol,
+            pseudocount=pseudocount,
+            seed=seed,
+            directory=output,
+            workers=workers,
+            scheduler=scheduler,
+            progress=report,
+            architecture=architecture,
+            **own_options,
+        )
+    if as_json:
+        print_json({"best": found.results.best.size} | found.results.model_dump())
+    else:
+        _print_ranking(found.table)
+    note(
+        f"BIC picks {found.results.best.name}, saved as {output / 'best.json'}. This run made {found.fitted:,} fits. "
+        f"The Train page plots {output / 'results.json'}."
+    )

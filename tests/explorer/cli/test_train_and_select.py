@@ -1,0 +1,131 @@
+import json
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from tests.conftest import COMMAND
+
+import hmmscope as hs
+
+SEARCH = ["select", "rolls.3line", "--states", "F=1-3,L=1-2", "--restarts", "3", "--folds", "2"]
+SEARCH += ["--max-iter", "60", "--tol", "0"]
+FITS = 6 * (3 + 2)
+
+
+@pytest.fixture
+def rolls(tmp_path):
+    records = hs.sample(hs.load("casino"), n=20, length=300)
+    (tmp_path / "rolls.3line").write_text("".join(hs.format_records(records)))
+    return hs.read(tmp_path / "rolls.3line")
+
+
+@pytest.fixture
+def undisturbed(rolls):
+    return hs.select(rolls, "F=1-3,L=1-2", restarts=3, folds=2, max_iter=60, tol=0, workers=1)
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start programs, and end those that are left."""
+    started = []
+
+    def start(*command):
+        started.append(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def saved_fits(folder):
+    return {path.name: path.stat().st_mtime_ns for path in (folder / "fits").glob("[!.]*.json")}
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_killed_search_resumes_and_leaves_no_worker(run, start, undisturbed, tmp_path):
+    folder = tmp_path / "out"
+    search = start(*COMMAND, *SEARCH, "-o", "out", "--workers", "2")
+    wait_for(lambda: len(saved_fits(folder)) >= 3)
+    workers = psutil.Process(search.pid).children()
+    search.kill()
+    search.wait()
+    before = saved_fits(folder)
+    assert len(before) < FITS and len(workers) >= 2
+    wait_for(lambda: all(map(is_gone, workers)))
+
+    result = run(*SEARCH, "-o", "out", "--workers", "1", "--json")
+    assert f"made {FITS - len(before)} fits" in result.stderr
+    assert before.items() <= saved_fits(folder).items()
+    assert json.loads(result.stdout)["best"] == {"F": 1, "L": 1}
+    assert hs.parse_search((folder / "results.json").read_text()) == undisturbed.results
+    assert hs.load(folder / "best.json") == undisturbed.best
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(start, rolls, undisturbed):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", scheduler_port=0, dashboard_address=None) as cluster:
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        worker += ["--no-nanny", "--no-dashboard", "--nthreads", "1", "--host", "127.0.0.1"]
+        # The first worker is alone until it dies, so it takes with it running fits and the only copy of the data.
+        workers = [start(*worker)]
+
+        def lose_a_worker(stage, done, total):
+            if done == 3 and len(workers) == 1:
+                assert any(each.processing for each in list(cluster.scheduler.workers.values()))
+                workers[0].kill()
+                workers.append(start(*worker))
+
+        settings = {"restarts": 3, "folds": 2, "max_iter": 60, "tol": 0, "progress": lose_a_worker}
+        found = hs.select(rolls, "F=1-3,L=1-2", scheduler=cluster.scheduler_address, **settings)
+    assert workers[0].poll() is not None and found.fitted == FITS
+    assert found.results == undisturbed.results and found.best == undisturbed.best
+
+
+def test_select_prints_a_ranking(run, rolls):
+    result = run("select", "rolls.3line", "--largest", "2", "--restarts", "1", "--max-iter", "5", "--workers", "1")
+    header, first, *others = result.stdout.splitlines()
+    assert header.split()[:2] == ["size", "BIC"] and first.startswith("F=1,L=1") and len(others) == 3
+    assert "BIC picks F=1,L=1" in result.stderr and "nan" not in result.stdout
+
+
+def test_train_reads_a_folder_and_passes_options_on(run, tmp_path):
+    proteins = hs.examples(hs.load("ss3"))
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "picture.png").write_bytes(b"\x89PNG\x00\x00")
+    for number, record in enumerate(proteins):
+        (tmp_path / "set" / f"{number:03}.3line").write_text("".join(hs.format_records([record])))
+    settings = ["--states", "H=2,E=1,C=1", "--max-iter", "3", "--discriminative", "1"]
+    result = run("train", "set", *settings, "--option", "alphabet=Li_8", "-o", "model.json")
+    assert result.returncode == 0 and "Skipped picture.png" in result.stderr
+    expected = hs.train(proteins, {"H": 2, "E": 1, "C": 1}, max_iter=3, discriminative=1, alphabet="Li_8")
+    assert hs.load(tmp_path / "model.json") == expected.model
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "rolls.3line", "-o", "model.json", "--option", "seed=3"], "--architectures"),
+        (["select", "rolls.3line", "-o", "rolls.3line"], "Cannot make the folder"),
+        (["select", "rolls.3line", "--scheduler", "nonsense://"], "Dask"),
+    ],
+)
+def test_bad_arguments_get_one_message(run, rolls, arguments, message):
+    result = run(*arguments)
+    assert result.returncode == 2 and message in result.stderr and len(result.stderr.splitlines()) == 1
