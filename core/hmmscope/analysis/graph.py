@@ -1,5 +1,6 @@
 """Features of the state graph that a reader would otherwise find by eye."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -86,21 +87,21 @@ def duplicate_states(model: HMM) -> list[tuple[int, int]]:
     return pairs
 
 
-def shown_transitions(model: HMM, threshold: float) -> np.ndarray:
-    """(states, states): the transitions above `threshold`, and the most used link from each class to each other.
+def main_links(flows: np.ndarray, labels: Sequence[str]) -> np.ndarray:
+    """(nodes, nodes): the most used link from each class to each other, given each link's share of all steps.
 
-    A class with long segments is left by weak transitions only, so the threshold alone would cut it off.
+    A class with long segments is left by weak transitions only, so a threshold alone would cut it off.
     """
-    shown = model.transitions > threshold
-    labels = np.unique(model.labels, return_inverse=True)[1]
-    members = np.bincount(labels)
-    crossing = states.flows(model) * ~states.same_label(model)
-    sources, targets = np.nonzero(crossing)
-    # Between classes of one state each, only the main way in and out: otherwise the threshold would hide nothing.
-    boxed = (members[labels[sources]] > 1) | (members[labels[targets]] > 1)
-    pair = np.where(boxed, labels[sources] * len(members) + labels[targets], -1)
-    by_use = np.argsort(-crossing[sources, targets], kind="stable")
-    for key in (pair, labels[sources], labels[targets]):
-        best = by_use[np.unique(key[by_use], return_index=True)[1]]
-        shown[sources[best], targets[best]] = True
-    return shown
+    classes = np.unique(labels, return_inverse=True)[1]
+    sizes = np.bincount(classes)
+    sources, targets = np.nonzero(flows * (classes[:, None] != classes))
+    by_use = np.argsort(-flows[sources, targets], kind="stable")
+    sources, targets = sources[by_use], targets[by_use]
+    # Between classes of one state each, only the main way in and out: otherwise a threshold would hide nothing.
+    boxed = (sizes[classes[sources]] > 1) | (sizes[classes[targets]] > 1)
+    pairs = np.where(boxed, classes[sources] * len(sizes) + classes[targets], -1)
+    kept = np.zeros(flows.shape, bool)
+    for key in (pairs, classes[sources], classes[targets]):
+        best = np.unique(key, return_index=True)[1]
+        kept[sources[best], targets[best]] = True
+    return kept

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hmmscope.model.emissions import Display
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import frozen, logarithm
 
@@ -90,15 +91,23 @@ def flow_order(model: HMM) -> np.ndarray:
     return np.lexsort((depth, [model.labels.index(label) for label in model.labels]))
 
 
+def symbol_table(model: HMM) -> Display:
+    """What each state emits. A model of geometry may keep, on its card, the residues that its states go with."""
+    display, stored = model.emissions.display(), model.card.table("residue frequencies")
+    if display.is_distribution or stored is None or stored.rows != model.states or np.min(stored.values, initial=0) < 0:
+        return display
+    return Display(stored.columns, np.array(stored.values), is_distribution=True)
+
+
 def background(model: HMM) -> np.ndarray:
     """Each symbol's frequency: in the training data if the card has it, else in the model's own output."""
-    table = model.emissions.display().values
+    table = symbol_table(model).values
     stored = np.array(model.card.background)
     return stored / stored.sum() if len(stored) == table.shape[1] and stored.any() else occupancy(model) @ table
 
 
 def log_odds(model: HMM) -> np.ndarray:
     """(states, symbols) log2 of emission over background. It is -inf for a symbol that the state never emits."""
-    table = model.emissions.display().values
+    table = symbol_table(model).values
     with np.errstate(invalid="ignore"):
         return np.where(table > 0, logarithm(table) - logarithm(background(model)), -np.inf) / np.log(2)

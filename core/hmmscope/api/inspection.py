@@ -32,7 +32,7 @@ def state_columns(model: HMM) -> dict[str, Any]:
         "entry": entries,
         "exit": exits,
     }
-    display = model.emissions.display()
+    display = states.symbol_table(model)
     if display.is_distribution and residues.are_amino_acids(display.columns):
         columns["preference"] = residues.preferences(display.columns, display.values, states.background(model))
     return columns
@@ -59,7 +59,7 @@ def emission_table(model: HMM) -> "pd.DataFrame":
 
 def log_odds(model: HMM) -> "pd.DataFrame":
     """log2 of each emission probability over the symbol's background: 1 means twice as frequent as usual."""
-    return _by_state(model, states.log_odds(model), list(model.emissions.display().columns))
+    return _by_state(model, states.log_odds(model), list(states.symbol_table(model).columns))
 
 
 def transition_table(model: HMM) -> "pd.DataFrame":

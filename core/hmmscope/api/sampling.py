@@ -1,6 +1,7 @@
 """Drawing sequences from a model, and paths from a posterior."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from hmmscope.api.encoding import encode
 from hmmscope.errors import LONGEST_SEQUENCE, InputError, check_range, listing
 from hmmscope.inference import sampling
 from hmmscope.model.hmm import HMM
+from hmmscope.plugins import module_named
+from hmmscope.protein import encoders
 from hmmscope.records import Record, join_symbols
 
 MOST_SAMPLED = 200_000_000
@@ -64,7 +67,13 @@ def sample(
             Record(name, "", own, tracks={"values": rows})
             for name, own, rows in zip(names, labels, values, strict=True)
         ]
-    return list(map(Record, names, join_symbols(model.alphabet.symbols, values.ravel(), offsets), labels))
+    symbols = values if values.ndim == 2 else values[..., 0]
+    records = list(map(Record, names, join_symbols(model.alphabet.symbols, symbols.ravel(), offsets), labels))
+    if values.ndim == 3 and model.encoder.kind != "letters":
+        # Each symbol came with a mark, such as its accessibility, which the encoder may turn back into a track.
+        if restore := getattr(module_named(encoders, model.encoder.kind, "encoder"), "tracks", None):
+            return [replace(record, tracks=restore(model, own)) for record, own in zip(records, values, strict=True)]
+    return records
 
 
 def sample_paths(

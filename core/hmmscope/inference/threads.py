@@ -1,6 +1,7 @@
 """One pool of threads for all callers."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from hmmscope.errors import InputError
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _WAVE = 32  # Results held at once.
+_this_thread = threading.local()
 
 
 def thread_count() -> int:
@@ -22,6 +24,11 @@ def thread_count() -> int:
     if not setting.isdecimal() or int(setting) < 1:
         raise InputError(f"HMMSCOPE_THREADS must be a whole number of at least 1, but is {setting!r}.")
     return int(setting)
+
+
+def keep_to_one_thread() -> None:
+    """From now on, work that this thread starts stays on it. For background jobs on a shared machine."""
+    _this_thread.is_alone = True
 
 
 @cache
@@ -61,7 +68,7 @@ def _run_wave(function: Callable[[_Job], _Result], jobs: Sequence[_Job], helpers
 
 def in_parallel(function: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> Iterator[_Result]:
     """`map`, in order. The caller works too, so a busy pool slows it but never stalls it, and calls may nest."""
-    helpers = thread_count() - 1 if len(jobs) > 1 else 0
+    helpers = thread_count() - 1 if len(jobs) > 1 and not hasattr(_this_thread, "is_alone") else 0
     if not helpers:
         return map(function, jobs)
     waves = (jobs[first : first + _WAVE] for first in range(0, len(jobs), _WAVE))

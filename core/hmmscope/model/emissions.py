@@ -43,7 +43,7 @@ class Emissions(ABC):
     family: ClassVar[str]
     layout: ClassVar[type[Section]]  # The "emissions" part of the model file.
     # If set, tables have a column for each (previous state or start, state): previous * states + state, start last.
-    uses_previous_state: ClassVar[bool] = False
+    uses_previous_state: bool = False
 
     states: int
     alphabet: Alphabet | None = None  # None where observations are numbers.

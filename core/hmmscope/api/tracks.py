@@ -1,0 +1,171 @@
+"""Everything there is to show about one sequence, and a line about each of many."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hmmscope.api.encoding import encode, true_classes
+from hmmscope.api.inference import decode, decode_stream, posteriors
+from hmmscope.api.sampling import sample_paths
+from hmmscope.errors import InputError, listing
+from hmmscope.inference.decoders import Decoding
+from hmmscope.inference.exact import ImpossibleError
+from hmmscope.model.hmm import DECODERS, HMM
+from hmmscope.records import UNKNOWN, Record
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PIN = re.compile(r"(-?\d+[A-Za-z]?)(?:\s*[-–]\s*(-?\d+[A-Za-z]?))?\s*=\s*(\S+)")
+_RECORDS_A_STEP = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """One sequence under every decoder. Arrays have a row for each position.
+
+    Attributes:
+        decodings: By decoder.
+        truth: Indices into `model.classes`, with -1 for unknown; None without usable labels.
+        pinned: The same for the pins; None if there are none.
+        sampled: (paths, positions) classes of paths drawn from the posterior.
+    """
+
+    model: HMM
+    decodings: dict[str, Decoding]
+    state_posteriors: np.ndarray
+    class_posteriors: np.ndarray
+    truth: np.ndarray | None
+    pinned: np.ndarray | None
+    sampled: np.ndarray
+
+    @property
+    def main(self) -> Decoding:
+        """The decoding by the model's own decoder."""
+        return self.decodings[self.model.decoder]
+
+    @property
+    def path(self) -> np.ndarray:
+        """The state path that goes best with `main`."""
+        states = self.decodings["viterbi" if self.model.decoder == "viterbi" else "posterior-viterbi"].states
+        assert states is not None
+        return states
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each position, with its labels and its class and state posteriors."""
+        import pandas as pd
+
+        names = np.array([*self.model.classes, UNKNOWN])
+        labels = {name: each.classes for name, each in self.decodings.items()} | {"true": self.truth}
+        columns: dict[str, Any] = {"position": self.main.numbers, "symbol": list(self.main.symbols)}
+        columns |= {name: names[classes].tolist() for name, classes in labels.items() if classes is not None}
+        columns |= {f"P({label})": own for label, own in zip(names, self.class_posteriors.T, strict=False)}
+        columns |= {
+            f"P(state {name})": own for name, own in zip(self.model.states, self.state_posteriors.T, strict=True)
+        }
+        return pd.DataFrame(columns).round(6)
+
+
+def accuracy(classes: np.ndarray, truth: np.ndarray | None) -> float:
+    """The share of the labelled positions that are right; NaN if none is labelled."""
+    return float((classes == truth)[truth >= 0].mean()) if truth is not None and (truth >= 0).any() else np.nan
+
+
+def truths(model: HMM, records: Sequence[Record]) -> list[np.ndarray | None]:
+    """Each record's true classes, or None where it has no labels that the model knows."""
+    labelled = [index for index, record in enumerate(records) if record.labels]
+    try:
+        found = dict(zip(labelled, true_classes(model, [records[index] for index in labelled]), strict=True))
+    except InputError:
+        found = {}
+    return [found.get(index) for index in range(len(records))]
+
+
+def pin(model: HMM, record: Record, pins: str) -> Record:
+    """The record with pins such as `10-25=H, 40=E` for labels, in the file's own numbering if it has one."""
+    batch = encode(model, [record])
+    length = batch.offsets[-1] if batch.places is None else len(batch.texts[0])
+    labels = [UNKNOWN] * length
+
+    def index_of(number: str) -> int:
+        if record.numbering and number in record.numbering:
+            return record.numbering.index(number)
+        if not record.numbering and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= length:
+            return int(number) - 1
+        raise InputError(f"{record.id} has no position {number} to pin.")
+
+    for part in filter(None, map(str.strip, re.split("[,;]", pins))):
+        match = _PIN.fullmatch(part)
+        if not match or match[3] not in model.classes:
+            raise InputError(
+                f"Write a pin as 3-8={model.classes[0]}, with one of {listing(model.classes)}; not {part!r}."
+            )
+        first, last = sorted((index_of(match[1]), index_of(match[2] or match[1])))
+        labels[first : last + 1] = [match[3]] * (last + 1 - first)
+    return replace(record, labels=(" " if any(len(label) > 1 for label in model.classes) else "").join(labels))
+
+
+def tracks(model: HMM, record: Record | str, *, pins: str = "", paths: int = 0, seed: int = 0) -> Tracks:
+    """Decode one sequence in every way, holding the `pins` fixed, and draw `paths` paths from its posterior.
+
+    >>> import hmmscope as hs
+    >>> hs.tracks(hs.load("casino"), "66666666", pins="1-2=F").main.labels
+    'FFLLLLLL'
+    """
+    record = Record("sequence", record) if isinstance(record, str) else record
+    held = pin(model, record, pins) if pins.strip() else replace(record, labels=None)
+    decodings = {name: decode(model, [held], name, with_posteriors=True, use_labels=True)[0] for name in DECODERS}
+    used, classes = decodings["posterior"].model, decodings["posterior"].class_posteriors
+    assert classes is not None
+    drawn = sample_paths(used, held, paths, seed, use_labels=True) if paths else np.empty((0, len(classes)), int)
+    states = posteriors(used, [held], use_labels=True)[0]
+    return Tracks(
+        model, decodings, states, classes, *truths(model, [record]), *truths(model, [held]), model.class_of[drawn]
+    )
+
+
+def up_to_failure(model: HMM, record: Record, error: ImpossibleError) -> Tracks | None:
+    """The tracks of the part of an impossible sequence that is still possible, if there is any."""
+    if error.position < 2 or model.alphabet is None:
+        return None
+    stop = error.position - 1
+    symbols = model.alphabet.split(model.alphabet.clean(record.sequence))[:stop]
+    start = Record(
+        record.id,
+        " ".join(symbols),
+        breaks=record.breaks,
+        tracks={key: rows[:stop] for key, rows in record.tracks.items()},
+    )
+    return tracks(model.with_(ends=np.ones(len(model.states), bool)), start)
+
+
+def overview(model: HMM, records: Sequence[Record]) -> Iterator[list[dict[str, Any]]]:
+    """A row of figures for each record, a few hundred at a time. One that cannot be decoded has only its `problem`."""
+    remaining = iter(records)
+    while group := list(islice(remaining, _RECORDS_A_STEP)):
+        problems: dict[int, str] = {}
+
+        def skipped(record: Record, error: InputError, problems: dict[int, str] = problems) -> None:
+            problems[id(record)] = str(error)
+
+        decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped))
+        good = [record for record in group if id(record) not in problems]
+        rows = iter(map(_overview_row, decodings, truths(model, good)))
+        yield [{"id": each.id, "problem": problems[id(each)]} if id(each) in problems else next(rows) for each in group]
+
+
+def _overview_row(decoding: Decoding, truth: np.ndarray | None) -> dict[str, Any]:
+    length, confidence = len(decoding.classes), decoding.confidence
+    assert confidence is not None and decoding.log_likelihood is not None
+    return {
+        "id": decoding.id,
+        "length": length,
+        "log_likelihood": decoding.log_likelihood / length,
+        "content": np.bincount(decoding.classes, minlength=len(decoding.model.classes)) / length,
+        "confidence": confidence.mean(),
+        "accuracy": accuracy(decoding.classes, truth),
+    }

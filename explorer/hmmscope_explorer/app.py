@@ -1,0 +1,174 @@
+"""The frame around the pages: tabs, the choice of model, messages and the URL."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import panel as pn
+import panel_material_ui as mui
+
+import hmmscope as hs
+from hmmscope.plugins import module_named, module_names
+from hmmscope_explorer import links, pages
+from hmmscope_explorer.catalog import Catalog
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.views import Page, set_objects
+from hmmscope_explorer.widgets.controls import upload
+from hmmscope_explorer.widgets.layout import stack
+from hmmscope_explorer.widgets.prose import Prose, action, html
+
+_OWN = "\0own"
+_THEME = {
+    "light": {"palette": {"primary": {"main": "#1f4e79"}}, "typography": {"button": {"textTransform": "none"}}},
+    "dark": {"palette": {"primary": {"main": "#8ab8e6"}}, "typography": {"button": {"textTransform": "none"}}},
+}
+_HEADER_THEME = {
+    "palette": {
+        "mode": "dark",
+        "primary": {"main": "#ffffff", "contrastText": "#1f4e79"},
+        "background": {"paper": "#1f4e79"},
+        "text": {"primary": "#ffffff", "secondary": "#d5e2ef"},
+    }
+}
+_FRAME = {
+    "& .MuiAppBar-root": {
+        "backgroundColor": "#1f4e79",
+        "backgroundImage": "none",
+        "boxShadow": "none",
+        "color": "#fff",
+    },
+    "& .MuiToolbar-root": {"minHeight": "48px"},
+    "& .title": {"fontSize": "1.3rem", "color": "#fff"},
+    "& .MuiAppBar-root .MuiIconButton-root": {"color": "#fff"},
+}
+
+
+@cache
+def page_classes() -> dict[str, type[Page]]:
+    found = {name: module_named(pages, name, "page").PAGE for name in module_names(pages)}
+    return dict(sorted(found.items(), key=lambda item: item[1].order))
+
+
+class Explorer:
+    """One visitor's app. A page is built when it is first opened."""
+
+    def __init__(self, store: Store, location: Any = None, is_painted: bool = True) -> None:
+        self.store, self._location, self._is_painted = store, location, is_painted
+        self.pages: dict[str, Page] = {}
+        self._current: Page | None = None
+        self._is_updating = self._is_outdated = False
+        self._body = stack()
+        self._message = Prose(
+            on_action=lambda _: store.tell(""), styles={"position": "sticky", "top": "0", "z-index": "20"}
+        )
+        self._notice = Prose(on_action=store.choose_model)
+        self._tabs = mui.TabMenu(
+            items=[{"label": name.capitalize()} for name in page_classes()],
+            margin=(0, 0, 0, 16),
+            theme_config=_HEADER_THEME,
+            sx={"& .MuiTab-root": {"minWidth": 0, "px": 1.6, "fontSize": "1rem"}},
+        )
+        self._models = mui.Select(
+            label="Model", size="small", width=190, margin=(8, 8, 0, 0), theme_config=_HEADER_THEME
+        )
+        own = upload(
+            store,
+            "Open model",
+            lambda content, name: store.use_model(hs.parse_model(content, name)),
+            "A model file",
+            margin=(8, 4, 0, 0),
+            theme_config=_HEADER_THEME,
+        )
+        self.layout = mui.Page(
+            title="hmmscope",
+            header=[self._tabs, pn.Spacer(sizing_mode="stretch_width"), self._models, own],
+            main=[stack(self._message, self._body, styles={"padding": "8px 12px", "gap": "0"})],
+            theme_config=_THEME,
+            sx=_FRAME,
+            site_url="",
+            dark_theme=store.dark,
+        )
+        self._update()
+        self._tabs.param.watch(lambda event: store.param.update(page=list(page_classes())[event.new]), "active")
+        self._models.param.watch(self._choose_model, "value")
+        self.layout.param.watch(lambda event: store.param.update(dark=event.new), "dark_theme")
+        store.param.watch(self._update, [name for name in store.param if name != "name"])
+
+    def finish_painting(self) -> None:
+        """Add what lies below the first screen, which waits so as not to delay it."""
+        self._is_painted = True
+        self._update()
+
+    def _choose_model(self, event: Any) -> None:
+        if not self._is_updating and event.new != (self.store.model_name or _OWN):
+            self.store.use_model(self.store.own_model) if event.new == _OWN else self.store.choose_model(event.new)
+
+    def _update(self, *_: Any) -> None:
+        self._is_outdated = True
+        if self._is_updating:
+            return
+        self._is_updating = True
+        try:
+            with pn.io.hold():
+                while self._is_outdated:
+                    self._is_outdated = False
+                    self._show_page()
+                self._show_frame()
+        finally:
+            self._is_updating = False
+
+    def _show_page(self) -> None:
+        store = self.store
+        if store.page not in page_classes():
+            store.stale(f"page={store.page[:40]}")
+            store.page = "model"
+        kind = page_classes()[store.page]
+        reason = kind.why_not(store.model)
+        if not reason and store.page not in self.pages:
+            self.pages[store.page] = kind(store)
+            self.pages[store.page].on_settings = self._show_link
+        page = None if reason else self.pages[store.page]
+        if self._current is not None and self._current is not page:
+            self._current.hide()
+        self._current = page
+        if page is None:
+            offer = action(kind.suggested_model, f"Open {kind.suggested_model} here", "button")
+            self._notice.content = html(
+                '<div class="notice"><h2>Nothing to show for {}</h2><p>{}</p>{}</div>', store.model.name, reason, offer
+            )
+        else:
+            page.refresh()
+            if self._is_painted:
+                page.refresh_foot()
+        set_objects(self._body, [self._notice if page is None else page.layout])
+
+    def _show_frame(self) -> None:
+        store = self.store
+        options = {name: name for name in store.catalog.model_names}
+        if store.own_model is not None:
+            options[f"{store.own_model.name[:30]} (yours)"] = _OWN
+        self._models.param.update(options=options, value=store.model_name or _OWN)
+        self._tabs.active = list(page_classes()).index(store.page)
+        severity, text = store.message
+        self._message.content = text and html(
+            '<div class="message {}" role="alert"><span>{}</span>{}</div>', severity, text, action("close", "Close")
+        )
+        self._show_link()
+
+    def link(self) -> str:
+        """The query that restores this view."""
+        return links.as_search(self.store.settings() | (self._current.settings() if self._current else {}))
+
+    def _show_link(self) -> None:
+        if self._location is not None and self._is_painted:
+            self._location.search = self.link()
+
+
+def explorer_for_visitor(catalog: Catalog) -> Any:
+    arguments: Mapping[str, list[bytes]] = pn.state.session_args or {}
+    query = {name: values[-1].decode(errors="replace") for name, values in arguments.items()}
+    store = Store(catalog, pn.state.curdoc, query)
+    store.dark = query.get("theme") == "dark"
+    explorer = Explorer(store, pn.state.location, is_painted=False)
+    pn.state.onload(lambda: store.jobs.on_page(explorer.finish_painting))
+    return explorer.layout

@@ -1,0 +1,49 @@
+"""The models and lessons on offer. It is all that visitors share, and none of it can be changed."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+
+DEFAULT_MODEL = "oss36"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    own_models: Mapping[str, hs.HMM]
+
+    @property
+    def model_names(self) -> list[str]:
+        return list(dict.fromkeys([*self.own_models, *hs.bundled_models()]))
+
+    def model(self, name: str) -> hs.HMM:
+        """A model on offer. The name may come from a link, so it is never taken as a path."""
+        if name not in self.model_names:
+            raise InputError(f"There is no model called {name[:60]}.")
+        return self.own_models.get(name) or hs.load(name)
+
+
+def _files(folder: Path | None, pattern: str) -> list[Path]:
+    if folder is not None and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith(".")) if folder else []
+
+
+@cache
+def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Catalog:
+    return Catalog({path.stem: hs.load(path) for path in _files(models, "*.json")})
+
+
+def catalog_from_arguments(arguments: Sequence[str]) -> Catalog:
+    """The catalog for `panel serve explorer --args --models DIR --lessons DIR`."""
+    parser = argparse.ArgumentParser(prog="panel serve explorer --args", exit_on_error=False)
+    parser.add_argument("--models", type=Path)
+    parser.add_argument("--lessons", type=Path)
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:
+        raise InputError(f"{unknown[0]} is not an option of the explorer. It takes --models DIR and --lessons DIR.")
+    return load_catalog(options.models, options.lessons)

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hmmscope.errors import InputError
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 5006,
+    address: Annotated[str, typer.Option(help="0.0.0.0 lets others on your network in.")] = "127.0.0.1",
+    models: Annotated[Path | None, typer.Option(metavar="DIR", help="Offer the model files in this folder.")] = None,
+    lessons: Annotated[Path | None, typer.Option(metavar="DIR", help="Offer the lessons in this folder.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Open a browser.")] = False,
+) -> None:
+    """Start the explorer."""
+    import panel as pn
+
+    from hmmscope_explorer import serving
+    from hmmscope_explorer.app import explorer_for_visitor
+    from hmmscope_explorer.catalog import load_catalog
+
+    catalog = load_catalog(models, lessons)
+    serving.secure_defaults()
+    try:
+        server = pn.serve(
+            lambda: explorer_for_visitor(catalog),
+            port=port,
+            address=address or serving.LOOPBACK,
+            title="hmmscope",
+            show=show,
+            start=False,
+            verbose=False,
+            check_unused_sessions_milliseconds=2_000,
+        )
+    except OSError as error:
+        raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. Try another --port.") from None
+    first, *others = serving.links(address or serving.LOOPBACK, server.port)
+    print(
+        f"hmmscope is at {first}"
+        if serving.is_loopback(address or serving.LOOPBACK)
+        else f"Hand out this link: {first}"
+    )
+    for link in others:
+        print(f"  or {link}")
+    print("Press Ctrl-C to stop.", flush=True)
+    serving.warm_up()
+    server.run_until_shutdown()

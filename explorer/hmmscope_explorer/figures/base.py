@@ -1,0 +1,105 @@
+"""What all figures share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from bokeh.events import Tap
+from bokeh.models import (
+    ColumnDataSource,
+    CustomJS,
+    CustomJSHover,
+    CustomJSTickFormatter,
+    FixedTicker,
+    NoOverlap,
+    Text,
+)
+from bokeh.plotting import figure
+
+from hmmscope_explorer.figures.palette import DARK_INK, LIGHT_INK
+
+FONT = "Roboto, Helvetica, Arial, sans-serif"
+INK = "ink"  # Tag a glyph with this, and `set_theme` makes it black or white.
+
+
+def new_figure(name: str, **options: Any) -> Any:
+    """A figure that fills its card. `name` is how tests find it."""
+    defaults = {
+        "tools": "",
+        "toolbar_location": None,
+        "sizing_mode": "stretch_both",
+        "outline_line_color": None,
+        "frame_align": False,
+    }
+    plot = figure(name=name, **defaults | options)
+    plot.toolbar.logo = None
+    plot.axis.axis_label_text_font_style = "normal"
+    plot.axis.minor_tick_line_color = None
+    return plot
+
+
+def inked(renderer: Any) -> Any:
+    """Have a renderer's text or lines follow the theme, as axes do by themselves."""
+    renderer.glyph.tags = [INK]
+    _set_ink(renderer.glyph, LIGHT_INK)
+    return renderer
+
+
+def _set_ink(glyph: Any, colour: str) -> None:
+    setattr(glyph, "text_color" if isinstance(glyph, Text) else "line_color", colour)
+
+
+def set_theme(plot: Any, dark: bool) -> None:
+    for renderer in plot.renderers:
+        if INK in renderer.glyph.tags:
+            _set_ink(renderer.glyph, DARK_INK if dark else LIGHT_INK)
+
+
+def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns}, name=name)
+
+
+def set_rows(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
+    """Fill a source from rows that hold its columns in order."""
+    source.data = {name: [row[at] for row in rows] for at, name in enumerate(source.data)}
+
+
+def on_tap(plot: Any, act: Callable[[float, float], None]) -> None:
+    """Call `act` with the data coordinates of each click."""
+    plot.on_event(Tap, lambda event: act(event.x, event.y) if event.x is not None and event.y is not None else None)
+
+
+class NamedAxis:
+    """An axis of names at 0, 1, 2 and so on. Unlike a factor range it takes numbers, and thins crowded labels."""
+
+    def __init__(self, axis: Any) -> None:
+        self._names = empty_source("name")
+        self._axis = axis
+        axis.ticker = FixedTicker(ticks=[])
+        cut = "const name = names.data.name[tick] ?? ''; return name.length > 14 ? name.slice(0, 13) + '…' : name"
+        axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=cut)
+        axis.major_label_policy = NoOverlap(min_distance=-3)
+        axis.major_tick_line_color = axis.axis_line_color = None
+        axis.major_tick_out, axis.major_tick_in, axis.major_label_standoff = 0, 0, 3
+        self.hover = CustomJSHover(args={"names": self._names}, code="return names.data.name[value]")
+
+    def show(self, names: Sequence[str]) -> None:
+        if list(names) != self._names.data["name"]:
+            self._names.data = {"name": list(names)}
+            self._axis.ticker.ticks = list(range(0, len(names), -(-len(names) // 120) or 1))
+
+
+def on_rescale(plot: Any, code: str, follows_ranges: bool = True, **arguments: Any) -> CustomJS:
+    """Run JavaScript whenever the pixels to a data unit, given to it as `across` and `down`, may have changed."""
+    prelude = """
+    const view = Bokeh.index.find_one(plot)
+    if (!view?.frame.bbox.width) return
+    const across = view.frame.bbox.width / Math.abs(plot.x_range.end - plot.x_range.start)
+    const down = view.frame.bbox.height / Math.abs(plot.y_range.end - plot.y_range.start)
+    if (!isFinite(across) || !isFinite(down)) return
+    const quietly = (model, values) => model.setv(values, {sync: false})
+    """
+    callback = CustomJS(args={"plot": plot, **arguments}, code=prelude + code)
+    ranges = [(plot.x_range, "start"), (plot.x_range, "end"), (plot.y_range, "start")] if follows_ranges else []
+    for model, name in [(plot, "inner_width"), (plot, "inner_height"), *ranges]:
+        model.js_on_change(name, callback)
+    return callback

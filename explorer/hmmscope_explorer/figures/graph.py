@@ -1,0 +1,292 @@
+"""The state graph."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from bokeh.models import CDSView, ColumnDataSource, CustomJS, CustomJSFilter, HoverTool, Range1d, Slider
+
+import hmmscope as hs
+from hmmscope.analysis import folding
+from hmmscope.analysis.graph import DEFAULT_THRESHOLD
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.graph_data import WEAKEST_DRAWN, GraphData, choose_groups
+
+_ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
+_NOTE_COLOUR = "#3B82D6"
+
+# Text and lines are sized in pixels, so they are scaled here to stay in proportion with the nodes.
+_FIT = """
+const [left, bottom, right, top] = extent.data.edges
+const {width, height} = view.frame.bbox
+const scale = Math.min(width / (right - left), height / (top - bottom), 62)
+if (!(scale > 0)) return
+quietly(plot.x_range, {start: (left + right - width / scale) / 2, end: (left + right + width / scale) / 2})
+quietly(plot.y_range, {start: (bottom + top - height / scale) / 2, end: (bottom + top + height / scale) / 2})
+const pixels = (size) => `${Math.min(size * scale, 22).toFixed(1)}px`
+for (const source of sized) source.data.font = Array.from(source.data.text_size, pixels)
+edges.data.pixels = Array.from(edges.data.width, (size) => Math.max(size * Math.min(scale, 40), 0.7))
+quietly(small, {text_font_size: {value: `${Math.min(0.72 * scale, 16).toFixed(1)}px`}})
+for (const source of [...sized, edges]) source.change.emit()
+"""
+_SHOWN = """
+const {probability, kept, source: from, target: to} = source.data
+const node = chosen.data.node[0]
+return Array.from(probability, (p, at) => (p > slider.value || kept[at]) && (!only || from[at] === node || to[at] === node))
+"""
+
+
+def _cached_data(model: hs.HMM) -> dict[Any, GraphData]:
+    return {}
+
+
+class StateGraph:
+    """States as nodes and transitions as arrows, built once and filled by `show`.
+
+    `threshold` is a slider that hides weak arrows; it works in the browser alone, and need not be on the page.
+    """
+
+    def __init__(self, aspect: float = 1.45) -> None:
+        self.figure = plot = new_figure(
+            "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=0
+        )
+        self.threshold = Slider(
+            title="Hide arrows up to",
+            start=WEAKEST_DRAWN,
+            end=0.9,
+            step=0.01,
+            value=DEFAULT_THRESHOLD,
+            format="0.00",
+            width=170,
+            margin=0,
+        )
+        self.note = ""
+        self.data: GraphData | None = None
+        self._aspect, self._colouring = aspect, ""
+        self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1]})
+        self._boxes = empty_source("left", "bottom", "right", "top", "colour")
+        self._edges = empty_source(
+            "xs",
+            "ys",
+            "head_xs",
+            "head_ys",
+            "x",
+            "y",
+            "probability",
+            "width",
+            "alpha",
+            "kept",
+            "source",
+            "target",
+            "text",
+            "pixels",
+        )
+        self.nodes = empty_source(
+            "x",
+            "y",
+            "text",
+            "text_y",
+            "text_size",
+            "font",
+            "fill",
+            "ink",
+            "note",
+            "note_x",
+            "note_y",
+            name="graph nodes",
+        )
+        self._captions = empty_source("x", "y", "text", "text_size", "font")
+        self._rings = empty_source("x", "y", "radius", "fill")
+        self._marks = empty_source("xs", "ys")
+        self._bars = empty_source("left", "right", "bottom", "top")
+        self.glow = empty_source("x", "y", "radius", name="graph glow")
+        self.chosen = empty_source("x", "y", "node", name="graph selection")
+        self._draw(plot)
+
+    def _draw(self, plot: Any) -> None:
+        text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
+        plot.quad(source=self._boxes, color="colour", fill_alpha=0.07, line_alpha=0.8, line_width=1.5, border_radius=8)
+        plot.circle(
+            "x", "y", "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.55, line_color=None
+        )
+        filters = [
+            CustomJSFilter(args={"slider": self.threshold, "chosen": self.chosen, "only": only}, code=_SHOWN)
+            for only in (False, True)
+        ]
+        views = [CDSView(filter=each) for each in filters]
+        lines = []
+        for view, colour, alpha in zip(views, (palette.NEUTRAL, palette.HIGHLIGHT), ("alpha", 1.0), strict=True):
+            lines.append(
+                plot.multi_line(
+                    "xs", "ys", source=self._edges, view=view, color=colour, alpha=alpha, line_width="pixels"
+                )
+            )
+            plot.patches(
+                "head_xs",
+                "head_ys",
+                source=self._edges,
+                view=view,
+                fill_color=colour,
+                fill_alpha=alpha,
+                line_color=None,
+            )
+        refilter = CustomJS(args={"filters": filters}, code="for (const each of filters) each.change.emit()")
+        self.threshold.js_on_change("value", refilter)
+        self.chosen.js_on_change("data", CustomJS(args={"filters": filters[1:]}, code=refilter.code))
+        inked(plot.circle("x", "y", "radius", source=self._rings, fill_color="fill", line_width=1))
+        inked(plot.patches("xs", "ys", source=self._marks, fill_color=palette.GREEN, line_width=0.5))
+        nodes = inked(plot.circle("x", "y", 1.0, source=self.nodes, fill_color="fill", line_width=1))
+        plot.quad(source=self._bars, fill_color="#111111", fill_alpha=0.7, line_color=None)
+        plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
+        text("x", "text_y", "text", source=self.nodes, text_color="ink", text_font_size="font")
+        notes = text("note_x", "note_y", "note", source=self.nodes, text_color=_NOTE_COLOUR, text_font_style="bold")
+        inked(text("x", "y", "text", source=self._edges, view=views[0], text_font_size="15px"))
+        inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
+        tips = [
+            ("state", "@name (@label)"),
+            ("Neq", "@neq{0.00} equally likely next states"),
+            ("occupancy", "@occupancy{0.0%} of all positions"),
+            ("a visit lasts", "@stay"),
+        ]
+        plot.add_tools(
+            HoverTool(renderers=[nodes], tooltips=tips),
+            HoverTool(
+                renderers=lines[:1],
+                tooltips=[("step", "@step"), ("probability", "@probability{0.000}")],
+                line_policy="interp",
+            ),
+        )
+        fit = on_rescale(
+            plot,
+            _FIT,
+            follows_ranges=False,
+            extent=self._extent,
+            sized=[self.nodes, self._captions],
+            edges=self._edges,
+            small=notes.glyph,
+        )
+        for source in (self._extent, self.nodes, self._edges, self._captions):
+            source.js_on_change("data", fit)
+
+    def on_pick(self, pick: Callable[[str], None]) -> None:
+        """Call `pick` with the name of a clicked state, or with nothing for a click beside them."""
+
+        def tapped(x: float, y: float) -> None:
+            if self.data is not None:
+                distances = np.linalg.norm(self.data.layout.places - [x, y], axis=1)
+                pick(self.data.model.states[self.data.groups[distances.argmin()][0]] if distances.min() < 1.3 else "")
+
+        on_tap(self.figure, tapped)
+
+    def show(
+        self,
+        model: hs.HMM,
+        selected: int | None = None,
+        view: str = "states",
+        colouring: str = "preference",
+        keep_places: bool = False,
+    ) -> None:
+        """Draw a model, sending only what has changed. `keep_places` holds the nodes still while training."""
+        groups, self.note = choose_groups(model, view, selected)
+        if self.data is None or self.data.model is not model or self.data.groups != groups:
+            self._show_data(self._data_for(model, groups, keep_places), colouring)
+        elif colouring != self._colouring:
+            self._show_colours(self.data, colouring)
+        assert self.data is not None
+        set_rows(
+            self.chosen,
+            [(*self.data.layout.places[node], node) for node, group in enumerate(groups) if selected in group],
+        )
+
+    def _data_for(self, model: hs.HMM, groups: folding.Groups, keep_places: bool) -> GraphData:
+        if keep_places and self.data is not None and self.data.groups == groups:
+            return GraphData(model, groups, self._aspect, self.data.layout)
+        known = model.derived(_cached_data)
+        if len(known) > 20:
+            known.clear()
+        return known.get((groups, self._aspect)) or known.setdefault(
+            (groups, self._aspect), GraphData(model, groups, self._aspect)
+        )
+
+    def _show_data(self, data: GraphData, colouring: str) -> None:
+        self.data = data
+        self._edges.data = data.edges | {"pixels": [1.0] * len(data.edges["width"])}
+        set_rows(
+            self._boxes,
+            [(*box, data.class_colours[data.labels.index(label)]) for label, box in data.layout.boxes.items()],
+        )
+        set_rows(self._bars, data.length_bars())
+        set_rows(self.glow, [])
+        self._show_colours(data, colouring)
+
+    def _show_colours(self, data: GraphData, colouring: str) -> None:
+        self._colouring = colouring
+        fills, legend = data.fills(colouring)
+        self.nodes.data = data.nodes | {
+            "fill": fills,
+            "ink": list(map(palette.ink_on, fills)),
+            "font": ["10px"] * len(fills),
+        }
+        places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
+        low, high = (
+            np.vstack([places - [2.3, 2.0], boxes]).min(axis=0),
+            np.vstack([places + [2.3, 2.8], boxes]).max(axis=0),
+        )
+        captions = [
+            (
+                box[0] + 0.4,
+                box[3] - 0.75,
+                data.model.class_name(label)[:30],
+                min(1.0, 1.8 * (box[2] - box[0] - 0.6) / len(data.model.class_name(label)[:30])),
+            )
+            for label, box in data.layout.boxes.items()
+        ]
+        rings = [(x, y, 1.2, None) for x, y in data.gates("exit")]
+        marks = [tuple((place + _ENTRY_MARK).T) for place in data.gates("entry")]
+        # The legend is drawn among the nodes, so that it is saved with them.
+        items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]
+        size = min(0.9, (high[0] - low[0]) / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1))
+        x, y = low[0] + 0.3, low[1] - 0.9
+        for colour, meaning in items:
+            if colour == "entry":
+                marks.append(tuple(([x + 1.9 * size, y] + size * _ENTRY_MARK).T))
+            else:
+                rings += [
+                    (x + size / 2, y, radius * size, None if colour == "exit" else colour)
+                    for radius in ((0.5, 0.34) if colour == "exit" else (0.5,))
+                ]
+            captions.append((x + 1.3 * size, y, meaning, size))
+            x += size * (2.3 + 0.52 * len(meaning))
+        set_rows(self._rings, rings)
+        set_rows(self._marks, marks)
+        set_rows(self._captions, [(*caption, "10px") for caption in captions])
+        self._extent.data = {"edges": [low[0] - 0.2, low[1] - (1.7 if items else 0.2), high[0] + 0.2, high[1] + 0.2]}
+
+    def forget_selection(self) -> None:
+        """Make the next `show` send its selection even if unchanged, after the browser has drawn one of its own."""
+        set_rows(self.chosen, [(np.nan, np.nan, -1)])
+
+    def glow_radii(self, probabilities: np.ndarray) -> np.ndarray:
+        """Halo radii for state probabilities along the last axis. A halo's area is in proportion to its probability."""
+        assert self.data is not None
+        return np.sqrt(1 + 4 * probabilities @ self.data.membership.T).astype(np.float32)
+
+    def light(self, probabilities: np.ndarray | None) -> None:
+        """Put a halo round each node, sized by the probability of its states."""
+        if self.data is None or probabilities is None:
+            set_rows(self.glow, [])
+        else:
+            self.glow.data = {
+                "x": self.data.nodes["x"],
+                "y": self.data.nodes["y"],
+                "radius": self.glow_radii(probabilities),
+            }
+
+
+def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float = DEFAULT_THRESHOLD) -> Any:
+    view = StateGraph()
+    view.threshold.value = threshold
+    view.show(model, colouring=colouring)
+    return view.figure

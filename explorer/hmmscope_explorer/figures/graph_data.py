@@ -1,0 +1,225 @@
+"""The columns that draw a state graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import hmmscope as hs
+from hmmscope.analysis import folding, graph, states
+from hmmscope.api.inspection import state_columns
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.graph_layout import Layout, arc, lay_out
+
+WEAKEST_DRAWN = 0.01
+MOST_NODES = 60
+VIEWS = ("states", "neighbours", "classes")
+COLOURINGS = ("preference", "class", "Neq", "occupancy")
+
+_BUSIEST = 42
+_MOST_EDGES = 700
+_MOST_LABELLED_EDGES = 16
+_NOTE_ANGLES = np.radians([40, -40, 0, -90, -140, 65, -65, 180, 140, 90, 20, -20, -115])
+
+
+def choose_groups(model: hs.HMM, view: str, selected: int | None) -> tuple[folding.Groups, str]:
+    """The groups of states to draw as nodes, and a sentence on what that leaves out."""
+    occupancy = states.occupancy(model)
+    if view == "classes" and len(set(model.labels)) <= MOST_NODES:
+        return folding.by_label(model), "Each class is folded into one node."
+    if view == "neighbours":
+        centre = int(occupancy.argmax()) if selected is None else selected
+        return folding.neighbourhood(model, centre), f"The states around {model.states[centre]}; click one to move on."
+    chains = folding.chains(model)
+    groups = tuple(part for chain in chains for part in (zip(chain) if selected in chain else [chain]))
+    note = (
+        "Each chain of tied states is one node, with its lengths; click to open."
+        if len(chains) < len(occupancy)
+        else ""
+    )
+    if len(groups) <= MOST_NODES + (len(groups) - len(chains)):
+        return groups, note
+    if selected is not None:
+        return choose_groups(model, "neighbours", selected)
+    busiest = np.argsort([-occupancy[list(group)].sum() for group in groups], kind="stable")[:_BUSIEST]
+    return tuple(
+        groups[at] for at in sorted(busiest)
+    ), f"The {_BUSIEST} busiest of {len(occupancy)} states; click one for its neighbours."
+
+
+@dataclass
+class GraphData:
+    """A model's graph with `groups` of its states as nodes. Give a `previous` layout to keep nodes where they were."""
+
+    model: hs.HMM
+    groups: folding.Groups
+    aspect: float
+    previous: Layout | None = None
+
+    def __post_init__(self) -> None:
+        self.facts = self.model.derived(state_columns)
+        self.membership = folding.membership(self.groups, len(self.model.states))
+        self.mixing = folding.mixing(self.model, self.groups)
+        self.labels = [self.model.labels[group[0]] for group in self.groups]
+        self.occupancy = self.membership @ self.facts["occupancy"]
+        self.steps = folding.folded_transitions(self.model, self.groups)
+        self.kept = graph.main_links(self.occupancy[:, None] * self.steps, self.labels)
+        shown = self.kept | (self.steps > (graph.DEFAULT_THRESHOLD if len(self.groups) > 4 else 0))
+        self.layout = self.previous or lay_out(self.labels, self.steps, shown, self.aspect)
+        self.class_colours = [palette.state_colours(self.model)[group[0]] for group in self.groups]
+        self.names = [self._name(group) for group in self.groups]
+
+    def _name(self, group: tuple[int, ...]) -> str:
+        if len(group) == 1:
+            return self.model.states[group[0]]
+        label = self.model.labels[group[0]]
+        return (
+            self.model.class_name(label)
+            if self.model.labels.count(label) == len(group)
+            else f"{self.model.states[group[0]]}…"
+        )
+
+    @cached_property
+    def edges(self) -> dict[str, Any]:
+        strength = np.where(self.kept, 2.0, self.steps)
+        floor = max(WEAKEST_DRAWN, np.sort(strength, axis=None)[-_MOST_EDGES:][0]) if len(self.groups) > 4 else 1e-300
+        rows = []
+        for edge in zip(*(part.tolist() for part in np.nonzero(strength >= floor)), strict=True):
+            curve, weight = self.layout.routes.get(edge), float(self.steps[edge])
+            curve = arc(self.layout.places, edge) if curve is None else curve
+            width = 0.035 + 0.2 * weight
+            line, head = _with_head(curve, 0.36 + 1.3 * width)
+            middle = curve[len(curve) // 2] if edge[0] != edge[1] else self.layout.places[edge[0]] + [-0.6, 2.35]
+            between = bool(self.layout.boxes) and self.labels[edge[0]] != self.labels[edge[1]]
+            rows.append(
+                (
+                    *line.T.astype(np.float32),
+                    *head.T.astype(np.float32),
+                    *middle,
+                    weight,
+                    width,
+                    0.4 if between else 0.9,
+                    bool(self.kept[edge]),
+                    *edge,
+                    f"{self.names[edge[0]]} → {self.names[edge[1]]}",
+                )
+            )
+        names = [
+            "xs",
+            "ys",
+            "head_xs",
+            "head_ys",
+            "x",
+            "y",
+            "probability",
+            "width",
+            "alpha",
+            "kept",
+            "source",
+            "target",
+            "step",
+        ]
+        columns = {name: [row[at] for row in rows] for at, name in enumerate(names)}
+        few = len(rows) <= _MOST_LABELLED_EDGES and len(self.groups) <= 4
+        return columns | {"text": [f"{weight:.3g}" if few else "" for weight in columns["probability"]]}
+
+    @cached_property
+    def nodes(self) -> dict[str, Any]:
+        places = self.layout.places
+        neq = self.mixing @ self.facts["neq"]
+        texts = [name if len(name) <= 10 else name[:9] + "…" for name in self.names]
+        notes = [
+            f"{value:.1f}" if len(group) == 1 else f"×{len(group)}"
+            for value, group in zip(neq, self.groups, strict=True)
+        ]
+        corner = places + 1.6 * self._free_directions()
+        return {
+            "x": places[:, 0],
+            "y": places[:, 1],
+            "name": self.names,
+            "text": texts,
+            "text_size": [min(0.86, 3.3 / len(text), 0.86 if len(texts) > 8 else 0.55) for text in texts],
+            "text_y": places[:, 1] + [0.35 * (len(group) > 1) for group in self.groups],
+            "label": [self.model.class_name(label) for label in self.labels],
+            "neq": neq,
+            "occupancy": self.occupancy,
+            "stay": [self._stay(group) for group in self.groups],
+            "note": notes,
+            "note_x": corner[:, 0],
+            "note_y": corner[:, 1],
+        }
+
+    def _stay(self, group: tuple[int, ...]) -> str:
+        if len(group) == 1:
+            return f"{self.facts['dwell'][group[0]]:.1f} positions on average".replace(
+                "inf positions on average", "for ever"
+            )
+        lengths = folding.stay_lengths(self.model, group, 200).cumsum()
+        low, middle, high = (np.searchsorted(lengths, share) + 1 for share in (0.05, 0.5, 0.95))
+        return f"median {middle} positions; 90% last {low} to {high if high <= 200 else 'over 200'}"
+
+    def _free_directions(self) -> np.ndarray:
+        """For each node, the side with fewest arrows, where its Neq is easiest to read."""
+        edges, places = self.edges, self.layout.places
+        strong = [
+            at
+            for at, weight in enumerate(edges["probability"])
+            if weight > graph.DEFAULT_THRESHOLD or edges["kept"][at]
+        ]
+        curves = [np.column_stack([edges["xs"][at], edges["ys"][at]]) for at in strong]
+        taken = np.vstack([places, places - [1.35, 0], *curves, *((curve[1:] + curve[:-1]) / 2 for curve in curves)])
+        directions = np.column_stack([np.cos(_NOTE_ANGLES), np.sin(_NOTE_ANGLES)])
+        chosen = []
+        for place in places:
+            crowding = np.exp(-2 * ((place + 1.6 * directions[:, None] - taken) ** 2).sum(axis=2)).sum(axis=1)
+            chosen.append(directions[(crowding + 0.004 * np.arange(len(directions))).argmin()])
+            taken = np.vstack([taken, *[place + 1.6 * chosen[-1]] * 4])
+        return np.array(chosen)
+
+    def gates(self, kind: str) -> np.ndarray:
+        """The places of the entry, or exit, nodes of classes that have several nodes."""
+        several = np.array([self.labels.count(label) > 1 for label in self.labels])
+        return self.layout.places[several & (self.membership @ self.facts[kind] >= graph.GATE_SHARE)]
+
+    def length_bars(self) -> list[tuple[float, ...]]:
+        """A small histogram of visit lengths inside each node that holds several states: left, right, bottom, top."""
+        bars = []
+        for (x, y), group in zip(self.layout.places, self.groups, strict=True):
+            if len(group) > 1:
+                lengths = folding.stay_lengths(self.model, group, max(20, min(len(group) + 3, 45)))
+                edges = np.linspace(x - 0.7, x + 0.7, len(lengths) + 1)
+                heights = 0.03 + 0.55 * lengths / max(lengths.max(), 1e-300)
+                bars += [
+                    (left, right, y - 0.6, y - 0.6 + up)
+                    for left, right, up in zip(edges, edges[1:], heights, strict=False)
+                ]
+        return bars
+
+    def fills(self, colouring: str) -> tuple[list[str], list[tuple[str, str]]]:
+        """Each node's colour, and the legend as (colour, meaning)."""
+        if colouring == "preference" and "preference" in self.facts:
+            leanings = [self.facts["preference"][int(row.argmax())] for row in self.mixing]
+            legend = [
+                (colour, "no preference" if name == "none" else name) for name, colour in palette.PREFERENCE.items()
+            ]
+            return [palette.PREFERENCE[name] for name in leanings], legend
+        if colouring in ("Neq", "occupancy"):
+            values, pattern = (self.nodes["neq"], "{:.1f}") if colouring == "Neq" else (self.occupancy, "{:.1%}")
+            low, spread = values.min(), max(np.ptp(values), 1e-9)
+            legend = [
+                (palette.on_scale(share), f"{colouring} {pattern.format(low + share * spread)}")
+                for share in (0, 0.5, 1)
+            ]
+            return [palette.on_scale((value - low) / spread) for value in values], legend
+        return self.class_colours, []
+
+
+def _with_head(curve: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
+    """The curve cut short, and the triangle that ends it."""
+    tip = curve[-1]
+    far = np.flatnonzero(np.linalg.norm(curve - tip, axis=1) > size)
+    last = far[-1] if len(far) else 0
+    back = (curve[last] - tip) / max(np.linalg.norm(curve[last] - tip), 1e-9)
+    base, side = tip + size * back, 0.42 * size * back[::-1] * [-1, 1]
+    return np.vstack([curve[: last + 1], base]), np.array([tip, base + side, base - side])

@@ -1,0 +1,85 @@
+"""A graph's nodes, and the curves between them. The unit is a node's radius."""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pygraphviz
+
+from hmmscope_explorer.figures.graph_places import Box, place_nodes
+
+_POINTS = 18.0  # Graphviz's points in one radius.
+_NODE = {"shape": "circle", "width": 2 * _POINTS / 72, "fixedsize": True, "label": ""}
+_CURVE_STEPS = np.linspace(0, 1, 7)[:, None]
+_MOST_ROUTED = 160
+_graphviz = threading.Lock()  # It keeps global state.
+
+Edge = tuple[int, int]
+
+
+class Layout(NamedTuple):
+    places: np.ndarray  # (nodes, 2)
+    boxes: dict[str, Box]
+    routes: dict[Edge, np.ndarray]
+
+
+def _bezier(points: np.ndarray) -> np.ndarray:
+    t = _CURVE_STEPS
+    basis = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.vstack([points[:1], *(basis[1:] @ points[at : at + 4] for at in range(0, len(points) - 1, 3))])
+
+
+def _routed(places: np.ndarray, edges: list[Edge]) -> dict[Edge, np.ndarray]:
+    """Curves that go around the nodes in their way."""
+    graph = pygraphviz.AGraph(directed=True, strict=False, splines="true", esep="+7", sep="+9", notranslate="true")
+    graph.node_attr.update(_NODE)
+    graph.edge_attr.update(dir="none")
+    for node, (x, y) in enumerate(places * _POINTS):
+        graph.add_node(node, pos=f"{x},{y}")
+    graph.add_edges_from(edges)
+    with _graphviz:
+        curves = json.loads(graph.draw(format="json0", prog="nop2"))["edges"]
+    return {
+        (each["tail"], each["head"]): _bezier(
+            np.array([point.split(",") for point in each["pos"].split()], float) / _POINTS
+        )
+        for each in curves
+    }
+
+
+def arc(places: np.ndarray, edge: Edge) -> np.ndarray:
+    """A gentle curve between two nodes' rims, or a loop on top of one."""
+    start, end = places[edge[0]], places[edge[1]]
+    if edge[0] == edge[1]:
+        return start + _bezier(
+            np.array([[-0.8, 0.6], [-1.5, 1.3], [-1.2, 2.05], [-0.6, 2.0], [0.0, 1.95], [0.15, 1.5], [0.05, 1.0]])
+        )
+    middle = (start + end) / 2 + 0.13 * (end - start)[::-1] * [-1, 1]
+    start, end = (point + (middle - point) / np.linalg.norm(middle - point) for point in (start, end))
+    return _bezier(np.array([start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end]))
+
+
+def _crosses_a_node(places: np.ndarray, edge: Edge) -> bool:
+    curve, others = arc(places, edge), np.delete(places, edge, axis=0)
+    along = np.vstack([curve[:-1] + share * np.diff(curve, axis=0) for share in np.linspace(0, 1, 5)])
+    return bool((np.linalg.norm(along[:, None] - others, axis=2) < 1.25).any())
+
+
+@lru_cache(maxsize=64)
+def _lay_out(labels: tuple[str, ...], weighted: tuple[tuple[Edge, float], ...], aspect: float) -> Layout:
+    weights = np.zeros((len(labels), len(labels)))
+    for edge, weight in weighted:
+        weights[edge] = weight + 0.01
+    is_boxed = len(set(labels)) < len(labels)
+    places, boxes = place_nodes(labels if is_boxed else ("",) * len(labels), weights, aspect)
+    blocked = [edge for edge, _ in weighted if edge[0] != edge[1] and _crosses_a_node(places, edge)]
+    return Layout(places, boxes, _routed(places, blocked) if 0 < len(blocked) <= _MOST_ROUTED else {})
+
+
+def lay_out(labels: Sequence[str], transitions: np.ndarray, shown: np.ndarray, aspect: float) -> Layout:
+    """Place nodes for the `shown` transitions, with a box for each label unless each node has its own."""
+    edges = zip(*(part.tolist() for part in np.nonzero(shown)), strict=True)
+    return _lay_out(tuple(labels), tuple((edge, round(float(transitions[edge]), 1)) for edge in edges), aspect)

@@ -1,0 +1,147 @@
+"""Where a graph's nodes and boxes go. The unit is a node's radius.
+
+Nodes sit on a staggered lattice. Layered and spring layouts leave so much room between 36 nodes that their names cannot
+be read from the back of a classroom.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+_PITCH = np.array([4.1, 4.2])
+_MARGIN = np.array([2.25, 1.9])
+_TITLE_ROOM = 1.5
+_BOX_GAP = 0.7
+_MOST_STRETCH = 1.3
+_TRIES = 24
+
+
+class _Grid(NamedTuple):
+    columns: int
+    rows: int
+
+    @classmethod
+    def holding(cls, nodes: int, rows: int) -> "_Grid":
+        cells = nodes + nodes // 8  # A little slack gives arrows a way through.
+        columns = -(-cells // rows)
+        return cls(columns, -(-cells // columns))
+
+    def cells(self) -> np.ndarray:
+        column, row = np.divmod(np.arange(self.columns * self.rows), self.rows)
+        return np.column_stack([column, -(row + column % 2 / 2)]) * _PITCH
+
+    def size(self) -> np.ndarray:
+        return np.ptp(self.cells(), axis=0) + 2 * _MARGIN + [0, _TITLE_ROOM]
+
+
+def _shelves(sizes: Sequence[np.ndarray], limit: float) -> tuple[list[list[int]], np.ndarray]:
+    """The boxes in rows no wider than `limit`, and the size of the whole."""
+    shelves: list[list[int]] = [[]]
+    for box, size in enumerate(sizes):
+        if shelves[-1] and sum(sizes[each][0] + _BOX_GAP for each in shelves[-1]) + size[0] > limit:
+            shelves.append([])
+        shelves[-1].append(box)
+    width = max(sum(sizes[box][0] + _BOX_GAP for box in shelf) for shelf in shelves)
+    return shelves, np.array(
+        [width, sum(max(sizes[box][1] for box in shelf) + _BOX_GAP for shelf in shelves)]
+    ) - _BOX_GAP
+
+
+def _boxes(counts: Sequence[int], aspect: float) -> tuple[list[Box], list[np.ndarray]]:
+    """Boxes that tile a rectangle near this aspect, as small as can be, and each one's cells."""
+    options = []
+    for rows in range(1, 10):
+        grids = [_Grid.holding(count, rows) for count in counts]
+        sizes = [grid.size() for grid in grids]
+        for limit in np.cumsum([size[0] + _BOX_GAP for size in sizes]):
+            shelves, whole = _shelves(sizes, limit)
+            thin = sum(min(grid) == 1 and max(grid) > 2 for grid in grids)
+            options.append((max(whole[0] / aspect, whole[1]) + 2 * len(shelves) + thin, grids, sizes, shelves, whole))
+    _, grids, sizes, shelves, whole = min(options, key=lambda option: option[0])
+    stretch = np.clip([aspect * whole[1] / whole[0], whole[0] / aspect / whole[1]], 1, _MOST_STRETCH)
+    boxes, cells, top = [], [], 0.0
+    for shelf in shelves:
+        height, left = max(sizes[box][1] for box in shelf) * stretch[1], 0.0
+        widening = (whole[0] * stretch[0] - _BOX_GAP * (len(shelf) - 1)) / sum(sizes[box][0] for box in shelf)
+        for box in shelf:
+            width, own = sizes[box][0] * widening, grids[box].cells()
+            room = np.array([width, height - _TITLE_ROOM]) - 2 * _MARGIN
+            own = (own - (own.min(axis=0) + own.max(axis=0)) / 2) * np.minimum(
+                room / np.maximum(np.ptp(own, axis=0), 1), 1.6
+            )
+            boxes.append((left, top - height, left + width, top))
+            cells.append(own + np.array([left + width / 2, top - (height + _TITLE_ROOM) / 2]))
+            left += width + _BOX_GAP
+        top -= height + _BOX_GAP
+    return boxes, cells
+
+
+def _crossings(places: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> int:
+    start, along = places[sources], places[targets] - places[sources]
+
+    def side(points: np.ndarray) -> np.ndarray:
+        offset = points[None] - start[:, None]
+        return along[:, None, 0] * offset[..., 1] - along[:, None, 1] * offset[..., 0]
+
+    straddles = side(start) * side(start + along) < -1e-6
+    return int((straddles & straddles.T).sum()) // 2
+
+
+def _settled(
+    cell_of: np.ndarray, pull: np.ndarray, lengths: np.ndarray, bias: np.ndarray, may_swap: np.ndarray
+) -> np.ndarray:
+    """Make the swap that most shortens the arrows, until none does."""
+    while True:
+        apart = lengths[np.ix_(cell_of, cell_of)]
+        cost = pull @ apart + bias[:, cell_of]  # Of each node, in each node's cell.
+        change = cost - cost.diagonal()[:, None]
+        change = np.where(may_swap, change + change.T + 2 * pull * apart, 0.0)
+        first, second = np.unravel_index(change.argmin(), change.shape)
+        if change[first, second] > -1e-6:
+            return cell_of
+        cell_of[[first, second]] = cell_of[[second, first]]
+
+
+def _box_order(labels: Sequence[str], weights: np.ndarray) -> list[str]:
+    """In the model's order, except that of three boxes the best connected goes in the middle."""
+    order = list(dict.fromkeys(labels))
+    if len(order) == 3:
+        own = np.array(labels)
+        middle = max(order, key=lambda label: weights[own == label][:, own != label].sum())
+        order.insert(1, order.pop(order.index(middle)))
+    return order
+
+
+def place_nodes(labels: Sequence[str], weights: np.ndarray, aspect: float) -> tuple[np.ndarray, dict[str, Box]]:
+    """Each node's place, and a box for each label. `weights` holds the probabilities of the arrows on show."""
+    count = len(labels)
+    weights = weights * (1 - np.eye(count))
+    pull = weights + weights.T + 0.5 * (weights + weights.T > 0)
+    order = _box_order(labels, pull)
+    if count <= 4 and len(order) == 1:
+        angles = np.pi * (1 - {3: 1 / 6, 4: 1 / 4}.get(count, 0) - 2 * np.arange(count) / count)
+        return 2.9 * np.column_stack([np.cos(angles), np.sin(angles)]), {}
+    boxes, box_cells = _boxes([labels.count(label) for label in order], aspect)
+    cells, box_of_cell = np.vstack(box_cells), np.repeat(np.arange(len(order)), list(map(len, box_cells)))
+    # Empty cells are held by nodes without arrows, so that moving into one is a swap like any other.
+    box_of = [order.index(label) for label in labels]
+    box_of += [box for box, own in enumerate(box_cells) for _ in range(len(own) - box_of.count(box))]
+    same_box = np.equal.outer(box_of, box_of)
+    pull = np.pad(pull, (0, len(cells) - count)) * np.where(same_box, 1.0, 0.3)
+    lengths = np.linalg.norm(cells[:, None] - cells, axis=2) ** 1.5
+    # A class's first states are drawn towards the top of its box, so that paths read downwards.
+    lateness = [(labels[:node].count(label) + 0.5) / labels.count(label) - 0.5 for node, label in enumerate(labels)]
+    bias = 2.0 * np.outer(np.pad(lateness, (0, len(cells) - count)), cells[:, 1])
+    ends = np.nonzero(np.triu(pull * same_box))
+    random, tries = np.random.default_rng(0), []
+    for _ in range(_TRIES):
+        cell_of = np.empty(len(cells), int)
+        cell_of[np.argsort(box_of, kind="stable")] = np.lexsort((random.random(len(cells)), box_of_cell))
+        cell_of = _settled(cell_of, pull, lengths, bias, same_box)
+        cost = (pull * lengths[np.ix_(cell_of, cell_of)]).sum() / 2 + bias[np.arange(len(cells)), cell_of].sum()
+        tries.append((cost + 8 * _crossings(cells[cell_of], *ends) * (len(ends[0]) < 300), cell_of))
+    best = min(tries, key=lambda each: each[0])[1]
+    return cells[best[:count]], dict(zip(order, boxes, strict=True)) if len(order) > 1 else {}

@@ -1,0 +1,107 @@
+"""A model's emissions and transitions as heatmaps, with the states across in the model's order."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import hmmscope as hs
+from hmmscope.analysis import states
+from hmmscope.analysis.graph import PRESENT
+from hmmscope.protein import residues
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import on_tap
+from hmmscope_explorer.figures.heatmap import Heatmap
+
+_LOG_ODDS_LIMIT = 2.5
+_MOST_SYMBOLS = 64
+
+
+class _StateHeatmap(Heatmap):
+    _states: tuple[str, ...] = ()
+
+    def on_pick(self, pick: Callable[[str], None]) -> None:
+        """Call `pick` with the name of the state whose column is clicked."""
+        on_tap(self.figure, lambda x, _: pick(self._states[round(x)]) if 0 <= round(x) < len(self._states) else None)
+
+    def _show_states(self, model: hs.HMM, rows: list[str], values: np.ndarray, **details: Any) -> None:
+        self._states = model.states
+        self.show(
+            rows,
+            model.states,
+            values,
+            column_groups=model.labels,
+            column_colours=palette.state_colours(model),
+            **details,
+        )
+
+
+class EmissionHeatmap(_StateHeatmap):
+    """Log-odds of each symbol in each state or, for a model of numbers, each state's standardised means."""
+
+    def __init__(self) -> None:
+        super().__init__("emissions", [])
+        self.hint = ""
+
+    def show_model(self, model: hs.HMM) -> None:
+        symbols, values, is_distribution = states.symbol_table(model)
+        order = np.arange(len(symbols))
+        groups: list[str] = []
+        if not is_distribution:
+            shades = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
+            title, tips = "standard deviations", [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD")]
+            self.hint = "Each state's mean. Red is above the other states', and blue below."
+        else:
+            shades = states.log_odds(model)
+            title, tips = (
+                "log₂ odds",
+                [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
+            )
+            self.hint = "Red is more often than usual (+1 is twice), blue less."
+            if residues.are_amino_acids(symbols):
+                order = np.array([symbols.index(letter) for letter in "".join(residues.CHEMISTRY.values())])
+                groups = [name for name, letters in residues.CHEMISTRY.items() for _ in letters]
+            elif len(symbols) > _MOST_SYMBOLS:
+                order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS]
+                self.hint += f" These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
+        self.hover.tooltips = [("state", "@column{name}"), ("emits", "@row{name}"), *tips]
+        self.scale(palette.DIVERGING, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT, title)
+        self._show_states(
+            model,
+            [symbols[at] for at in order],
+            shades.T[order],
+            row_groups=groups,
+            pattern="{:+.2f}",
+            raw=values.T[order],
+        )
+
+    def select(self, state: int | None) -> None:
+        self.highlight(column=state)
+
+
+class TransitionHeatmap(_StateHeatmap):
+    def __init__(self) -> None:
+        tips = [("from", "@row{name}"), ("to", "@column{name}"), ("probability of this step", "@value{0.000}")]
+        super().__init__("transitions", tips, x_axis_label="to", y_axis_label="from")
+
+    def show_model(self, model: hs.HMM) -> None:
+        self.scale(palette.SEQUENTIAL, 0, 1, "probability")
+        drawn = model.transitions >= PRESENT if len(model.states) > 8 else model.transitions > 0
+        self._show_states(
+            model, list(model.states), model.transitions, drawn=drawn, row_groups=model.labels, pattern="{:.3f}"
+        )
+
+    def select(self, state: int | None) -> None:
+        self.highlight(state, state)
+
+
+def emission_heatmap(model: hs.HMM) -> Any:
+    view = EmissionHeatmap()
+    view.show_model(model)
+    return view.figure
+
+
+def transition_heatmap(model: hs.HMM) -> Any:
+    view = TransitionHeatmap()
+    view.show_model(model)
+    return view.figure

@@ -1,0 +1,58 @@
+"""One colour-blind-safe palette (Okabe and Ito's), in which a class keeps its colour everywhere."""
+
+from itertools import cycle
+
+from bokeh.palettes import Cividis256, Viridis256, interp_palette
+
+import hmmscope as hs
+
+ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
+BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#9AA0A6"
+NEUTRAL = "#80868E"  # Readable on both themes.
+HIGHLIGHT = "#D81B8C"  # The selection, and nothing else.
+LIGHT_INK, DARK_INK = "#1B1F24", "#ECEFF2"
+
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW, GREY)
+PREFERENCE = {"hydrophobic": "#F2C14E", "polar": "#9AD0F0", "glycine": "#6CCFAE", "none": "#E1E3E6"}
+DIVERGING = interp_palette(["#2166AC", "#92C5DE", "#F7F7F7", "#F4A582", "#B2182B"], 65)
+SEQUENTIAL = interp_palette(["#EEF3F8", "#9ECAE1", "#3182BD", "#08306B"], 64)
+
+_BY_NAME = {
+    "background": GREY,
+    "sunny": ORANGE,
+    "cloudy": GREY,
+    "rainy": BLUE,
+}
+_BY_LABELS = (
+    {"H": VERMILION, "E": BLUE, "C": GREY, "T": GREEN},
+    {"i": SKY, "M": ORANGE, "o": GREEN, "S": PURPLE},
+)
+
+
+def class_colours(model: hs.HMM) -> list[str]:
+    """A colour for each of `model.classes`. Beyond eight classes they follow a scale, in the classes' order."""
+    count = len(model.classes)
+    if count > len(SERIES):
+        return [Viridis256[15 + 235 * number // (count - 1)] for number in range(count)]
+    for known in _BY_LABELS:
+        if set(model.classes) <= known.keys():
+            return [known[label] for label in model.classes]
+    named = [_BY_NAME.get(model.class_name(label)) for label in model.classes]
+    spare = cycle(colour for colour in SERIES if colour not in named)
+    return [colour or next(spare) for colour in named]
+
+
+def state_colours(model: hs.HMM) -> list[str]:
+    colours = class_colours(model)
+    return [colours[index] for index in model.class_of]
+
+
+def on_scale(share: float) -> str:
+    """The colour of a value between 0 and 1."""
+    return Cividis256[int(255 * min(max(share, 0.0), 1.0))]
+
+
+def ink_on(colour: str) -> str:
+    """Black or white, whichever reads better on the colour."""
+    red, green, blue = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
+    return "#111111" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"

@@ -1,0 +1,192 @@
+"""The columns that draw a window of a sequence's tracks. A long window is averaged down to what a screen can show."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import hmmscope as hs
+from hmmscope.analysis.segments import find_segments
+from hmmscope_explorer.figures import palette
+
+DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
+MOST_CLASS_LINES = 8
+
+_COLUMNS = 1_000  # Across the view. Three views' worth are sent, so that panning needs no wait.
+_MOST_LETTERS = 130
+
+
+class Band(NamedTuple):
+    title: str
+    top: float
+    bottom: float
+
+
+class Window(NamedTuple):
+    """Positions from `start` to `stop`, counted from 0, with `step` of them to a column."""
+
+    start: int
+    stop: int
+    step: int
+    has_letters: bool
+
+    @classmethod
+    def around(cls, first: float, last: float, length: int) -> "Window":
+        span = max(last - first, 1)
+        step = 1 << max(0, int(np.ceil(np.log2(span / _COLUMNS))))
+        reach = max(span, 400)
+        start = int(min(max(first - reach, 0), length - 1)) // step * step
+        return cls(start, int(max(min(last + reach, length), start + 1)), step, span <= _MOST_LETTERS or length <= 600)
+
+    def serves(self, wanted: "Window", first: float, last: float, length: int) -> bool:
+        margin = (last - first) / 4
+        covers = self.start <= max(first - margin, 0) and min(last + margin, length) <= self.stop
+        return covers and self.step == wanted.step and self.has_letters >= wanted.has_letters
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        part = values[self.start : self.stop]
+        if self.step == 1:
+            return part
+        firsts = np.arange(0, len(part), self.step)
+        return (np.add.reduceat(part, firsts).T / np.diff(firsts, append=len(part))).T
+
+    def commonest(self, classes: np.ndarray) -> np.ndarray:
+        part = classes[self.start : self.stop] + 1
+        column, size = np.arange(len(part)) // self.step, int(part.max()) + 1
+        return np.bincount(column * size + part, minlength=(column[-1] + 1) * size).reshape(-1, size).argmax(axis=1) - 1
+
+    @property
+    def edges(self) -> np.ndarray:
+        """The columns' borders, on an axis where the first position is centred on 1."""
+        return np.append(np.arange(self.start, self.stop, self.step), self.stop) + 0.5
+
+
+def run_columns(strips: list[tuple[Band, np.ndarray]], window: Window, model: hs.HMM) -> dict[str, Any]:
+    """A box for each run of one class in each strip."""
+    colours, edges = palette.class_colours(model), window.edges
+    parts = []
+    for band, classes in strips:
+        shown = window.commonest(classes)
+        runs = find_segments(shown, [0, len(shown)])
+        limits = [
+            edges[runs.begins],
+            edges[runs.begins + runs.lengths],
+            *(np.full(len(runs.begins), y) for y in band[1:]),
+        ]
+        parts.append(np.column_stack([*limits, runs.classes])[runs.classes >= 0])
+    left, right, top, bottom, classes = np.vstack(parts).T.copy()
+    return {
+        "left": left,
+        "right": right,
+        "top": top,
+        "bottom": bottom,
+        "colour": [colours[int(at)] for at in classes],
+        "class": classes.astype(np.int32),
+    }
+
+
+class TrackData:
+    """Where each track lies, from the top down, and what it holds."""
+
+    def __init__(self, tracks: hs.Tracks) -> None:
+        self.tracks, model = tracks, tracks.model
+        self.length = len(tracks.class_posteriors)
+        self.symbols, self.numbers = tracks.main.symbols, tracks.main.numbers
+        self.bands: list[Band] = []
+        self.letters = self._band(
+            f"{model.alphabet.unit if model.alphabet else 'residue'}s" if self.symbols[0] else "", 0.9
+        )
+        named = [("true", tracks.truth), ("pinned", tracks.pinned)]
+        named += [(title, tracks.decodings[name].classes) for name, title in DECODER_NAMES.items()]
+        self.strips = [(self._band(title, 0.9), classes) for title, classes in named if classes is not None]
+        middle = len(tracks.sampled) // 2
+        self.strips += [
+            (self._band("sampled paths" * (at == middle), 0.4, 0.1), path) for at, path in enumerate(tracks.sampled)
+        ]
+        self.classes = self._band("class posterior", 4.2, 0.6) if len(model.classes) <= MOST_CLASS_LINES else None
+        self.confidence = self._band("confidence", 1.4, 0.6)
+        self.states = self._band("", min(0.9 * len(model.states), 9.0), 0.5)
+
+    def _band(self, title: str, height: float, gap: float = 0.2) -> Band:
+        top = self.bands[-1].bottom + gap if self.bands else 0.0
+        self.bands.append(Band(title, top, top + height))
+        return self.bands[-1]
+
+    @property
+    def state_height(self) -> float:
+        return (self.states.bottom - self.states.top) / len(self.tracks.model.states)
+
+    def state_blocks(self) -> list[tuple[str, str, float, float]]:
+        """The name, colour, top and bottom of each state's row, or of each class's rows where there are many."""
+        model = self.tracks.model
+        colours = palette.state_colours(model)
+        one_each = len(model.states) <= 14
+        runs = find_segments(np.arange(len(colours)) if one_each else model.class_of, [0, len(colours)])
+        return [
+            (
+                model.states[first] if size == 1 else f"{model.class_name(model.printed_labels[first])} states",
+                colours[first],
+                self.states.top + first * self.state_height,
+                self.states.top + (first + size) * self.state_height,
+            )
+            for first, size in zip(runs.begins.tolist(), runs.lengths.tolist(), strict=True)
+        ]
+
+    def axis_labels(self) -> dict[float, str]:
+        labels = {(band.top + band.bottom) / 2: band.title for band in self.bands if band.title}
+        if self.classes:
+            labels |= {self.classes.top: "1", self.classes.bottom: "0"}
+        last = -np.inf
+        for name, _, top, bottom in self.state_blocks():
+            if (top + bottom) / 2 - last > 0.62:
+                last = (top + bottom) / 2
+                labels[last] = name[:18]
+        return labels
+
+    def columns(self, window: Window) -> dict[str, Any]:
+        """One row for each column of the window: what its tooltip says, and its confidence bar."""
+        edges, at = window.edges, range(window.start, window.stop, window.step)
+        confidence, classes = window.means(self.tracks.main.confidence), window.means(self.tracks.class_posteriors)  # type: ignore[arg-type]
+        if window.step == 1:
+            names = [f"{self.symbols[each]} {self.numbers[each]}" for each in at]
+        else:
+            names = [
+                f"{self.numbers[each]} to {self.numbers[min(each + window.step, self.length) - 1]}, averaged"
+                for each in at
+            ]
+        values = {
+            "confidence": confidence,
+            "top": _up(self.confidence, confidence),
+            "bottom": _up(self.confidence, 0 * confidence),
+        }
+        values |= {f"class{number}": column for number, column in enumerate(classes.T[:MOST_CLASS_LINES])}
+        return {"left": edges[:-1], "right": edges[1:], "name": names} | {
+            key: part.astype(np.float32) for key, part in values.items()
+        }
+
+    def lines(self, window: Window) -> dict[str, Any]:
+        if self.classes is None:
+            return {"xs": [], "ys": [], "colour": []}
+        middles = ((window.edges[1:] + window.edges[:-1]) / 2).astype(np.float32)
+        heights = _up(self.classes, window.means(self.tracks.class_posteriors)).T.astype(np.float32, order="C")
+        if len(middles) == 1:  # A line needs two points.
+            middles, heights = window.edges, np.repeat(heights, 2, axis=1)
+        return {"xs": [middles] * len(heights), "ys": list(heights), "colour": palette.class_colours(self.tracks.model)}
+
+    def image(self, window: Window) -> dict[str, Any]:
+        percent = np.rint(100 * window.means(self.tracks.state_posteriors).T).astype(np.uint8, order="C")
+        width = percent.shape[1] * window.step
+        return {
+            "image": [percent],
+            "x": [window.start + 0.5],
+            "y": [self.states.top],
+            "dw": [width],
+            "dh": [self.states.bottom - self.states.top],
+        }
+
+    def letter_columns(self, window: Window) -> dict[str, Any]:
+        at = range(window.start, window.stop) if window.has_letters else range(0)
+        return {"x": np.array(at, float) + 1, "text": [self.symbols[each][:12] for each in at]}
+
+
+def _up(band: Band, values: np.ndarray) -> np.ndarray:
+    return band.bottom - values * (band.bottom - band.top)

@@ -1,0 +1,280 @@
+"""A sequence's labels and posteriors, as tracks on one axis. Only the window in view is sent to the browser."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from bokeh.events import RangesUpdate, SelectionGeometry
+from bokeh.models import (
+    BasicTicker,
+    BoxSelectTool,
+    CustomJSHover,
+    CustomJSTickFormatter,
+    FixedTicker,
+    HoverTool,
+    LinearColorMapper,
+    PanTool,
+    Range1d,
+    RangeTool,
+    WheelZoomTool,
+)
+from panel.io import hold
+
+import hmmscope as hs
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
+
+_LEFT_BORDER = 122
+_OPENING_LETTERS = 64
+_POSTERIOR_SHADES = [f"#3B82D6{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
+
+_FIT_TEXT = """
+const widest = letters.data.text.reduce((most, text) => Math.max(most, text.length), 1)
+const size = Math.min(15, 1.3 * across / (widest > 1 ? 0.78 * widest : 1))
+quietly(letterRenderer, {visible: size >= 7.5})
+quietly(letterRenderer.glyph, {text_font_size: {value: `${size.toFixed(1)}px`}})
+const {left, right, top, bottom, class: label} = runs.data
+const marks = {x: [], y: [], text: [], ink: []}
+for (let at = 0; at < left.length; at++) {
+  const from = Math.max(left[at], plot.x_range.start), to = Math.min(right[at], plot.x_range.end)
+  const text = classes.data.label[label[at]] ?? ""
+  if ((to - from) * across < 8 * text.length + 1 || (bottom[at] - top[at]) * down < 12) continue
+  marks.x.push((from + to) / 2)
+  marks.y.push((top[at] + bottom[at]) / 2 + 0.05)
+  marks.text.push(text)
+  marks.ink.push(classes.data.ink[label[at]])
+}
+quietly(runLabels, {data: marks})
+"""
+
+
+class TrackView:
+    """`figure` holds the tracks, and `overview` is the whole sequence with a handle on the part in view."""
+
+    def __init__(self) -> None:
+        self.data: TrackData | None = None
+        self._window: Window | None = None
+        self._numbers = empty_source("position", "number")
+        self._state_names, self._classes = empty_source("name", "top", "height"), empty_source("label", "ink")
+        run_fields = ("left", "right", "top", "bottom", "colour", "class")
+        self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
+        self._columns = empty_source("left", "right", "top", "bottom", name="track columns")
+        self._letters, self._lines = empty_source("x", "text", name="track letters"), empty_source("xs", "ys", "colour")
+        self._image = empty_source("image", "x", "y", "dw", "dh")
+        self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
+        self._selected = empty_source("top", "bottom", name="tracks selection")
+        self.cursor = empty_source("left", "right", name="track cursor")
+        self.figure = new_figure(
+            "tracks",
+            x_range=Range1d(0.5, 1.5, min_interval=3),
+            y_range=Range1d(1, 0),
+            min_border_left=_LEFT_BORDER,
+            min_border_right=12,
+        )
+        self._draw(self.figure)
+        self.overview = self._draw_overview()
+        for plot in (self.figure, self.overview):
+            plot.on_event(RangesUpdate, lambda _: self.refresh())
+
+    def _draw(self, plot: Any) -> None:
+        plot.grid.grid_line_color = None
+        plot.yaxis.update(ticker=FixedTicker(ticks=[]), major_tick_line_color=None, axis_line_color=None)
+        number = "const at = numbers.data.position.indexOf(tick); return at >= 0 ? numbers.data.number[at] : tick.toLocaleString('en')"
+        plot.xaxis.update(
+            ticker=BasicTicker(min_interval=1),
+            formatter=CustomJSTickFormatter(args={"numbers": self._numbers}, code=number),
+        )
+        text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
+        plot.hspan("y", source=self._guides, line_color="colour", line_alpha=0.35)
+        image = plot.image(
+            source=self._image,
+            color_mapper=LinearColorMapper(_POSTERIOR_SHADES, low=0, high=100),
+            origin="bottom_left",
+            anchor="bottom_left",
+        )
+        plot.quad(source=self._runs, fill_color="colour", line_color=None)
+        run_labels = empty_source("x", "y", "text", "ink")
+        text("x", "y", "text", source=run_labels, text_color="ink", text_font_size="12px")
+        letters = inked(text("x", 0.5, "text", source=self._letters))
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2.2)
+        plot.quad(source=self._columns, fill_color=palette.NEUTRAL, fill_alpha=0.6, line_color=None)
+        inked(plot.scatter("x", "y", source=self._flags, marker="x", size=11, line_width=2))
+        plot.hstrip(
+            "top", "bottom", source=self._selected, fill_color=None, line_color=palette.HIGHLIGHT, line_width=1.5
+        )
+        plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
+        self._upper = plot.quad(
+            left="left", right="right", top=0, bottom=1, source=self._columns, visible=True, alpha=0
+        )
+        self._hover = HoverTool(renderers=[self._upper], point_policy="follow_mouse")
+        row = "const {name, top, height} = rows.data; return name[Math.floor((value - top[0]) / height[0])] ?? ''"
+        state_hover = HoverTool(
+            renderers=[image],
+            tooltips=[("state", "$y{name}"), ("posterior", "@image%")],
+            formatters={"$y": CustomJSHover(args={"rows": self._state_names}, code=row)},
+        )
+        pan, zoom = (
+            PanTool(dimensions="width"),
+            WheelZoomTool(dimensions="width", maintain_focus=False, modifiers={"ctrl": True}),
+        )
+        self._pan, self._box = pan, BoxSelectTool(dimensions="width", renderers=[])
+        plot.add_tools(self._hover, state_hover, pan, zoom, self._box)
+        plot.toolbar.update(active_scroll=zoom, active_drag=pan)
+        fit = on_rescale(
+            plot,
+            _FIT_TEXT,
+            letters=self._letters,
+            letterRenderer=letters,
+            runs=self._runs,
+            runLabels=run_labels,
+            classes=self._classes,
+        )
+        for source in (self._runs, self._letters):
+            source.js_on_change("data", fit)
+
+    def _draw_overview(self) -> Any:
+        plot = new_figure(
+            "overview",
+            x_range=Range1d(0.5, 1.5),
+            y_range=Range1d(-0.4, 1.4),
+            height=30,
+            sizing_mode="stretch_width",
+            x_axis_type=None,
+            min_border=0,
+            min_border_left=_LEFT_BORDER,
+            min_border_right=12,
+        )
+        plot.grid.grid_line_color = None
+        plot.yaxis.update(
+            ticker=[0.5],
+            major_label_overrides={0.5: "whole sequence"},
+            major_tick_line_color=None,
+            axis_line_color=None,
+        )
+        plot.quad(source=self._whole, fill_color="colour", line_color=None)
+        handle = RangeTool(x_range=self.figure.x_range, start_gesture="pan")
+        handle.overlay.update(
+            fill_color=palette.NEUTRAL,
+            fill_alpha=0.25,
+            line_color=palette.NEUTRAL,
+            line_dash="solid",
+            line_width=3,
+            line_alpha=1,
+        )
+        plot.add_tools(handle)
+        return plot
+
+    def on_pick(self, pick: Callable[[int, str | None], None]) -> None:
+        """Call `pick` with a clicked position, counted from 1, and the state whose row was hit, if any."""
+
+        def tapped(x: float, y: float) -> None:
+            if self.data is not None and 1 <= round(x) <= self.data.length:
+                states, row = self.data.tracks.model.states, (y - self.data.states.top) // self.data.state_height
+                pick(round(x), states[int(row)] if 0 <= row < len(states) else None)
+
+        on_tap(self.figure, tapped)
+
+    def on_stretch(self, take: Callable[[int, int], None]) -> None:
+        """Call `take` with the first and last position of a stretch that is dragged out while `marking`."""
+
+        def dragged(event: Any) -> None:
+            if event.final and self.data is not None:
+                first, last = (int(np.clip(round(event.geometry[end]), 1, self.data.length)) for end in ("x0", "x1"))
+                take(first, last)
+
+        self.figure.on_event(SelectionGeometry, dragged)
+
+    def marking(self, is_on: bool) -> None:
+        self.figure.toolbar.active_drag = self._box if is_on else self._pan
+
+    def show(self, tracks: hs.Tracks, keep_view: bool = False) -> None:
+        data = self.data = TrackData(tracks)
+        model, plot = tracks.model, self.figure
+        labels = data.axis_labels()
+        plot.yaxis[0].ticker.ticks, plot.yaxis[0].major_label_overrides = list(labels), labels
+        plot.y_range.update(start=data.states.bottom + 0.1, end=-0.1)
+        self._upper.glyph.bottom = data.states.top
+        names = [model.class_name(label) for label in model.classes] if len(model.classes) <= MOST_CLASS_LINES else []
+        self._hover.tooltips = [
+            ("position", "@name"),
+            *((f"P({name})", f"@class{at}{{0.000}}") for at, name in enumerate(names)),
+            ("confidence", "@confidence{0.000}"),
+        ]
+        set_rows(self._state_names, [(name, data.states.top, data.state_height) for name in model.states])
+        set_rows(
+            self._classes, list(zip(model.classes, map(palette.ink_on, palette.class_colours(model)), strict=True))
+        )
+        borders = [y for band in (data.classes, data.confidence) if band for y in band[1:]]
+        borders += [data.states.top, *(bottom for *_, bottom in data.state_blocks()[:14])]
+        set_rows(self._guides, [(y, palette.NEUTRAL) for y in borders])
+        strip = next(band for band, _ in data.strips if band.title == "posterior")
+        set_rows(
+            self._flags,
+            [(at + 0.5, (strip.top + strip.bottom) / 2) for at in tracks.decodings["posterior"].forbidden[:2000]],
+        )
+        self._whole.data = run_columns(
+            [(Band("", 1, 0), tracks.main.classes)], Window.around(0, data.length, data.length), model
+        )
+        self.overview.x_range.end = data.length + 0.5
+        if not keep_view:
+            fitting = _OPENING_LETTERS // max(1, round(0.8 * max(map(len, data.symbols[:_OPENING_LETTERS]))))
+            shown = data.length if data.length <= 1.4 * fitting else fitting
+            plot.x_range.update(
+                start=0.5, end=shown + 0.5, bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length)
+            )
+        self._window = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Send the window around what is in view, unless the browser has it."""
+        if self.data is None:
+            return
+        data, first, last = self.data, self.figure.x_range.start, self.figure.x_range.end
+        window = Window.around(first, last, data.length)
+        if self._window is None or not self._window.serves(window, first, last, data.length):
+            self._window = window
+            renumbered = (
+                [(at + 1, str(data.numbers[at])) for at in range(window.start, window.stop)]
+                if data.numbers[-1] != data.length
+                else []
+            )
+            with hold():
+                set_rows(self._numbers, renumbered)
+                self._columns.data, self._lines.data, self._image.data = (
+                    data.columns(window),
+                    data.lines(window),
+                    data.image(window),
+                )
+                self._letters.data = data.letter_columns(window)
+                self._runs.data = run_columns(data.strips, window, data.tracks.model)
+
+    def zoom(self, factor: float, centre: float | None = None) -> None:
+        """Widen the view by `factor`, around its middle or a position."""
+        if self.data is not None:
+            view, length = self.figure.x_range, self.data.length
+            span = min(max((view.end - view.start) * factor, 8), length)
+            start = float(np.clip((centre or (view.start + view.end) / 2) - span / 2, 0.5, length + 0.5 - span))
+            view.update(start=start, end=start + span)
+            self.refresh()
+
+    def point_at(self, position: int) -> None:
+        """Mark a position, counted from 1, and bring it into view. 0 clears the mark."""
+        set_rows(self.cursor, [(position - 0.5, position + 0.5)] if position else [])
+        if position and not self.figure.x_range.start < position < self.figure.x_range.end:
+            self.zoom(1, position)
+
+    def select(self, state: int | None) -> None:
+        rows = []
+        if self.data is not None and state is not None:
+            top = self.data.states.top + state * self.data.state_height
+            rows = [(top, top + self.data.state_height)]
+        set_rows(self._selected, rows)
+
+
+def track_figure(tracks: hs.Tracks) -> Any:
+    view = TrackView()
+    view.show(tracks)
+    view.zoom(np.inf)
+    return view.figure

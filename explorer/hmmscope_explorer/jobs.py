@@ -1,0 +1,174 @@
+"""Long work, done a step at a time on a few threads that all visitors share."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from typing import Any
+
+import param
+from panel.io import hold
+from panel.io.state import set_curdoc
+
+from hmmscope.errors import InputError
+from hmmscope.inference.threads import keep_to_one_thread, thread_count
+from hmmscope_explorer.limits import MOST_JOBS
+
+_END = object()
+
+
+@cache
+def _workers() -> ThreadPoolExecutor:
+    # Half the cores at most, and each job on one of them: clicks always find a core free.
+    return ThreadPoolExecutor(max(1, thread_count() // 2), "job", initializer=keep_to_one_thread)
+
+
+class Job(param.Parameterized):
+    """An iterator whose steps run in the background. Jobs take turns, so keep a step under a second or so."""
+
+    status = param.Selector(default="paused", objects=["running", "paused", "finished", "cancelled", "failed"])
+
+    def __init__(
+        self, jobs: "Jobs", steps: Iterator[Any], on_step: Callable[[Any], None], pace: float, rest: float
+    ) -> None:
+        super().__init__()
+        self._jobs, self._steps, self._on_step, self._pace = jobs, steps, on_step, pace
+        self._rest = rest
+        self._in_flight = False
+        self._idle = threading.Event()
+        self._idle.set()
+
+    @property
+    def is_over(self) -> bool:
+        return self.status not in ("running", "paused")
+
+    def resume(self) -> None:
+        if not self.is_over:
+            self.status = "running"
+            self.step()
+
+    def pause(self) -> None:
+        if not self.is_over:
+            self.status = "paused"
+
+    def step(self) -> None:
+        """Take one more step."""
+        if not self.is_over and not self._in_flight:
+            self._in_flight = True
+            self._idle.clear()
+            _workers().submit(self._work)
+
+    def cancel(self) -> None:
+        if not self.is_over:
+            self._steps = iter(())
+            self.status = "cancelled"
+
+    def wait(self, seconds: float = 120) -> None:
+        """Block until the job is paused or over. For tests and scripts; a page would hang."""
+        if not self._idle.wait(seconds):
+            raise TimeoutError("The job is still running.")
+
+    def _continue(self) -> None:
+        if self.status == "running":
+            self.step()
+
+    def _work(self) -> None:
+        began = time.monotonic()
+        try:
+            result = next(self._steps, _END)
+            while result is not _END and self.status == "running" and time.monotonic() - began < self._pace:
+                if (later := next(self._steps, _END)) is _END:
+                    break
+                result = later
+        except Exception as error:
+            result = error
+        self._jobs.on_page(partial(self._deliver, result))
+
+    def _deliver(self, result: Any) -> None:
+        self._in_flight = False
+        try:
+            if self.is_over:
+                return
+            if isinstance(result, Exception):
+                raise result
+            if result is _END:
+                self.status = "finished"
+            else:
+                self._on_step(result)
+        except Exception as error:
+            self.status = "failed"
+            if not isinstance(error, InputError):
+                logging.getLogger(__name__).exception("A job failed")
+            self._jobs.report(error if isinstance(error, InputError) else InputError("The job failed on the server."))
+        finally:
+            if self.status == "running" and self._rest and self._jobs.has_page:
+                threading.Timer(self._rest, self._jobs.on_page, [self._continue]).start()
+            elif self.status == "running":
+                self.step()
+            elif not self._in_flight:
+                self._idle.set()
+
+
+class Jobs:
+    """One visitor's jobs. They stop when the visitor leaves."""
+
+    def __init__(self, document: Any, report: Callable[[InputError], None]) -> None:
+        self._document = document if document is not None and document.session_context else None
+        self._jobs: list[Job] = []
+        self._has_left = False
+        self.report = report
+        if self._document is not None:
+            self._document.on_session_destroyed(lambda _: self.close())
+
+    @property
+    def has_page(self) -> bool:
+        return self._document is not None
+
+    def start(
+        self,
+        steps: Iterator[Any],
+        on_step: Callable[[Any], None],
+        *,
+        paused: bool = False,
+        pace: float = 0.0,
+        rest: float = 0.0,
+    ) -> Job:
+        """Run `steps` in the background, and call `on_step` on the page with each result.
+
+        With `pace`, a running job shows only its latest result every so many seconds. With `rest`, it waits so
+        many seconds between steps, so that quick work can be watched. Watch `status` for the end.
+        """
+        self._jobs = [job for job in self._jobs if not job.is_over]
+        if len(self._jobs) >= MOST_JOBS:
+            raise InputError(f"You have {MOST_JOBS} jobs going, which is the limit. Let one finish, or cancel it.")
+        job = Job(self, steps, on_step, pace, rest)
+        self._jobs.append(job)
+        if not paused:
+            job.resume()
+        return job
+
+    def on_page(self, action: Callable[[], None]) -> None:
+        """Run `action` where it may change the page."""
+        document = self._document
+
+        def held() -> None:
+            with set_curdoc(document), hold(document):
+                action()
+
+        if document is not None:
+            document.add_next_tick_callback(held)
+        elif not self._has_left:
+            action()
+
+    def wait(self) -> None:
+        for job in self._jobs:
+            job.wait()
+
+    def close(self) -> None:
+        self._has_left, self._document = True, None
+        for job in self._jobs:
+            with param.parameterized.discard_events(job):
+                job.cancel()
+        self._jobs = []

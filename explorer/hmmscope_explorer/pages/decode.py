@@ -1,0 +1,208 @@
+"""One sequence's tracks beside the graph that explains them."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.analysis import folding
+from hmmscope.api.tracks import up_to_failure
+from hmmscope.errors import InputError
+from hmmscope.inference.exact import ImpossibleError
+from hmmscope_explorer import limits, sequence_text
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.graph import StateGraph
+from hmmscope_explorer.figures.graph_data import MOST_NODES
+from hmmscope_explorer.figures.playback import Playback
+from hmmscope_explorer.figures.tracks import TrackView
+from hmmscope_explorer.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined
+from hmmscope_explorer.widgets.sequences import SequencePicker
+
+_SAMPLED_PATHS = 7
+_TRACK_HINT = "Strips are the decoders' answers; below them is how sure the model is. Click a position."
+_GRAPH_HINT = "A halo's area is the probability of that state here."
+_BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
+
+
+class DecodePage(Page):
+    order = 20
+    linked = ("pins", "paths")
+
+    pins = param.String("")
+    paths = param.Boolean(False)
+    pin_label = param.String("", doc="The class that a dragged stretch is pinned to, or empty to drag the view.")
+    playing = param.Boolean(False)
+    tracks = param.Parameter(None)
+
+    def build(self) -> Any:
+        store = self.store
+        self.picker, self.view, self.graph = SequencePicker(store), TrackView(), StateGraph(aspect=1.0)
+        self._playback = Playback(self.view, self.graph, self._stopped_at)
+        self._record: hs.Record | None = None
+        self.view.on_pick(self._pick)
+        self.view.on_stretch(self._pin)
+        self.graph.on_pick(self._pick_state)
+        self.summary, self.readout = (
+            Prose(on_action=self._pick_state),
+            Prose(on_action=self._pick_state, styles={"min-height": "52px"}),
+        )
+        self._zoom, self._steps = Prose(_buttons("in", "out", "all"), self._act), Prose(on_action=self._act)
+        self._pin_labels = controls.select("Drag to", self.param.pin_label, {"move the view": ""}, width=160)
+        self._pins = controls.text("Pins", self.param.pins, width=170)
+        bar = toolbar(
+            *self.picker.controls, self._pin_labels, self._pins, controls.checkbox("Sampled paths", self.param.paths)
+        )
+        self._track_card = Card(
+            "Tracks", _TRACK_HINT, self.summary, self.view.figure, self.view.overview, self._zoom, table=self._table
+        )
+        self._graph_card = Card("Position", _GRAPH_HINT, self.graph.figure, self.readout, self._steps)
+        self.follow(self.picker.show, "records", "index")
+        self.follow(self._show_model, "model")
+        self.follow(self._decode, "model", "records", "index", "pins", "paths", "seed")
+        self.follow(self._show_position, "tracks", "position", "state", "playing")
+        self.follow(lambda: self.view.marking(bool(self.pin_label)), "pin_label")
+        self.follow(self._show_theme, "dark")
+        return stack(
+            bar,
+            self.picker.paste_box,
+            beside(self._track_card, self._graph_card, shares=(1.75, 1), height=screen_height(52, least=520)),
+        )
+
+    def _show_theme(self) -> None:
+        for figure in (self.view.figure, self.graph.figure):
+            set_theme(figure, self.store.dark)
+
+    def _show_model(self) -> None:
+        model = self.store.model
+        options = {"move the view": ""} | {
+            f"pin as {model.class_name(label)} ({label})": label for label in model.classes[:60]
+        }
+        controls.set_options(self._pin_labels, options, "")
+        self._pins.placeholder = f"3-8={model.classes[0]}"
+
+    def _decode(self) -> None:
+        store, record = self.store, self.store.record
+        is_same = self.tracks is not None and record is self._record and self.tracks.model.states == store.model.states
+        if self._record is not None and not is_same and self.pins != store.query.get("pins"):
+            self.pins = ""
+        self._record, self.playing = record, False
+        tracks, text = (
+            self._tracks_of(record) if record else (None, "This model has no examples. Paste or upload sequences.")
+        )
+        self.summary.content = text
+        self.view.figure.visible = self.view.overview.visible = tracks is not None
+        self._track_card.describe(f"{record.id[:40]}" if record else "Tracks")
+        if tracks is not None:
+            self.view.show(tracks, keep_view=is_same and len(tracks.path) == len(self.tracks.path))
+        self.tracks = tracks
+
+    def _tracks_of(self, record: hs.Record) -> tuple[hs.Tracks | None, str]:
+        model = self.store.model
+        longest = limits.LARGEST_LATTICE // len(model.states)
+        if len(record.sequence) > longest:
+            return (
+                None,
+                f"With {len(model.states):,} states the browser shows up to {longest:,} symbols. Use the command line for this one.",
+            )
+        options = {"paths": _SAMPLED_PATHS * self.paths, "seed": self.store.seed}
+        pin_problem = ""
+        if self.pins:
+            try:
+                tracks = hs.tracks(model, record, pins=self.pins, **options)
+                return tracks, sequence_text.describe_tracks(tracks)
+            except InputError as error:
+                pin_problem = html("<p><b>The pins are not applied.</b> {}</p>", error)
+        try:
+            tracks = hs.tracks(model, record, **options)
+        except ImpossibleError as error:
+            before = up_to_failure(model, record, error)
+            return before, sequence_text.describe_failure(model, record, error, before)
+        except InputError as error:
+            return None, str(error)
+        return tracks, joined([pin_problem, sequence_text.describe_tracks(tracks)])
+
+    @property
+    def _position(self) -> int:
+        """The picked position or, until there is one, a worked example."""
+        length = len(self.tracks.path)
+        return min(self.store.position, length) or min(20, (length + 1) // 2)
+
+    def _show_position(self) -> None:
+        model, selected = self.store.model, self.store.state_index
+        self._steps.content = _buttons("back", "play", "next", play="Pause" if self.playing else "Play")
+        if self.tracks is None:
+            self.graph.show(model, selected, colouring="class")
+            self.graph.light(None)
+            self._graph_card.describe("State graph", "")
+            self.readout.content = ""
+            return
+        index = self._position - 1
+        is_large = len(model.derived(folding.chains)) > MOST_NODES
+        if is_large and self.playing:
+            self.graph.show(model, None, "classes", "class")
+        else:
+            self.graph.show(
+                model, int(self.tracks.path[index]) if is_large and selected is None else selected, colouring="class"
+            )
+        self.graph.light(self.tracks.state_posteriors[index])
+        self.view.point_at(index + 1)
+        self.view.select(selected)
+        assert self.view.data is not None
+        title = f"Position {self.view.data.numbers[index]} {self.view.data.symbols[index] and f'({self.view.data.symbols[index]})'}"
+        self._graph_card.describe(
+            *(("Playing", "The ring follows the path. " + _GRAPH_HINT) if self.playing else (title, _GRAPH_HINT))
+        )
+        self.readout.content = "" if self.playing else sequence_text.describe_position(self.tracks, index)
+        self._playback.play(
+            index + 1 if index + 1 < len(self.tracks.path) else 1
+        ) if self.playing else self._playback.stop()
+
+    def _pick(self, position: int, state: str | None) -> None:
+        self.playing = False
+        self.store.param.update(position=position, state=state or self.store.state)
+
+    def _pick_state(self, state: str) -> None:
+        self.store.state = state if state in self.store.model.states else ""
+
+    def _stopped_at(self, position: int) -> None:
+        self.playing = False
+        self.graph.forget_selection()
+        self.store.position = position
+        self.view.refresh()
+
+    def _pin(self, first: int, last: int) -> None:
+        if self.pin_label and self.view.data is not None:
+            numbers = self.view.data.numbers
+            self.pins = ", ".join(
+                filter(None, [self.pins, f"{numbers[first - 1]}-{numbers[last - 1]}={self.pin_label}"])
+            )
+
+    def _act(self, name: str) -> None:
+        if self.tracks is None:
+            return
+        if name == "play":
+            self.playing = not self.playing
+        elif name in ("back", "next"):
+            self._pick(min(max(self._position + (1 if name == "next" else -1), 1), len(self.tracks.path)), None)
+        else:
+            self.view.zoom({"in": 0.4, "out": 2.5}.get(name, float("inf")))
+
+    def _table(self) -> Any:
+        return self.tracks and self.tracks.table()
+
+    def hide(self) -> None:
+        super().hide()
+        self.playing = False
+        self._playback.stop()
+
+
+def _buttons(*names: str, **renamed: str) -> str:
+    return html(
+        '<div class="buttons">{}</div>', joined(action(name, (_BUTTONS | renamed)[name], "button") for name in names)
+    )
+
+
+PAGE = DecodePage

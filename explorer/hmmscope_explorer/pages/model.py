@@ -1,0 +1,128 @@
+"""What a model has learned: its graph, its emissions and its architecture."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.analysis import states
+from hmmscope.analysis.graph import DEFAULT_THRESHOLD
+from hmmscope.api.inspection import state_columns
+from hmmscope_explorer import model_text
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.graph import StateGraph
+from hmmscope_explorer.figures.graph_data import COLOURINGS, VIEWS, WEAKEST_DRAWN
+from hmmscope_explorer.figures.model_tables import EmissionHeatmap, TransitionHeatmap
+from hmmscope_explorer.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose
+
+_HOW_TO_READ = "Thicker arrows are likelier. Blue is Neq, the effective number of next states."
+
+
+class ModelPage(Page):
+    order = 10
+    linked = ("threshold", "colour", "view")
+
+    threshold = param.Number(DEFAULT_THRESHOLD, bounds=(WEAKEST_DRAWN, 0.9))
+    colour = param.Selector(objects=list(COLOURINGS))
+    view = param.Selector(objects=list(VIEWS))
+
+    def build(self) -> Any:
+        store = self.store
+        self.graph, self.emissions, self.transitions = StateGraph(), EmissionHeatmap(), TransitionHeatmap()
+        for figure in (self.graph, self.emissions, self.transitions):
+            figure.on_pick(self._pick)
+        self.graph.threshold.on_change(
+            "value_throttled", lambda _, __, value: self.param.update(threshold=round(value, 2))
+        )
+        self._colours = controls.select("Colour by", self.param.colour, width=140)
+        self._states = controls.select("State", store.param.state, {"none": ""}, width=110)
+        views = controls.select("Show", self.param.view, width=140)
+        bar = toolbar(self.graph.threshold, self._colours, views, self._states)
+        self._graph_card = Card(
+            "State graph", _HOW_TO_READ, self.graph.figure, bar, table=lambda: hs.state_table(store.model)
+        )
+        self._emission_card = Card("Emissions", "", self.emissions.figure, table=self._emission_table)
+        self._emission_card.styles |= {"flex": "1 1 0"}
+        self.details, self.summary, self._about = (Prose(on_action=self._pick) for _ in range(3))
+        self._state_card = Card("State", "", self.details)
+        self._state_card.styles |= {"flex": "none", "min-height": "186px"}
+        save = controls.download(
+            store, "Save model file", "model.json", lambda: [hs.model_text(store.model)], align="start"
+        )
+        self._about_card = Card("About", "", self._about, save)
+        matrix = Card(
+            "Transitions",
+            "The chance of stepping from a row's state to a column's. Each row adds up to 1.",
+            self.transitions.figure,
+            table=lambda: hs.transition_table(store.model),
+        )
+        matrix.styles |= {"min-height": screen_height(0, 0.9)}
+        self._matrix_card = matrix
+        self._below = [
+            beside(
+                matrix, Card("Architecture", "Found from the probabilities. Click a state to select it.", self.summary)
+            ),
+            self._about_card,
+        ]
+        self.follow(self._show_model, "model")
+        self.follow(self._show_graph, "model", "state", "colour", "view")
+        self.follow(self._show_state, "model", "state")
+        self.follow(lambda: self.graph.threshold.update(value=self.threshold), "threshold")
+        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        return beside(
+            self._graph_card,
+            stack(self._emission_card, self._state_card),
+            shares=(1.25, 1),
+            height=screen_height(0, least=560),
+        )
+
+    def below(self) -> list[Any]:
+        return self._below
+
+    def _pick(self, state: str) -> None:
+        self.store.state = state if state in self.store.model.states else ""
+
+    def _emission_table(self) -> Any:
+        model = self.store.model
+        return hs.log_odds(model) if states.symbol_table(model).is_distribution else hs.emission_table(model)
+
+    def _show_model(self) -> None:
+        model = self.store.model
+        self.emissions.show_model(model)
+        self._emission_card.describe(hint=self.emissions.hint)
+        self.transitions.show_model(model)
+        self._matrix_card.styles = self._matrix_card.styles | {
+            "min-height": f"min({160 + 28 * len(model.states)}px, {screen_height(0, least=560)})"
+        }
+        self.summary.content = model_text.describe_architecture(model)
+        self._about.content = model_text.describe_card(model)
+        self._about_card.describe(f"About {model.name}", model.card.title)
+        # Without amino acids there is no preference, and the default colouring is by class.
+        has_preference = "preference" in model.derived(state_columns)
+        options = (
+            {name: name for name in COLOURINGS}
+            if has_preference
+            else {"class": "preference", "Neq": "Neq", "occupancy": "occupancy"}
+        )
+        controls.set_options(self._colours, options, self.colour if self.colour in options.values() else "preference")
+        controls.set_options(self._states, {"(none)": ""} | {name: name for name in model.states}, self.store.state)
+
+    def _show_graph(self) -> None:
+        self.graph.show(self.store.model, self.store.state_index, self.view, self.colour)
+        self._graph_card.describe(hint=f"{_HOW_TO_READ} {self.graph.note}")
+
+    def _show_state(self) -> None:
+        model, selected = self.store.model, self.store.state_index
+        self.emissions.select(selected)
+        self.transitions.select(selected)
+        shown = int(states.occupancy(model).argmax()) if selected is None else selected
+        self._state_card.describe(
+            f"State {model.states[shown]}", "The busiest state. Click any other." if selected is None else ""
+        )
+        self.details.content = model_text.describe_state(model, shown)
+
+
+PAGE = ModelPage

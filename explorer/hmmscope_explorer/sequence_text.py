@@ -1,0 +1,106 @@
+"""A decoded sequence, and one position of it, in words."""
+
+import numpy as np
+from markupsafe import Markup
+
+import hmmscope as hs
+from hmmscope.api.tracks import accuracy
+from hmmscope.inference.exact import ImpossibleError
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES
+from hmmscope_explorer.model_text import chips, ranked
+from hmmscope_explorer.widgets.prose import facts, html, joined, swatch, term
+
+_DECODER_MEANINGS = {
+    "posterior": "The likeliest class at each position on its own",
+    "viterbi": "The single likeliest path",
+    "posterior-viterbi": "The allowed path with the best class posteriors",
+}
+
+
+def class_legend(model: hs.HMM) -> Markup:
+    if len(model.classes) > MOST_CLASS_LINES:
+        return Markup()
+    names = (
+        label if model.class_name(label) == label else f"{label} {model.class_name(label)}" for label in model.classes
+    )
+    return joined(
+        html("<span>{}</span> ", swatch(colour, name))
+        for colour, name in zip(palette.class_colours(model), names, strict=True)
+    )
+
+
+def describe_tracks(tracks: hs.Tracks) -> Markup:
+    meaning = "The natural log of the probability of the sequence" + (
+        " with its pins" if tracks.pinned is not None else ""
+    )
+    parts = [
+        class_legend(tracks.model),
+        html("<span>{} {:,.1f}</span> ", term("log-likelihood", meaning), tracks.main.log_likelihood),
+    ]
+    scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
+    if not np.isnan(scores["posterior"]):
+        each = (
+            html("{} {:.0%}", term(DECODER_NAMES[name], _DECODER_MEANINGS[name]), score)
+            for name, score in scores.items()
+        )
+        parts.append(html("<span>right: {}</span> ", joined(each, ", ")))
+    if forbidden := len(tracks.decodings["posterior"].forbidden):
+        parts.append(
+            html(
+                "<span>✕ {}</span>",
+                term(
+                    f"{forbidden:,} forbidden step{'s' * (forbidden > 1)}",
+                    "The posterior decoder's labels change here in a way that no path through the model can",
+                ),
+            )
+        )
+    return html('<div class="legend">{}</div>', joined(parts))
+
+
+def describe_position(tracks: hs.Tracks, index: int) -> Markup:
+    model, classes = tracks.model, tracks.class_posteriors[index]
+    colours = palette.class_colours(model)
+    shares = (
+        html(
+            "{} {}",
+            swatch(colours[at], model.class_name(model.classes[at])),
+            term(f"{classes[at]:.0%}", f"Posterior probability {classes[at]:.4f}, given the whole sequence"),
+        )
+        for at in np.argsort(-classes)[:3]
+    )
+    return facts(
+        [
+            ("Class", joined(shares, " &nbsp; ")),
+            ("State", ranked(model, tracks.state_posteriors[index], "Posterior probability of this state here")),
+        ]
+    )
+
+
+def describe_failure(model: hs.HMM, record: hs.Record, error: ImpossibleError, before: hs.Tracks | None) -> Markup:
+    """Where an impossible sequence fails, and which states were left."""
+    parts = [html("<p><b>{}</b></p>", error)]
+    if model.alphabet is not None:
+        symbols, at = model.alphabet.split(model.alphabet.clean(record.sequence)), error.position - 1
+        gap = " " if model.alphabet.has_words else ""
+        parts.append(
+            html(
+                '<p class="mono large">{} <mark>{}</mark> {}</p>',
+                gap.join(symbols[max(at - 20, 0) : at]),
+                symbols[at],
+                gap.join(symbols[at + 1 : at + 20]),
+            )
+        )
+    alive = None if before is None else before.state_posteriors[-1] > 0
+    onward = model.start > 0 if alive is None else (model.transitions[alive] > 0).any(axis=0)
+    names = np.array(model.states)
+    rows = [] if alive is None else [("Possible just before", chips(names[alive]))]
+    rows.append(("Can come next" if rows else "Can start", chips(names[onward])))
+    display = model.emissions.display()
+    if model.alphabet is not None and symbols[at] in display.columns:
+        rows.append(
+            (f"Can emit {symbols[at]}", chips(names[display.values[:, display.columns.index(symbols[at])] > 0]))
+        )
+    if not model.ends.all():
+        rows.append(("May end", chips(names[model.ends])))
+    return joined([*parts, facts(rows)])

@@ -1,0 +1,76 @@
+"""Who can reach the server. Both ways of serving go through here."""
+
+import ipaddress
+import socket
+import threading
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import bokeh.server.server
+from bokeh.server.views.ws import WSHandler
+
+import hmmscope as hs
+
+LOOPBACK = "127.0.0.1"
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+@cache
+def secure_defaults() -> None:
+    """Listen on loopback unless an address is named, and accept websockets from the server's own pages.
+
+    Bokeh's defaults are the reverse: it listens everywhere, yet refuses visitors who come by any name but localhost.
+    """
+    bind_sockets, check_origin = bokeh.server.server.bind_sockets, WSHandler.check_origin
+    addresses: list[str] = []
+
+    def bind(address: str | None, port: int) -> Any:
+        addresses.append(address or LOOPBACK)
+        return bind_sockets(addresses[-1], port)
+
+    def is_own_page(handler: Any, origin: str) -> bool:
+        page = urlsplit(origin)
+        # A private server must not answer to an outside name that has been pointed at this machine.
+        name_fits = is_loopback(page.hostname) or not all(map(is_loopback, addresses))
+        return (page.netloc.lower() == handler.request.host.lower() and name_fits) or check_origin(handler, origin)
+
+    bokeh.server.server.bind_sockets = bind
+    WSHandler.check_origin = is_own_page
+
+
+def links(address: str, port: int) -> list[str]:
+    """The links that reach a server on this address, best first."""
+    hosts = [address]
+    if address in EVERY_INTERFACE:
+        import psutil
+
+        up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+        interfaces = (each for name, own in psutil.net_if_addrs().items() if name in up for each in own)
+        hosts = [each.address for each in interfaces if each.family == socket.AF_INET and not is_loopback(each.address)]
+        hosts.append(socket.gethostname())
+    return [f"http://{f'[{host}]' if ':' in host else host}:{port}/" for host in hosts]
+
+
+def warm_up() -> None:
+    """Load the kernels and lay out the first model in the background, so that the first visitor need not wait."""
+
+    def work() -> None:
+        from hmmscope_explorer.catalog import DEFAULT_MODEL
+        from hmmscope_explorer.figures.graph import state_graph
+
+        model = hs.load(DEFAULT_MODEL)
+        state_graph(model)
+        hs.summarise(model)
+        with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
+            hs.decode(model, hs.sample(model), "posterior-viterbi")
+
+    threading.Thread(target=work, name="warm-up", daemon=True).start()

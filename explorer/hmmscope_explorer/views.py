@@ -1,0 +1,156 @@
+"""What pages, and the sections that are added to them, have in common."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, ClassVar
+
+import panel as pn
+import param
+
+import hmmscope as hs
+from hmmscope.plugins import module_named, module_names
+from hmmscope_explorer import links, sections
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.widgets.layout import stack
+
+
+class View(param.Parameterized):
+    """A part of the screen that follows the store, but only while it is on show.
+
+    A subclass makes its widgets and figures in `build`, and registers with `follow` the methods that fill them.
+    """
+
+    linked: ClassVar[tuple[str, ...]] = ()  # Own parameters that belong in the URL.
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self._is_shown = False
+        self._followers: list[tuple[Callable[[], None], frozenset[str]]] = []
+        self._due: set[Callable[[], None]] = set()
+        self._query: Any = None
+        self.layout = self.build()
+        self._seen = self._values()
+        self.param.watch(self._changed, [name for name in self.param if name != "name"])
+
+    def build(self) -> Any:
+        raise NotImplementedError
+
+    def follow(self, method: Callable[[], None], *names: str) -> None:
+        """Call `method` when first shown, and then whenever one of these store or own parameters changes.
+
+        Methods run in the order of registration, once for each change. An `InputError` is shown to the visitor.
+        """
+        self._followers.append((method, frozenset(names)))
+        self._due.add(method)
+
+    def _values(self) -> dict[str, Any]:
+        names = {name for _, own in self._followers for name in own}
+        return {name: getattr(self if name in self.param else self.store, name) for name in names}
+
+    def _changed(self, *_: Any) -> None:
+        if self._is_shown:
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Catch up with the store."""
+        self._is_shown = False  # What the followers set is picked up by this loop, not by a nested one.
+        try:
+            if self._query is not self.store.query:
+                self._query = self.store.query
+                self.param.update({name: type(self).param[name].default for name in self.linked})
+                links.restore(self, self.linked, self._query, self.store.stale)
+            while method := self._next_due():
+                with self.store.reporting():
+                    method()
+        finally:
+            self._is_shown = True
+
+    def _next_due(self) -> Callable[[], None] | None:
+        now = self._values()
+        changed = {name for name, value in now.items() if not _same(value, self._seen.get(name))}
+        self._seen = now
+        self._due |= {method for method, names in self._followers if names & changed}
+        method = next((method for method, _ in self._followers if method in self._due), None)
+        self._due -= {method}
+        return method
+
+    def hide(self) -> None:
+        self._is_shown = False
+
+    def settings(self) -> dict[str, str]:
+        return links.settings(self, self.linked)
+
+
+def _same(first: Any, second: Any) -> bool:
+    return first is second or (isinstance(first, str | int | float) and first == second)
+
+
+class Section(View):
+    """A card added to the foot of a page, for the models that it suits. A module in `sections` sets `SECTION`."""
+
+    page: ClassVar[str]
+    order: ClassVar[int] = 50
+
+    @classmethod
+    def applies(cls, model: hs.HMM) -> bool:
+        return True
+
+
+@cache
+def _section_classes() -> list[type[Section]]:
+    found = [module_named(sections, name, "section").SECTION for name in module_names(sections)]
+    return sorted(found, key=lambda section: section.order)
+
+
+class Page(View):
+    """One tab of the explorer. A module in `pages`, named as the URL names the page, sets `PAGE`."""
+
+    order: ClassVar[int]
+    suggested_model: ClassVar[str] = "oss36"  # Offered where the page does not apply.
+
+    def __init__(self, store: Store) -> None:
+        self._sections: dict[type[Section], Section] = {}
+        self._foot = stack()
+        self.on_settings: Callable[..., None] = lambda *_: None
+        super().__init__(store)
+        self.layout = stack(self.layout, self._foot)
+        self.param.watch(lambda *_: self.on_settings(), list(self.linked))
+
+    @classmethod
+    def why_not(cls, model: hs.HMM) -> str | None:
+        """One sentence on why this page does not apply to the model, or None if it does."""
+        return None
+
+    def below(self) -> list[Any]:
+        """The page's own cards under its first screen. They are sent to the browser once that has been drawn."""
+        return []
+
+    def refresh_foot(self) -> None:
+        suited = [
+            each for each in _section_classes() if each.page == self.store.page and each.applies(self.store.model)
+        ]
+        for kind in suited:
+            if kind not in self._sections:
+                self._sections[kind] = kind(self.store)
+                self._sections[kind].param.watch(lambda *_: self.on_settings(), list(kind.linked))
+        for kind, section in self._sections.items():
+            section.refresh() if kind in suited else section.hide()
+        set_objects(self._foot, [*self.below(), *(self._sections[kind].layout for kind in suited)])
+
+    def hide(self) -> None:
+        super().hide()
+        for section in self._sections.values():
+            section.hide()
+
+    def settings(self) -> dict[str, str]:
+        query = super().settings()
+        for section in self._sections.values():
+            query |= section.settings() if section.applies(self.store.model) else {}
+        return query
+
+
+def set_objects(layout: pn.Column, objects: list[Any]) -> None:
+    """Replace a layout's children only if they differ, since the browser redraws all of them."""
+    if list(map(id, layout.objects)) != list(map(id, objects)):
+        layout.objects = objects

@@ -1,0 +1,80 @@
+"""Rows, columns and cards, laid out by the browser's own flexbox."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+
+from hmmscope_explorer.widgets.card_head import CardHead
+
+# Otherwise one figure that fills its card makes every box around it fill the window.
+pn.config.respect_explicit_sizing = True
+
+_GAP = "8px"
+
+
+def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
+    """A CSS height: a share of the window under the header, less some pixels."""
+    return f"max({least}px, calc((100vh - 74px - {less}px) * {share}))"
+
+
+def _options(styles: dict[str, str], options: dict[str, Any]) -> dict[str, Any]:
+    return {"sizing_mode": "stretch_width", "margin": 0, **options, "styles": styles | options.get("styles", {})}
+
+
+def stack(*objects: Any, **options: Any) -> pn.Column:
+    return pn.Column(*objects, **_options({"gap": _GAP, "min-width": "0"}, options))
+
+
+def beside(*objects: Any, shares: tuple[float, ...] = (), height: str | None = None) -> pn.Row:
+    """Side by side, with widths in these proportions and one height."""
+    for item, share in zip(objects, shares or [1] * len(objects), strict=True):
+        item.styles = item.styles | {
+            "flex": f"{share} 1 0",
+            "min-width": "0",
+            "width": "0",
+            "height": "auto",
+            "align-self": "stretch",
+        }
+    return pn.Row(*objects, **_options({"gap": _GAP} | ({"height": height} if height else {}), {}))
+
+
+def toolbar(*controls: Any) -> pn.Row:
+    """A row of controls that wraps on a narrow screen."""
+    return pn.Row(*controls, **_options({"gap": "6px 10px", "flex-wrap": "wrap", "align-items": "center"}, {}))
+
+
+class Card(pn.Column):
+    """A titled box, with a sentence on how to read it.
+
+    Args:
+        objects: Its contents. A Bokeh figure fills the room that is left, and can be saved as SVG.
+        table: Gives the DataFrame behind the card, to be saved as CSV.
+        height: A CSS height. Needed for a figure, unless a `beside` row has one.
+    """
+
+    def __init__(
+        self, title: str, hint: str, *objects: Any, table: Callable[[], Any] | None = None, height: str | None = None
+    ) -> None:
+        figures = [each for each in objects if hasattr(each, "toolbar")]
+        self._head = CardHead(title=title, hint=hint, figure=figures[0] if figures else None, table=table)
+        styles = {
+            "border": "1px solid #8884",
+            "border-radius": "8px",
+            "padding": "6px 10px 8px",
+            "gap": "4px",
+            "min-width": "0",
+            "min-height": "0",
+            "overflow": "hidden",
+        }
+        contents = [_pane(each) if hasattr(each, "toolbar") else each for each in objects]
+        super().__init__(self._head, *contents, **_options(styles | ({"height": height} if height else {}), {}))
+
+    def describe(self, title: str | None = None, hint: str | None = None) -> None:
+        self._head.param.update({key: text for key, text in (("title", title), ("hint", hint)) if text is not None})
+
+
+def _pane(figure: Any) -> pn.pane.Bokeh:
+    fills = figure.sizing_mode == "stretch_both"
+    styles = {"flex": "1 1 0", "min-height": "0", "height": "auto"} if fills else {"flex": "none"}
+    return pn.pane.Bokeh(figure, sizing_mode=figure.sizing_mode, margin=0, styles=styles)

@@ -1,0 +1,88 @@
+"""Text with light markup, in which a user's own text can only ever be text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import param
+from markupsafe import Markup, escape
+from panel.custom import JSComponent
+
+STYLE = (Path(__file__).parent / "prose.css").read_text(encoding="utf-8")
+
+
+def html(template: str, *values: object, **named: object) -> Markup:
+    """Fill a template that is written in this code. The values are escaped, unless they came from here."""
+    return Markup(template).format(*values, **named)
+
+
+def joined(parts: Iterable[object], separator: str = "") -> Markup:
+    return Markup(separator).join(parts)
+
+
+def action(value: str, label: object, kind: str = "link") -> Markup:
+    """A button that hands `value` to the `on_action` of its `Prose`. `kind` is link, chip or button."""
+    return html('<button type="button" class="{}" data-action="{}">{}</button>', kind, value, label)
+
+
+def term(label: object, meaning: str) -> Markup:
+    """A word or number with a tooltip."""
+    return html('<abbr title="{}">{}</abbr>', meaning, label)
+
+
+def swatch(colour: str, label: object = "") -> Markup:
+    return html('<span class="swatch" style="background:{}"></span>{}', colour, label)
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "") -> Markup:
+    body = joined(html("<tr>{}</tr>", joined(html("<td>{}</td>", cell) for cell in row)) for row in rows)
+    head = joined(html("<th>{}</th>", cell) for cell in header)
+    return html('<table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', kind, head, body)
+
+
+def facts(rows: Iterable[tuple[object, object]]) -> Markup:
+    """Names and values in two columns."""
+    return html("<dl>{}</dl>", joined(html("<dt>{}</dt><dd>{}</dd>", name, value) for name, value in rows))
+
+
+class Prose(JSComponent):
+    """Shows `content`: a plain string literally, and the result of `html` as markup."""
+
+    markup = param.String("")
+
+    _stylesheets: ClassVar[list[str]] = [STYLE]
+    _esm = """
+    export function render({model, el}) {
+      const box = document.createElement("div")
+      box.className = "prose"
+      const draw = () => { box.innerHTML = model.markup }
+      box.addEventListener("click", (event) => {
+        const button = event.target.closest("[data-action]")
+        if (button) model.send_msg(button.dataset.action)
+      })
+      model.on("markup", draw)
+      draw()
+      return box
+    }
+    """
+
+    def __init__(
+        self, content: str = "", on_action: Callable[[str], None] | None = None, scrolls: bool = False, **options: Any
+    ) -> None:
+        if scrolls:
+            options["styles"] = {"flex": "1 1 0", "min-height": "0", "overflow": "auto"} | options.get("styles", {})
+        super().__init__(**{"sizing_mode": "stretch_width", "margin": 0} | options)
+        self._on_action = on_action
+        self.content = content
+
+    @property
+    def content(self) -> str:
+        return self.markup
+
+    @content.setter
+    def content(self, text: str) -> None:
+        self.markup = str(escape(text))
+
+    def _handle_msg(self, value: Any) -> None:
+        if self._on_action is not None:
+            self._on_action(str(value))

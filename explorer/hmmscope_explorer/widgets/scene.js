@@ -1,0 +1,52 @@
+// Plotly is several megabytes, so it is fetched when the first scene is drawn and not with every page.
+function plotly() {
+  return (window.hmmscopePlotly ??= new Promise((resolve, reject) => {
+    const bokeh = document.querySelector('script[src*="static/js/bokeh"]')?.src ?? "static/"
+    const src = bokeh.replace(/static\/(js\/bokeh.*)?$/, "static/extensions/plotly/plotly.min.js")
+    document.head.append(Object.assign(document.createElement("script"), {src, onload: () => resolve(window.Plotly), onerror: reject}))
+  }))
+}
+
+// Plotly styles the document, which a shadow root does not see.
+function plotlyStyle() {
+  const rules = document.getElementById("plotly.js-style-global")?.sheet.cssRules ?? []
+  return Object.assign(document.createElement("style"), {textContent: Array.from(rules, (rule) => rule.cssText).join("\n")})
+}
+
+export function render({model, el}) {
+  const box = Object.assign(document.createElement("div"), {className: "scene"})
+  box.style.cssText = "position: absolute; inset: 0"
+  const config = {
+    displaylogo: false,
+    displayModeBar: true,
+    scrollZoom: false,
+    modeBarButtons: [["toImage", "orbitRotation", "zoom3d", "pan3d", "resetCameraDefault3d"]],
+    toImageButtonOptions: {filename: "structure", scale: 3},
+  }
+  const ready = plotly().then(async (Plotly) => {
+    el.append(plotlyStyle())
+    await Plotly.newPlot(box, [], {paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", xaxis: {visible: false}, yaxis: {visible: false}}, config)
+    // In 3D Plotly reports a click on every frame for which the button is down, and while turning too.
+    let hovered = null, pressed = null
+    box.on("plotly_hover", (event) => { hovered = event.points[0].customdata ?? null })
+    box.on("plotly_unhover", () => { if (!pressed) hovered = null })
+    box.addEventListener("pointerdown", (event) => { pressed = [event.clientX, event.clientY] })
+    box.addEventListener("pointerup", (event) => {
+      if (pressed && hovered !== null && Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 4) model.send_msg(hovered)
+      pressed = null
+    })
+    new ResizeObserver(() => box.offsetWidth && Plotly.relayout(box, {autosize: true})).observe(box)
+    return Plotly
+  })
+  const draw = () => ready.then((Plotly) => {
+    if (!model.figure) return
+    const {data, layout} = JSON.parse(model.figure)
+    const turned = box._fullLayout.scene?._scene?.getCamera()
+    if (turned && box.layout.uirevision === layout.uirevision) layout.scene.camera = turned
+    return Plotly.react(box, data, layout, config)
+  })
+  model.on("figure", draw)
+  model.on("remove", () => ready.then((Plotly) => Plotly.purge(box)))
+  draw()
+  return box
+}

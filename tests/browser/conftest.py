@@ -1,0 +1,26 @@
+import pytest
+from playwright.sync_api import sync_playwright
+from tests.browser import chromium
+from tests.browser.driver import Visitor, serving
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """A fresh tab. The test fails on any console error, outside request or error in the server's log."""
+    tab, seen = Visitor(browser, server.url), len(server.output())
+    yield tab
+    tab.context.close()
+    assert tab.problems == []
+    assert "Traceback" not in server.output()[seen:], server.output()[seen:]
