@@ -1,6 +1,6 @@
 """Training for the labels rather than the sequences, by gradient steps on a plain HMM's own parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,12 @@ from hmmscope.inference.batch import Batch, Mask
 from hmmscope.inference.engine import Counts
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import shifted_rows, softmax_gradient
-from hmmscope.training.em import Step, mini_batches
+from hmmscope.training.em import Step
 
 Objective = Literal["labelling", "residues"]
 
-_NUDGE = 1e-6
+_NUDGE = 1e-7
+_POOL = 8  # Mini-batches whose records are sorted by length together.
 _SMALLEST_POSTERIOR = 1e-3  # Caps the pull of one badly labelled position.
 
 
@@ -40,6 +41,9 @@ def residue_counts(model: HMM, batch: Batch) -> Counts:
     return change.times(1 / _NUDGE)._replace(log_likelihood=float(np.log(np.maximum(right, 1e-300)).sum()))
 
 
+OBJECTIVES = {"labelling": labelling_counts, "residues": residue_counts}
+
+
 def gradients(model: HMM, counts: Counts) -> list[np.ndarray]:
     """For the logits of the start, the transitions and the emissions."""
     chain = [softmax_gradient(model.start, counts.start), softmax_gradient(model.transitions, counts.transitions)]
@@ -54,12 +58,20 @@ def shifted(model: HMM, changes: list[np.ndarray]) -> HMM:
     )
 
 
+def _even_batches(batch: Batch, size: int, random: np.random.Generator) -> Iterator[Batch]:
+    """One shuffled pass, with records of like length together: the kernels then keep all their lanes busy."""
+    lengths = np.diff(batch.bounds)
+    shuffled = random.permutation(len(batch))
+    order = shuffled[np.lexsort((lengths[shuffled], np.arange(len(batch)) // (size * _POOL)))]
+    return (batch.take(order[first : first + size]) for first in random.permutation(np.arange(0, len(batch), size)))
+
+
 def discriminative_steps(
     model: HMM,
     batch: Batch,
     *,
     passes: int,
-    objective: Objective = "labelling",
+    objective: Objective | Callable[[HMM, Batch], Counts] = "labelling",
     rate: float = 0.02,
     batch_size: int = 64,
     generative_weight: float = 0.0,
@@ -70,12 +82,12 @@ def discriminative_steps(
     `generative_weight` adds that much of EM's own objective, which keeps the model a fair description of sequences.
     """
     random = np.random.default_rng(seed)
-    counts_for = labelling_counts if objective == "labelling" else residue_counts
+    counts_for = objective if callable(objective) else OBJECTIVES[objective]
     total, done = passes * -(-len(batch) // batch_size), 0
     means = squares = [np.zeros(())] * 3
     for _ in range(passes):
         score = 0.0
-        for part in mini_batches(batch, batch_size, random):
+        for part in _even_batches(batch, batch_size, random):
             counts = counts_for(model, part)
             score += counts.log_likelihood
             if generative_weight:

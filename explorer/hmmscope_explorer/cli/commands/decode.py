@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,9 +17,10 @@ class _Skipped:
         self.count = 0
         self._unsaid: list[str] = []
 
-    def __call__(self, record: "hs.Record", error: InputError) -> None:
+    def __call__(self, record: "hs.Record | str", error: InputError) -> None:
         self.count += 1
-        self._unsaid.append(str(error) if record.id in str(error) else f"{record.id}: {error}")
+        name = Path(record).name if isinstance(record, str) else record.id
+        self._unsaid.append(str(error) if name in str(error) else f"{name}: {error}")
 
     def _say(self) -> None:
         for message in self._unsaid:
@@ -37,6 +39,22 @@ class _Skipped:
         self._say()
 
 
+def _with_homologs(
+    model: "hs.HMM", queries: Iterable["hs.Record | str"], database: str | None, decoder: str | None, skipped: _Skipped
+) -> Iterator["hs.Decoding"]:
+    """Each query is a record to search for, or the path of a family. With a database, a family gives only its query."""
+    targets = hs.read_database(database, model) if database else None
+    for query in queries:
+        try:
+            family = hs.read_family(query, model) if isinstance(query, str) else hs.Family((query,))
+            if targets:
+                family = hs.find_family(family.query, targets)
+                note(f"{family.query.id}: {len(family) - 1:,} homologs found")
+            yield hs.decode_family(model, family, decoder)
+        except InputError as error:
+            skipped(query, error)
+
+
 def command(
     model: options.Model,
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Sequence files; - is standard input.")],
@@ -44,15 +62,25 @@ def command(
     format: Annotated[
         str, typer.Option(help="three-line, fasta, tsv, json and more: see docs/formats.md.")
     ] = "three-line",
+    family: Annotated[
+        bool,
+        typer.Option("--family", help="Each INPUT is an alignment; label its first row with the help of the rest."),
+    ] = False,
+    database: Annotated[
+        str | None, typer.Option(metavar="FASTA", help="Search here for each sequence's homologs, and use them.")
+    ] = None,
     output: options.Output = None,
 ) -> None:
     """Label each position of each sequence."""
-    check_output(output, [model, *inputs])
+    check_output(output, [model, *inputs, *filter(None, [database])])
     loaded, skipped = hs.load(model), _Skipped()
     records = (record for path in inputs for record in hs.stream(path, loaded))
-    decodings = hs.decode_stream(
-        loaded, records, decoder, with_posteriors=hs.format_needs_posteriors(format), skipped=skipped
-    )
+    if family or database:
+        decodings = _with_homologs(loaded, inputs if family else records, database, decoder, skipped)
+    else:
+        decodings = hs.decode_stream(
+            loaded, records, decoder, with_posteriors=hs.format_needs_posteriors(format), skipped=skipped
+        )
     emit(hs.format_decodings(skipped.watching(decodings), format), output)
     if skipped.count:
         raise typer.Exit(SOME_SKIPPED)

@@ -1,0 +1,145 @@
+"""Reading families of homologs, finding them, and decoding a query with their help."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hmmscope.api.encoding import as_records, encode
+from hmmscope.api.files import FilePath, in_memory, opened, parse, stream
+from hmmscope.api.inference import checked_decoder
+from hmmscope.errors import InputError, InputNote
+from hmmscope.inference import family as families
+from hmmscope.inference.decoders import Decoding
+from hmmscope.inference.family import Consensus, Family
+from hmmscope.io import alignments
+from hmmscope.io.source import Source
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.search import Database
+from hmmscope.records import Record
+
+FamilyFinder = Callable[[Record], Family | None]
+
+LARGEST_FAMILY = 500_000_000  # Bytes.
+
+
+def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
+    if alignments.block_format(text):
+        blocks = alignments.block_alignments(text, source.name)
+        if len(blocks) != 1:
+            raise InputError(f"{source.name} holds {len(blocks):,} alignments. Give each family a file of its own.")
+        return blocks[0]
+    rows = alignments.fasta_rows(text)
+    try:
+        records = parse(text, source.name, source.model) if not rows or alignments.may_be_labelled(rows) else []
+    except InputError:
+        if not rows:
+            raise
+        records = []
+    if rows and not (records and all(record.labels for record in records)):
+        return rows
+    return [(f"{record.id} {record.description}", record.sequence) for record in records]
+
+
+def _family(source: Source) -> Family:
+    rows, keep_case = _rows(source.text(), source), alignments.keeps_case(source)
+    if not rows:
+        raise InputError(f"{source.name} holds no sequences.")
+    if family := alignments.aligned_family(rows, source.name, keep_case):
+        return family
+    return Family(tuple(alignments.as_record(number, row, keep_case) for number, row in enumerate(rows, 1)))
+
+
+def read_family(path: FilePath, model: HMM | None = None) -> Family:
+    """A family whose first row is the query: A3M, aligned FASTA, Stockholm, Clustal, or FASTA that is not aligned."""
+    with opened(path, model, LARGEST_FAMILY) as source:
+        return _family(source)
+
+
+def parse_family(content: bytes | str, name: str = "the family", model: HMM | None = None) -> Family:
+    """`read_family`, for contents that are already in memory.
+
+    >>> parse_family(">query\\nMKVL\\n>homolog\\nM-VggI\\n").places.tolist()
+    [[0, 1, 2, 3], [0, -1, 1, 4]]
+    """
+    return _family(in_memory(content, name, model))
+
+
+def family_finder(path: FilePath, model: HMM | None = None) -> FamilyFinder:
+    """A function that gives a record's family, or None.
+
+    `path` is a folder with a file named after each record's id, with any suffix; or JSON lines of unaligned homologs.
+    """
+    if not Path(path).is_dir():
+        with opened(path) as source:
+            listed = alignments.listed_homologs(source.lines(), source.name)
+        return lambda record: Family((record, *listed[record.id])) if record.id in listed else None
+    files = sorted((each for each in Path(path).iterdir() if each.is_file()), key=_preference, reverse=True)
+    named = {Path(file.name.removesuffix(".gz")).stem: file for file in files} | {file.name: file for file in files}
+    return lambda record: read_family(named[record.id], model) if record.id in named else None
+
+
+def _preference(file: Path) -> tuple[int, str]:
+    """An alignment comes before the query's own FASTA, or anything else that lies beside it."""
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+    order = [".a3m", ".a2m", ".sto", ".stk", ".aln", ".clustal", ".afa", ".fasta", ".fa"]
+    return order.index(suffix) if suffix in order else len(order), file.name
+
+
+def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consensus:
+    """Decode each distinct row of an alignment alone, and merge the class posteriors with Henikoff weights.
+
+    At each of the query's positions the weights are shared among the rows that have no gap there. A family has no
+    single best path, so `"viterbi"` gives way to `"posterior-viterbi"`.
+    """
+    if not isinstance(family, Family):
+        raise InputError(f"The family must be a Family, not {type(family).__name__}. Get one with read_family.")
+    if family.places is None:
+        raise InputError(
+            f"The rows of the family of {family.query.id} differ in length, so they are not aligned. "
+            "Align them, or give them as a database to search."
+        )
+    if decoder == "viterbi":
+        warnings.warn("A family has no single best path, so posterior-viterbi is used.", InputNote, stacklevel=2)
+    decoder = checked_decoder(model, decoder)
+    family = family.distinct()
+    batch = encode(model, list(family.records))
+    if batch.places is not None or [len(each.sequence) for each in family.records] != np.diff(batch.bounds).tolist():
+        raise InputError(f"Each letter in the family of {family.query.id} must be one of the model's symbols.")
+    return families.consensus(model, family, batch, "posterior-viterbi" if decoder == "viterbi" else decoder)
+
+
+def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Decoding:
+    """Label a family's query, by `consensus` or, for a membrane model, by the model's own use of homologs.
+
+    >>> import hmmscope as hs
+    >>> decode_family(hs.load("oss36"), parse_family(">query\\nMKVLAAGIE\\n>homolog\\nMRIL-AGvVD\\n")).id
+    'query'
+    """
+    return consensus(model, family, decoder).decoding
+
+
+def read_database(path: FilePath, model: HMM | None = None) -> Database:
+    """Protein sequences to search for homologs. This needs the `search` extra."""
+    if model and not (model.alphabet and model.alphabet.kind == "protein"):
+        raise InputError(f"Only proteins can be searched for homologs, and {model.name} does not read amino acids.")
+    database = Database(stream(path), Path(path).name)
+    if database.skipped:
+        message = (
+            f"{database.skipped:,} records in {Path(path).name} are empty, too long or not proteins, and are left out."
+        )
+        warnings.warn(message, InputNote, stacklevel=2)
+    return database
+
+
+def find_family(
+    query: Record | str, database: Database | Iterable[Record], *, rounds: int = 3, evalue: float = 1e-3
+) -> Family:
+    """The query aligned with its homologs in a database, as found by jackhmmer."""
+    (record,) = as_records([query])
+    rows = (database if isinstance(database, Database) else Database(database)).search(record, rounds, evalue)
+    family = alignments.aligned_family(rows, record.id)
+    assert family is not None
+    return family.with_query(replace(record, sequence=family.query.sequence))

@@ -1,0 +1,67 @@
+"""Finding a protein's homologs in a list of sequences, with pyhmmer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from hmmscope.alphabet import AMINO_ACIDS, Alphabet
+from hmmscope.errors import InputError, check_range
+from hmmscope.inference.threads import thread_count
+from hmmscope.records import Record
+
+LONGEST_SEARCHED = 100_000  # HMMER's own limit.
+MOST_HOMOLOGS = 1_000
+
+_PROTEIN = Alphabet(AMINO_ACIDS)
+
+
+class Database:
+    """Proteins to search, held in memory. `skipped` counts the records that are not proteins or are too long."""
+
+    def __init__(self, records: Iterable[Record], name: str = "The database") -> None:
+        try:
+            from pyhmmer import easel
+        except ImportError:
+            raise InputError("Searching a database needs pyhmmer: pip install 'hmmscope[search]'.") from None
+        self._alphabet = easel.Alphabet.amino()
+        self._targets: Any = easel.DigitalSequenceBlock(self._alphabet)
+        self._ids: list[str] = []
+        self.skipped = 0
+        for record in records:
+            try:
+                self._targets.append(self._digitised(record, len(self._ids)))
+            except InputError:
+                self.skipped += 1
+            else:
+                self._ids.append(record.id)
+        if not self._ids:
+            raise InputError(f"{name} holds no protein sequences.")
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def _digitised(self, record: Record, number: int) -> Any:
+        from pyhmmer import easel
+
+        text = _PROTEIN.encode([record.sequence], [record.id])[2][0]
+        check_range(f"To be searched, the length of {record.id}", len(text), 1, LONGEST_SEARCHED)
+        # Named by number, since HMMER needs names to be distinct and a user's may not be.
+        return easel.TextSequence(name=str(number).encode(), sequence=text).digitize(self._alphabet)
+
+    def search(self, query: Record, rounds: int = 3, evalue: float = 1e-3) -> list[tuple[str, str]]:
+        """The query and its best homologs as (name, A3M row), by jackhmmer. Only the matched part of a hit is kept."""
+        from pyhmmer import hmmer
+
+        check_range("The number of rounds", rounds, 1, 20)
+        check_range("The E-value", evalue, 1e-300, 10)
+        digitised = self._digitised(query, len(self))
+        text = digitised.textize().sequence
+        searches: Any = hmmer.jackhmmer(
+            [digitised], self._targets, max_iterations=rounds, cpus=thread_count(), incE=evalue, incdomE=evalue
+        )
+        rows = [(query.id, text)]
+        for hit in next(iter(searches)).hits.included:
+            for domain in hit.domains.included:
+                match = domain.alignment
+                row = "-" * (match.hmm_from - 1) + match.target_sequence + "-" * (len(text) - match.hmm_to)
+                rows.append((f"{self._ids[int(hit.name)]}/{match.target_from}-{match.target_to}", row))
+        return rows[: MOST_HOMOLOGS + 1]

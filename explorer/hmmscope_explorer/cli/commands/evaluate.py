@@ -1,0 +1,108 @@
+from typing import Annotated, Any
+
+import typer
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope_explorer import score_text
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import SOME_SKIPPED, note, print_json, print_table, progress_line
+
+
+def _print_details(result: "hs.Evaluation") -> None:
+    classes = result.model.classes
+    if result.types:
+        print_table(*score_text.type_rows(result), title="By the type in the headers")
+    print_table(*score_text.class_rows(result), title=f"{result.model.name} by class")
+    rows = [
+        [label, *(f"{count:,}" for count in row)] for label, row in zip(classes, result.confusion.tolist(), strict=True)
+    ]
+    print_table(["true", *(f"as {label}" for label in classes)], rows, title="Confusion matrix")
+    bins = [
+        [
+            f"{row['from']:g} to {row['to']:g}",
+            f"{row['positions']:,}",
+            f"{row['confidence']:.1f}",
+            f"{row['accuracy']:.1f}",
+        ]
+        for row in result.confidence_bins()
+    ]
+    print_table(["posterior, %", "positions", "mean posterior", "right, %"], bins, title="Confidence")
+
+
+def _distance(first: "hs.HMM", second: "hs.HMM", seed: int) -> float | None:
+    try:
+        return hs.distance(first, second, seed=seed)
+    except InputError as error:
+        note(f"note: {error}")
+        return None
+
+
+def command(
+    model: options.Model,
+    labelled: options.Labelled,
+    decoder: options.Decoder = None,
+    families: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Use homologs: a folder with an alignment named after each record."),
+    ] = None,
+    cross_validate: Annotated[
+        bool, typer.Option("--cross-validate", help="Train the model's architecture afresh without each fold.")
+    ] = False,
+    folds: Annotated[int, typer.Option(min=2, help="Random folds, where the headers have no fold=.")] = 5,
+    against: Annotated[str | None, typer.Option(metavar="MODEL", help="Compare with a second model.")] = None,
+    mapping: Annotated[str, typer.Option(help="From DSSP's eight labels to three: EHL or CK.")] = "EHL",
+    length_correction: Annotated[
+        bool, typer.Option("--length-correction", help="Count true helices under 5 and strands under 3 as coil.")
+    ] = False,
+    trim: Annotated[int, typer.Option(min=0, help="Leave out this many positions at each end.")] = 0,
+    min_overlap: Annotated[int, typer.Option(min=1, help="Residues by which membrane helices must overlap.")] = 3,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+) -> None:
+    """Score a model's predictions against true labels."""
+    models = [hs.load(name) for name in (model, against) if name]
+    records, skipped = hs.read(labelled, models[0]), []
+
+    def skip(record: "hs.Record", error: InputError) -> None:
+        skipped.append(record)
+        note(f"skipped: {error}" if record.id in str(error) else f"skipped: {record.id}: {error}")
+
+    results: list[hs.Evaluation] = []
+    with progress_line("Scoring") as show:
+        for each in models:
+            result = hs.evaluate(
+                each,
+                results[0].records if results and not cross_validate else records,
+                decoder,
+                families=families,
+                mapping=mapping.upper(),
+                length_correction=length_correction,
+                trim=trim,
+                min_overlap=min_overlap,
+                cross_validate=cross_validate,
+                folds=folds,
+                seed=seed,
+                skipped=skip,
+                progress=show,
+            )
+            results.append(result)
+    for result in results:
+        for text in result.notes:
+            note(f"note: {result.model.name}: {text}")
+    comparison = hs.compare(*results) if against else None
+    distance = _distance(models[0], models[1], seed) if against else None
+    if as_json:
+        summary: dict[str, Any] = results[0].summary()
+        if comparison:
+            summary["against"] = results[1].summary()
+            summary["comparison"] = comparison.summary() | {"distance": distance}
+        print_json(summary)
+    else:
+        print_table(*score_text.score_rows(results), title=score_text.heading(results[0]))
+        if comparison:
+            print_table(*score_text.comparison_rows(comparison, distance), title="Side by side")
+        else:
+            _print_details(results[0])
+    if skipped:
+        raise typer.Exit(SOME_SKIPPED)

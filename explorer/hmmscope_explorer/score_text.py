@@ -1,0 +1,75 @@
+"""Scores in words, for the command line and the Evaluate page alike."""
+
+import math
+from collections.abc import Sequence
+
+import hmmscope as hs
+
+Table = tuple[list[str], list[list[str]]]
+
+SCORES = {
+    "topology": ("Topology", "Proteins with every helix found, none extra, and the sides right"),
+    "location": ("Location", "Proteins with every helix found and none extra"),
+    "q3": ("Q3", "The share of all positions that are labelled right"),
+    "protein_q3": ("Q3 by record", "The mean of each record's own Q3, so short and long ones count alike"),
+    "sov": ("SOV", "Segment overlap (1999): it forgives shifted ends and punishes broken segments"),
+    "protein_sov": ("SOV by record", "The mean of each record's own SOV"),
+}
+CLASS_SCORES = {
+    "sensitivity": ("Sensitivity, %", "Of the positions truly in the class, the share predicted so"),
+    "precision": ("Precision, %", "Of the positions predicted to be in the class, the share that are"),
+    "matthews": ("Matthews", "The correlation of prediction and truth: 1 is perfect and 0 is chance"),
+    "sov": ("SOV, %", "Segment overlap within the class"),
+}
+COMPARISONS = {
+    "Q3 difference": "The first model's Q3 less the second's, with a 95% interval from the paired records",
+    "Welch's test": "Whether the records' Q3 differ on average. It ignores that they are paired, so it is cautious",
+    "Sign test": "The records on which the first model is better and worse, and the chance of so uneven a split",
+    "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",
+}
+
+
+def heading(result: "hs.Evaluation") -> str:
+    unit = result.model.alphabet.unit if result.model.alphabet else "position"
+    parts = [f"{len(result.records):,} record{'s' * (len(result.records) > 1)}", f"{result.scored.sum():,} {unit}s"]
+    parts += [f"{result.decodings[0].decoder} decoder"]
+    parts += [f"{result.with_family:,} with homologs"] * bool(result.with_family)
+    parts += [f"cross-validated in {result.folds} folds"] * bool(result.folds)
+    return ", ".join(parts) + ". Intervals are 95%, by bootstrap over records."
+
+
+def score_rows(results: Sequence["hs.Evaluation"]) -> Table:
+    names = [name for name in results[0].scores if all(name in result.scores for result in results)]
+    rows = [[SCORES[name][0], *(f"{result.scores[name]:.1f}" for result in results)] for name in names]
+    return ["Score, %", *(result.model.name for result in results)], rows
+
+
+def class_rows(result: "hs.Evaluation") -> Table:
+    rows = [
+        [label, *(format(scores[name], ".2f" if name == "matthews" else ".1f") for name in CLASS_SCORES)]
+        for label, scores in result.class_scores.items()
+    ]
+    return ["Class", *(title for title, _ in CLASS_SCORES.values())], rows
+
+
+def type_rows(result: "hs.Evaluation") -> Table:
+    names = [*result.verdicts, "q3"]
+    rows = [
+        [kind, f"{count:,}", *(f"{scores[name]:.1f}" for name in names)]
+        for kind, (count, scores) in result.types.items()
+    ]
+    return ["Type", "Records", *(f"{SCORES[name][0]}, %" for name in names)], rows
+
+
+def comparison_rows(comparison: "hs.Comparison", distance: float | None) -> Table:
+    welch = f"t = {comparison.welch_t:.2f}, df = {comparison.welch_degrees:,.0f}, p = {comparison.welch_p:.2g}"
+    texts = [
+        f"{comparison.difference:+.2f}",
+        "needs more records" if math.isnan(comparison.welch_p) else welch,
+        f"wins {comparison.wins:,}, loses {comparison.losses:,}, p = {comparison.sign_p:.2g}",
+    ]
+    if distance is not None:
+        texts.append(
+            "infinite: one emits what the other cannot" if math.isinf(distance) else f"{distance:.4f} nats a symbol"
+        )
+    return ["Measure", "Result"], [list(row) for row in zip(COMPARISONS, texts, strict=False)]
