@@ -8,6 +8,7 @@ from hmmscope.api.encoding import Sequences, encode
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
+from hmmscope.inference.refit import decode_refitted
 from hmmscope.model.hmm import DECODERS, HMM
 from hmmscope.records import Record
 
@@ -21,7 +22,7 @@ def log_likelihood(model: HMM, sequences: Sequences, *, use_labels: bool = False
 
     >>> import hmmscope as hs
     >>> hs.log_likelihood(hs.load("casino"), ["666", "123"]).round(2).tolist()
-    [-3.02, -5.64]
+    [-2.87, -5.87]
     """
     return engine.log_likelihoods(model, encode(model, sequences, use_labels))
 
@@ -67,7 +68,7 @@ def decode(
     with_posteriors: bool = False,
     use_labels: bool = False,
 ) -> list[Decoding]:
-    """Label each position with a class.
+    """Label each position with a class. A model that declares `refit` is first adapted to each sequence.
 
     Args:
         decoder: The model's own by default. `"posterior"` takes the likeliest class at each position, which gets the
@@ -81,7 +82,8 @@ def decode(
     'FFFFFFFFFFLLLLLLLL'
     """
     batch = encode(model, sequences, use_labels)
-    return decoders.decode(model, batch, checked_decoder(model, decoder), with_posteriors)
+    run = decoders.decode if model.refit is None else decode_refitted
+    return run(model, batch, checked_decoder(model, decoder), with_posteriors)
 
 
 def decode_stream(

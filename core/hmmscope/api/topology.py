@@ -1,0 +1,50 @@
+"""Membrane topologies: their segments, and whether they are right."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hmmscope.analysis.regions import regions
+from hmmscope.api.encoding import true_classes
+from hmmscope.errors import check_range
+from hmmscope.inference.decoders import Decoding
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.topology import Verdict, verdict
+from hmmscope.protein.topology import is_topology_model as is_topology_model
+from hmmscope.records import UNKNOWN, Record, join_symbols
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def true_topologies(model: HMM, records: Sequence[Record]) -> list[str]:
+    """Each record's labels in the model's own letters, with `?` where unknown."""
+    names = (UNKNOWN, *model.classes)
+    return [join_symbols(names, truth + 1, [0, len(truth)])[0] for truth in true_classes(model, records)]
+
+
+def topology_verdicts(
+    model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int = 3
+) -> dict[str, np.ndarray]:
+    """For each record, whether its `"topology"` and the `"location"` of its helices were predicted right."""
+    check_range("The minimum overlap", min_overlap, 1)
+    pairs = zip(true_topologies(model, records), decodings, strict=True)
+    verdicts = np.array([verdict(truth, each.labels, min_overlap) for truth, each in pairs], bool).reshape(-1, 2)
+    return dict(zip(Verdict._fields, verdicts.T, strict=True))
+
+
+def segment_table(decoding: Decoding) -> "pd.DataFrame":
+    """A row for each run of one label. Its reliability is the mean posterior of that label over the run.
+
+    >>> import hmmscope as hs
+    >>> (rolls,) = hs.decode(hs.load("casino"), ["123451234566666666"])
+    >>> segment_table(rolls)[["label", "start", "end"]].values.tolist()
+    [['F', 1, 10], ['L', 11, 18]]
+    """
+    import pandas as pd
+
+    table = pd.DataFrame(regions(decoding))
+    table.insert(1, "segment", table["label"].map(decoding.model.class_name))
+    table.insert(4, "length", table["end"] - table["start"] + 1)
+    return table

@@ -1,0 +1,47 @@
+"""Judging a predicted membrane topology as a whole."""
+
+import re
+from typing import NamedTuple
+
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.labels import TOPOLOGY_NAMES
+
+INSIDE, HELIX, OUTSIDE, SIGNAL = TOPOLOGY_NAMES
+_HELICES = re.compile(f"{HELIX}+")
+
+
+class Verdict(NamedTuple):
+    topology: bool
+    location: bool
+
+
+def is_topology_model(model: HMM) -> bool:
+    """Whether the model labels proteins with i, M, o and perhaps S."""
+    reads_protein = model.alphabet is not None and model.alphabet.kind == "protein"
+    return reads_protein and {INSIDE, HELIX, OUTSIDE} <= set(model.classes) <= TOPOLOGY_NAMES.keys()
+
+
+def helices(labels: str) -> list[tuple[int, int]]:
+    """Each helix as a slice's bounds."""
+    return [found.span() for found in _HELICES.finditer(labels)]
+
+
+def verdict(truth: str, predicted: str, min_overlap: int = 3) -> Verdict:
+    """Location is right when the helices match one to one, each pair overlapping by `min_overlap`.
+
+    Topology also needs each loop on its true side, where that is known, and a signal peptide just where there is one.
+    A protein without helices has no sides to get right.
+
+    >>> verdict("iiMMMMMoo", "oooMMMMMi")
+    Verdict(topology=False, location=True)
+    """
+    true, found = helices(truth), helices(predicted)
+    if len(true) != len(found) or any(
+        min(one[1], other[1]) - max(one[0], other[0]) < min_overlap for one, other in zip(true, found, strict=True)
+    ):
+        return Verdict(False, False)
+    loops = zip(_HELICES.split(truth), _HELICES.split(predicted), strict=True)
+    sides = ((set(own) & {INSIDE, OUTSIDE}, set(guess) - {SIGNAL}) for own, guess in loops)
+    sides_agree = not true or all(not own or (bool(guess) and guess <= own) for own, guess in sides)
+    signal_agrees = truth[:1] not in TOPOLOGY_NAMES or (SIGNAL in truth) == (SIGNAL in predicted)
+    return Verdict(sides_agree and signal_agrees, True)
