@@ -1,7 +1,6 @@
 """Recording on a model's card what its training data looked like, and finding examples for it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -82,16 +81,14 @@ def example_structures() -> list[Record]:
 def needs_structure(model: HMM) -> bool:
     """Whether a sequence alone is not enough for this model."""
     asks = encoder_hook(model, "needs_structure")
-    return bool(asks and asks(model))
+    return bool(model.encoder.settings.get("tracks") or (asks and asks(model)))
 
 
 def _examples(model: HMM) -> tuple[Record, ...]:
     if model.card.examples:
         return tuple(Record(each.id, each.sequence, each.labels) for each in model.card.examples)
     if needs_structure(model):
-        if model.alphabet is not None or set(model.classes) <= STRUCTURE_NAMES.keys():
-            return _example_structures()
-        return tuple(replace(each, labels=None) for each in _example_structures())
+        return _example_structures()
     if model.alphabet is not None and model.alphabet.kind == "protein":
         if set("HEC") <= set(model.classes) <= STRUCTURE_NAMES.keys():
             return _example_proteins()

@@ -3,10 +3,10 @@
 import numpy as np
 
 from hmmscope.kernels.compiling import kernel
-from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, spread, store, where_below
+from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, spread, store
 
-# A density this far below its position's best counts as zero, which keeps denormal numbers out of the recursions.
-# What is lost lies far inside the margin of their bounding pass.
+# Logs further below their position's best are raised to this, since exp is slow where it underflows. The recursions
+# drop so small a value either way, and their bounding pass accounts for it.
 NEGLIGIBLE = -500.0
 _FOUR = (0, 1, 2, 3)  # Positions in hand together, sharing each load of the parameters.
 
@@ -40,7 +40,7 @@ def log_densities(values: np.ndarray, whitening: np.ndarray, constants: np.ndarr
 
 @kernel
 def subtract_peaks(table: np.ndarray, states: int) -> tuple[np.ndarray, float]:
-    """Make each row's largest log zero, and negligible ones -inf. Returns the peaks and the lowest log before that."""
+    """Make each row's largest log zero, and none below `NEGLIGIBLE`. Returns the peaks and the true lowest log."""
     width = table.shape[1]
     peaks, lanes, depths = np.empty(len(table)), np.empty(WIDTH), np.zeros(width)
     for position in range(len(table)):
@@ -55,7 +55,7 @@ def subtract_peaks(table: np.ndarray, states: int) -> tuple[np.ndarray, float]:
         for state in range(0, width, WIDTH):
             value = load(table, position * width, state) + -peak
             store(depths, 0, state, maximum(value * -1.0, load(depths, 0, state)))
-            store(table, position * width, state, where_below(value, NEGLIGIBLE, -np.inf, value))
+            store(table, position * width, state, maximum(value, NEGLIGIBLE))
     lowest = 0.0
     for state in range(states):
         lowest = min(lowest, -depths[state])

@@ -10,12 +10,15 @@ function plotly() {
 // Plotly styles the document, which a shadow root does not see.
 function plotlyStyle() {
   const rules = document.getElementById("plotly.js-style-global")?.sheet.cssRules ?? []
-  return Object.assign(document.createElement("style"), {textContent: Array.from(rules, (rule) => rule.cssText).join("\n")})
+  const own = ".modebar-group { background: none !important } .modebar-btn path { fill: #80868e !important } .modebar-btn.active path { fill: #3b82d6 !important }"
+  return Object.assign(document.createElement("style"), {textContent: [...Array.from(rules, (rule) => rule.cssText), own].join("\n")})
 }
 
-export function render({model, el}) {
+export function render({model}) {
   const box = Object.assign(document.createElement("div"), {className: "scene"})
   box.style.cssText = "position: absolute; inset: 0"
+  const holder = document.createElement("div")
+  holder.append(box)
   const config = {
     displaylogo: false,
     displayModeBar: true,
@@ -24,7 +27,7 @@ export function render({model, el}) {
     toImageButtonOptions: {filename: "structure", scale: 3},
   }
   const ready = plotly().then(async (Plotly) => {
-    el.append(plotlyStyle())
+    holder.append(plotlyStyle())
     await Plotly.newPlot(box, [], {paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", xaxis: {visible: false}, yaxis: {visible: false}}, config)
     // In 3D Plotly reports a click on every frame for which the button is down, and while turning too.
     let hovered = null, pressed = null
@@ -48,5 +51,5 @@ export function render({model, el}) {
   model.on("figure", draw)
   model.on("remove", () => ready.then((Plotly) => Plotly.purge(box)))
   draw()
-  return box
+  return holder
 }

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 from tests.enumeration import Enumeration, random_rows
+from threadpoolctl import threadpool_limits
 
 import hmmscope as hs
 
@@ -43,6 +44,7 @@ def test_against_enumeration(seed):
 
 
 @pytest.mark.parametrize(("states", "size"), [(2, 1), (9, 7), (27, 4)])
+@threadpool_limits.wrap(1)  # hmmlearn's many small solves crawl when BLAS threads share a busy core.
 def test_against_hmmlearn(states, size):
     model = random_gaussian(np.random.default_rng(states), states, size)
     sequences = [values[: 1 + 7 * number] for number, values in enumerate(drawn(model, 30, 210))]

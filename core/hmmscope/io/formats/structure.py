@@ -62,7 +62,7 @@ def _parsed(source: Source) -> tuple[Any, list[Span]]:
             block = gemmi.cif.read_string(text.rstrip(b"\x1a"))[0]
             structure, spans = gemmi.make_structure_from_block(block), list(_cif_spans(block))
         else:
-            structure = gemmi.read_pdb_string(text, max_line_length=_USED_COLUMNS)
+            structure = gemmi.read_pdb_string(text + b"\n", max_line_length=_USED_COLUMNS)
             polyproline = gemmi.Helix.HelixClass.HelixPolyProlineNone
             spans = [
                 _span(helix.start, helix.end, "C" if helix.pdb_helix_class == polyproline else "H")

@@ -45,7 +45,7 @@ def _factors(covariances: np.ndarray, names: Sequence[str]) -> np.ndarray:
     except np.linalg.LinAlgError:
         worst = np.linalg.eigvalsh(covariances)[:, 0].argmin()
         raise InputError(
-            f"The covariance of state {names[worst]} is not positive definite: each direction needs some variance."
+            f"The covariance of state {names[int(worst)]} is not positive definite: each direction needs some variance."
         ) from None
 
 
@@ -127,7 +127,8 @@ class Gaussian(Emissions):
         table, rows = self.log_likelihoods(values)
         peaks, lowest = densities.subtract_peaks(table, self.states)
         smallest = float(np.exp(lowest)) if lowest >= densities.NEGLIGIBLE else 0.0
-        return Likelihoods(np.exp(table, out=table), rows, smallest, peaks)
+        np.exp(table, out=table)[:, self.states :] = 0.0
+        return Likelihoods(table, rows, smallest, peaks)
 
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """(states, 1 + features, 1 + features) sums of y y', where y is 1 followed by a centred position."""

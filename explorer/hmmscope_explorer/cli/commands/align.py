@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hmmscope as hs
+from hmmscope.errors import InputError, listing
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.chains import LeftOut, Structures
+from hmmscope_explorer.cli.console import check_output, emit, print_json, print_table, printable, progress_line
+
+_LINE = 100
+
+
+def _query(records: list["hs.Record"], name: str | None) -> "hs.Record":
+    for record in records:
+        if name is None or f"_{record.id}".endswith(f"_{name}"):
+            return record
+    raise InputError(f"No chain is called {name}. The chains are {listing(each.id for each in records)}.")
+
+
+def command(
+    model: options.Model,
+    structures: Structures,
+    query: Annotated[
+        str | None, typer.Option(metavar="CHAIN", help="Such as 2HHB_B, or B. By default, the first chain.")
+    ] = None,
+    as_json: options.AsJson = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.pdb", help="Write the best pair, superposed.")
+    ] = None,
+) -> None:
+    """Align one chain to all the others by their structural letters, and superpose them."""
+    check_output(output, [model, *structures])
+    loaded, records, left_out = hs.load(model), hs.read_all(structures), LeftOut()
+    chosen = _query(records, query)
+    if len(records) < 2:
+        raise InputError(f"There is nothing to align {chosen.id} to: give a second structure.")
+    with progress_line("Aligning"):
+        targets = [each for each in records if each is not chosen]
+        matches = left_out.report(hs.align_structures(loaded, chosen, targets, skipped=left_out))
+    best = matches[0]
+    if output is not None:
+        emit([hs.format_superposed(best)], output)
+    if as_json:
+        print_json([each.summary() | {"alignment": each.rows} for each in matches])
+    else:
+        print_table(
+            ["target", "score (bits)", "pairs", "RMSD", "TM-score", "same residues"],
+            (
+                [
+                    each.target.id,
+                    f"{each.score:.1f}",
+                    len(each.pairs),
+                    f"{each.rmsd:.2f}",
+                    f"{each.tm_score:.2f}",
+                    f"{each.identity:.0%}",
+                ]
+                for each in matches
+            ),
+        )
+        print(printable(f"\n{chosen.id} above, {best.target.id} below"))
+        for start in range(0, len(best.rows[0]), _LINE):
+            print("", *(row[start : start + _LINE] for row in best.rows), sep="\n")
+    left_out.finish()

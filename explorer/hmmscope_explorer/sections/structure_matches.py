@@ -1,0 +1,138 @@
+"""Structures compared as strings: a search by letters, and the superposition that an alignment gives."""
+
+from typing import Any
+
+import numpy as np
+import param
+
+import hmmscope as hs
+from hmmscope.protein.backbone import trace_of
+from hmmscope_explorer import structure_data as data
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.backbone_scene import BackboneScene
+from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.store import EXAMPLES
+from hmmscope_explorer.views import Section
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.data_table import SortableTable
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, html, joined, swatch
+from hmmscope_explorer.widgets.scene import Scene
+
+_WORKED_EXAMPLE = ("2HHB_A", "2HHB_B")  # Haemoglobin's alpha and beta chains.
+_MOST_RESIDUES = 40_000  # Searched at a click.
+_BLOCK = 10  # Columns of the alignment that wrap together.
+_COLUMNS = {
+    "target": ("chain", "", "Click a row to superpose that chain."),
+    "score": ("score", "0", "Of the best local alignment of the two strings of letters, in bits."),
+    "pairs": ("pairs", "0", "Aligned residues."),
+    "rmsd": ("RMSD (Å)", "0.0", "Over the aligned C-alpha atoms, after superposition."),
+    "tm_score": ("TM-score", "0.00", "From 0 to 1. Above about 0.5, two chains share a fold."),
+    "identity": ("identity", "0%", "Pairs with the same amino acid. The alignment never looks at these."),
+}
+
+
+class StructureMatches(Section):
+    page = "structure"
+    order = 20
+    linked = ("find", "match")
+
+    find = param.String("", doc="The query's id.")
+    match = param.String("", doc="The id of the chain that is superposed on it.")
+    matches = param.Parameter(())
+
+    def build(self) -> Any:
+        store = self.store
+        self.table, self.scene, self.alignment, self.legend = (
+            SortableTable(self._pick, most_rows=7),
+            Scene(),
+            Prose(scrolls=True),
+            Prose(),
+        )
+        self.scores = Heatmap(
+            "substitutions", [("letters", "@row{name} and @column{name}"), ("score", "@value{+0.0} bits")]
+        )
+        self._queries = controls.select("Find chains like", self.param.find, {"none": ""}, width=200)
+        self._best: hs.StructureMatch | None = None
+        save = controls.download(
+            store,
+            "Save superposed PDB",
+            "superposed.pdb",
+            lambda: [hs.format_superposed(self._best)] if self._best else [],
+        )
+        search = Card(
+            "Structures as strings",
+            "Letters are aligned like amino acids, against the chains in hand and the bundled ones.",
+            toolbar(self._queries, save),
+            self.table.layout,
+            self.alignment,
+            table=lambda: hs.match_table(list(self.matches)).set_index("query"),
+        )
+        self._scene_card = Card("Superposed", "On the aligned pairs.", self.scene, self.legend)
+        hint = "Letters that posteriors confuse, directly or through others, score well."
+        matrix = Card(
+            "Substitution scores",
+            hint,
+            self.scores.figure,
+            table=lambda: hs.substitution_matrix(data.alphabet_for(store.model)),
+        )
+        self.follow(self._show_scores, "model")
+        self.follow(self._search, "model", "records", "find")
+        self.follow(self._show_match, "matches", "match")
+        return stack(
+            beside(search, self._scene_card, matrix, shares=(1.25, 0.9, 1.1), height=screen_height(0, 0.62, 520))
+        )
+
+    def _pick(self, row: int) -> None:
+        self.match = self.matches[row].target.id
+
+    def _show_scores(self) -> None:
+        scores = hs.substitution_matrix(data.alphabet_for(self.store.model))
+        reach = float(np.ceil(np.abs(scores.to_numpy()).max())) or 1.0
+        self.scores.scale(palette.DIVERGING, -reach, reach, "bits")
+        self.scores.show(list(scores.index), list(scores.columns), scores.to_numpy())
+
+    def _search(self) -> None:
+        chains: dict[str, hs.Record] = {}
+        for chain in filter(data.can_show, [*data.chains_in_hand(self.store), *hs.example_structures()]):
+            chains.setdefault(chain.id, chain)
+        is_own = self.store.source != EXAMPLES and data.holds_structures(self.store)
+        usual = next(iter(chains)) if is_own else _WORKED_EXAMPLE[0]
+        self.find = self.find if self.find in chains and self.find != usual else ""
+        controls.set_options(self._queries, {name: "" if name == usual else name for name in chains}, self.find)
+        query = chains.pop(self.find or usual)
+        sizes = np.cumsum([len(chain.sequence) for chain in chains.values()])
+        targets = list(chains.values())[: np.searchsorted(sizes, _MOST_RESIDUES)]
+        self.matches = tuple(hs.align_structures(data.alphabet_for(self.store.model), query, targets))
+        found = hs.match_table(list(self.matches))
+        self.table.show(
+            {title: found[name].tolist() for name, (title, *_) in _COLUMNS.items()},
+            {title: pattern for title, pattern, _ in _COLUMNS.values()},
+            {title: tip for title, _, tip in _COLUMNS.values()},
+        )
+
+    def _show_match(self) -> None:
+        if not self.matches:
+            return
+        wanted = self.match or (_WORKED_EXAMPLE[1] if self.matches[0].query.id == _WORKED_EXAMPLE[0] else "")
+        best = self._best = next((each for each in self.matches if each.target.id == wanted), self.matches[0])
+        scene = BackboneScene(best.query)
+        scene.line(best.query, trace_of(best.query), palette.BLUE, 7)
+        scene.line(best.target, best.trace, palette.ORANGE, 7)
+        self.scene.show(scene.figure(aspect=0.66))
+        names = (swatch(palette.BLUE, best.query.id), swatch(palette.ORANGE, best.target.id))
+        self.legend.content = html('<div class="legend"><span>{}</span> <span>{}</span></div>', *names)
+        self._scene_card.describe(hint=f"RMSD {best.rmsd:.2f} Å over {len(best.pairs)} aligned pairs.")
+        blocks = (
+            html(
+                '<span class="mono" style="display:inline-block; white-space:pre; margin:0 8px 6px 0">{}<br>{}</span>',
+                *(row[at : at + _BLOCK] for row in best.rows),
+            )
+            for at in range(0, len(best.rows[0]), _BLOCK)
+        )
+        self.alignment.content = html(
+            '<p class="muted">The letters of {} above those of {}:</p>{}', best.query.id, best.target.id, joined(blocks)
+        )
+
+
+SECTION = StructureMatches

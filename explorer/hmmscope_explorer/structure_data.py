@@ -1,0 +1,44 @@
+"""Which alphabet and which chains the Structure page and its sections show."""
+
+import hmmscope as hs
+from hmmscope.protein.backbone import unbroken_pieces
+from hmmscope_explorer.store import Store
+
+USUAL_ALPHABET = "sa27"
+LONGEST_CHAIN = 5_000  # Residues drawn and rebuilt in the browser.
+MOST_CHAINS = 200
+
+
+def reads_proteins(model: hs.HMM) -> bool:
+    return hs.is_structural_alphabet(model) or (model.alphabet is not None and model.alphabet.kind == "protein")
+
+
+def alphabet_for(model: hs.HMM) -> hs.HMM:
+    """The model itself, or for a model of sequences the bundled alphabet."""
+    return model if hs.is_structural_alphabet(model) else hs.load(USUAL_ALPHABET)
+
+
+def holds_structures(store: Store) -> bool:
+    return store.record is not None and "ca" in store.record.tracks
+
+
+def chains_in_hand(store: Store) -> list[hs.Record]:
+    """The visitor's records if they are structures, and otherwise the bundled ones."""
+    return (
+        list(store.records[: max(MOST_CHAINS, store.index + 1)]) if holds_structures(store) else hs.example_structures()
+    )
+
+
+def can_show(chain: hs.Record) -> bool:
+    try:
+        return len(chain.sequence) <= LONGEST_CHAIN and bool(unbroken_pieces(chain))
+    except hs.InputError:
+        return False
+
+
+def chain_options(chains: list[hs.Record]) -> dict[str, int]:
+    options: dict[str, int] = {}
+    for index, chain in enumerate(chains):
+        name = f"{chain.id[:30]}, {len(chain.sequence):,} residues"
+        options[f"{name} (#{index + 1})" if name in options else name] = index
+    return options
