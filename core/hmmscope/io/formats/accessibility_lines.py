@@ -1,0 +1,52 @@
+"""JSON Lines with a chain on each: `id`, `sequence`, `rsa` or `acc`, and perhaps `dssp8` or `labels`, and `breaks`."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
+from hmmscope.errors import InputError
+from hmmscope.io.source import Source
+from hmmscope.protein.surface import relative_accessibility
+from hmmscope.records import Record
+
+
+class _Chain(BaseModel):
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+
+    id: str = ""
+    sequence: str
+    labels: str | None = Field(None, validation_alias=AliasChoices("dssp8", "labels"))
+    rsa: list[float | None] | None = None
+    acc: list[float | None] | None = None
+    breaks: tuple[int, ...] = ()
+
+
+def recognises(source: Source) -> bool:
+    return source.head.lstrip().startswith("{") and re.search(r'"(rsa|acc|dssp8)"\s*:', source.head) is not None
+
+
+def read(source: Source) -> Iterator[Record]:
+    for number, raw in enumerate(source.lines(), 1):
+        if not (line := raw.lstrip("\ufeff").strip()):
+            continue
+        where = f"{source.name}, line {number}"
+        try:
+            chain = _Chain.model_validate_json(line)
+        except ValidationError as failure:
+            problem = failure.errors()[0]
+            field = f"{problem['loc'][0]}: " if problem["loc"] else ""
+            raise InputError(f"{where}: {field}{problem['msg']}. Write one whole chain on each line.") from None
+        for name, values in (("labels", chain.labels), ("rsa values", chain.rsa), ("acc values", chain.acc)):
+            if values is not None and len(values) != len(chain.sequence):
+                raise InputError(f"{where} has {len(chain.sequence):,} residues but {len(values):,} {name}.")
+        if not all(0 <= at <= len(chain.sequence) for at in chain.breaks):
+            raise InputError(f"{where} has a break outside its {len(chain.sequence):,} residues.")
+        sequence, tracks = chain.sequence.upper(), {}
+        if chain.rsa is not None:
+            tracks["rsa"] = np.array(chain.rsa, float)
+        elif chain.acc is not None:
+            tracks["rsa"] = relative_accessibility(sequence, np.array(chain.acc, float))
+        labels = chain.labels and chain.labels.replace(" ", "-")
+        yield Record(chain.id or f"line{number}", sequence, labels, breaks=chain.breaks, tracks=tracks)

@@ -1,0 +1,146 @@
+"""UniProt flat files, in the feature syntax from before 2019 or since."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.errors import InputError
+from hmmscope.io.source import Source
+from hmmscope.protein.labels import STRUCTURE_NAMES, TOPOLOGY_NAMES
+from hmmscope.records import UNKNOWN, Record
+
+_ID_LINE = re.compile(r"^\ufeff?ID   \S+ .*\d AA\.", re.MULTILINE)
+_STRUCTURE = {"HELIX": "H", "STRAND": "E", "TURN": "T"}
+_TOPOLOGY = ("TRANSMEM", "TOPO_DOM", "SIGNAL")
+_INSIDE = ("cytoplasmic", "mitochondrial matrix", "stromal", "intravirion", "nuclear")
+_OUTSIDE = ("extracellular", "periplasmic", "lumenal", "virion surface", "vesicular", "vacuolar", "intragranular")
+_OUTSIDE_ELSEWHERE = ("intermembrane", "perinuclear space", "exoplasmic", "peroxisomal")
+
+
+class _Feature(NamedTuple):
+    kind: str
+    begin: int | None  # None where UniProt does not know it.
+    end: int | None
+    note: str
+
+
+class _Entry(NamedTuple):
+    name: str
+    description: str
+    sequence: str
+    features: list[_Feature]
+
+    def of_kind(self, *kinds: str) -> list[_Feature]:
+        return [feature for feature in self.features if feature.kind in kinds]
+
+
+def recognises(source: Source) -> bool:
+    found = _ID_LINE.search(source.head)
+    return found is not None and ">" not in source.head[: found.start()]
+
+
+def _parsed(lines: list[str], where: str) -> _Entry:
+    from Bio import SwissProt
+
+    try:
+        entry = SwissProt.read(io.StringIO("\n".join(lines)))
+    except (ValueError, AssertionError, IndexError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{where} is not a readable UniProt entry: {str(error).rstrip('.')}. Keep the columns as UniProt has them."
+        ) from None
+    if len(entry.sequence) != entry.sequence_length:
+        raise InputError(f"{where} has {len(entry.sequence):,} residues, but says {entry.sequence_length:,}.")
+    features = []
+    for each in entry.features:
+        if each.location.ref is None:  # Otherwise its positions are those of another isoform.
+            begin, end = (int(at) if isinstance(at, int) else None for at in (each.location.start, each.location.end))
+            if any(at is not None and not 0 <= at <= len(entry.sequence) for at in (begin, end)):
+                raise InputError(f"{where} has a {each.type} feature outside its {len(entry.sequence):,} residues.")
+            note = each.qualifiers.get("note") or each.qualifiers.get("description", "")
+            features.append(_Feature(each.type, begin, end, note.lower()))
+    title = re.sub(r"^\w+: Full=", "", re.split(r" \{|;", entry.description)[0])
+    return _Entry(entry.entry_name, " ".join([*entry.accessions[:1], title]).strip(), entry.sequence, features)
+
+
+def _entries(source: Source) -> Iterator[_Entry]:
+    """Biopython gets only the lines that matter here, so an oddity in a reference or a comment cannot stop it."""
+    lines: list[str] = []
+    where, is_wanted = "", False
+    for number, raw in enumerate(source.lines(), 1):
+        line = raw.rstrip().lstrip("\ufeff")
+        if line.startswith("ID   "):
+            if lines:
+                break
+            where, lines = f"{line.split()[1]} ({source.name}, line {number})", [line]
+        elif lines and line.startswith("//"):
+            yield _parsed([*lines, line], where)
+            lines = []
+        elif lines and line.startswith("FT"):
+            if kind := line[2:13].split():
+                is_wanted = kind[0] in _STRUCTURE or kind[0] in _TOPOLOGY
+            if is_wanted:
+                lines.append(line)
+        elif lines and line.startswith(("AC", "DE", "SQ", "  ")):
+            lines.append(line)
+    if lines:
+        raise InputError(f"{where} has no closing // line. The file may have been cut short.")
+
+
+def _structure(entry: _Entry) -> str | None:
+    features = entry.of_kind(*_STRUCTURE)
+    if not features:
+        return None
+    labels = ["C"] * len(entry.sequence)
+    for kind, begin, end, _ in features:
+        if begin is not None and end is not None:
+            labels[begin:end] = _STRUCTURE[kind] * (end - begin)
+    for _, begin, end, _ in features:
+        if (begin is None) != (end is None):  # It may reach as far as the next feature.
+            for at in range(begin, len(labels)) if begin is not None else reversed(range(end or 0)):
+                if labels[at] != "C":
+                    break
+                labels[at] = UNKNOWN
+    return "".join(labels)
+
+
+def _side(note: str, is_barrel: bool) -> str:
+    # A barrel spans the outer membrane, whose inner side is the periplasm.
+    if note.startswith(_INSIDE) or (is_barrel and ("periplasmic" in note or "intermembrane" in note)):
+        return "i"
+    return "o" if any(place in note for place in _OUTSIDE + _OUTSIDE_ELSEWHERE) else UNKNOWN
+
+
+def _topology(entry: _Entry) -> str | None:
+    features = entry.of_kind(*_TOPOLOGY)
+    is_barrel = any(each.note.startswith("beta") for each in features) and not any(
+        each.note.startswith(_INSIDE) for each in features
+    )
+    labels = [UNKNOWN] * len(entry.sequence)
+    for kind, begin, end, note in sorted(features, key=lambda feature: feature.kind != "TOPO_DOM"):
+        if begin is not None and end is not None:
+            labels[begin:end] = {"TRANSMEM": "M", "SIGNAL": "S"}.get(kind, _side(note, is_barrel)) * (end - begin)
+    return "".join(labels) if set(labels) - {UNKNOWN} else None
+
+
+def read(source: Source) -> Iterator[Record]:
+    """Labels are those of the model. With no model they are structure, unless no entry in the file has any."""
+    entries = _entries(source)
+    if source.model is None:
+        ahead = []
+        for entry in entries:
+            ahead.append(entry)
+            if entry.of_kind(*_STRUCTURE):
+                break
+        wants_structure = any(entry.of_kind(*_STRUCTURE) for entry in ahead[-1:])
+        wants_topology, entries = not wants_structure, chain(ahead, entries)
+    else:
+        classes = set(source.model.classes)
+        wants_structure, wants_topology = classes <= STRUCTURE_NAMES.keys(), classes <= TOPOLOGY_NAMES.keys()
+    for entry in entries:
+        labels = _structure(entry) if wants_structure else _topology(entry) if wants_topology else None
+        tracks = {"unannotated": np.array(list(labels)) == "C"} if labels and wants_structure else {}
+        yield Record(entry.name, entry.sequence, labels, entry.description, tracks=tracks)

@@ -1,0 +1,100 @@
+import re
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope.io.spreadsheet import as_text
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, json_text, progress_line
+from hmmscope_explorer.cli.skipping import Skipped
+
+_Result = TypeVar("_Result")
+_NUMBER = r"(-?\d+[A-Za-z]?)"
+
+
+def _span(text: str | None) -> tuple[str, str] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(rf"{_NUMBER}(?:(?:-|:|\.\.){_NUMBER})?", text.replace(" ", ""))):
+        raise InputError(f"--positions takes a position or a range, as in 10-40, but was {text!r}.")
+    return found[1], found[2] or found[1]
+
+
+def _mutant_text(mutant: "hs.Mutant") -> str:
+    before, after = mutant.before, mutant.after
+    change = f"delta_log_likelihood={mutant.log_likelihood_change:+.4f} relabelled={len(mutant.relabelled)}"
+    records = [
+        hs.Record(before.id, before.sequence, before.labels),
+        hs.Record(after.id, after.sequence, after.labels, change),
+    ]
+    return "".join(hs.format_records(records))
+
+
+def _mutant_fields(mutant: "hs.Mutant") -> dict[str, Any]:
+    def track(each: "hs.Decoding") -> dict[str, Any]:
+        assert each.class_posteriors is not None
+        posteriors = dict(zip(each.model.classes, each.class_posteriors.T, strict=True))
+        return {"sequence": each.sequence, "labels": each.labels, "posteriors": posteriors}
+
+    numbers = mutant.before.numbers
+    return {
+        "id": mutant.before.id,
+        "mutation": mutant.name,
+        "delta_log_likelihood": mutant.log_likelihood_change,
+        "relabelled": [numbers[index] for index in mutant.relabelled],
+        "before": track(mutant.before),
+        "after": track(mutant.after),
+    }
+
+
+def _scan_text(scans: Iterator["hs.MutationScan"]) -> Iterator[str]:
+    for number, scan in enumerate(scans):
+        table = scan.table
+        for column in ("id", "mutation", "from", "to"):
+            table[column] = table[column].map(as_text)
+        yield table.to_csv(sep="\t", index=False, header=number == 0, float_format="%.6f", lineterminator="\n")
+
+
+def command(
+    model: options.Model,
+    source: Annotated[str, typer.Argument(metavar="INPUT", help="A sequence file; - is standard input.")],
+    mutations: Annotated[
+        list[str] | None, typer.Argument(metavar="[A23P]...", help="Substitutions to make together. By default, scan.")
+    ] = None,
+    positions: Annotated[str | None, typer.Option(metavar="10-40", help="Scan only these positions.")] = None,
+    decoder: options.Decoder = None,
+    as_json: options.AsJson = False,
+    output: options.Output = None,
+) -> None:
+    """Score every substitution at every position, or decode a sequence before and after the ones you name."""
+    check_output(output, [model, source])
+    loaded, span, skipped = hs.load(model), _span(positions), Skipped()
+    if span if mutations else decoder:
+        raise InputError("--positions is for a scan and --decoder for named substitutions. Leave one out.")
+
+    def each_record(work: Callable[["hs.Record"], _Result]) -> Iterator[_Result]:
+        def results() -> Iterator[_Result]:
+            for record in hs.stream(source, loaded):
+                try:
+                    yield work(record)
+                except InputError as error:
+                    skipped(record, error)
+
+        return skipped.watching(results())
+
+    def scan(record: "hs.Record") -> "hs.MutationScan":
+        with progress_line("Scanning") as show:
+            return hs.scan_mutations(loaded, record, span, progress=lambda share: show(f"Scanning: {share:.0%}"))
+
+    if mutations:
+        mutants = each_record(lambda record: hs.mutate(loaded, record, mutations, decoder))
+        emit([json_text(list(map(_mutant_fields, mutants)))] if as_json else map(_mutant_text, mutants), output)
+    elif as_json:
+        emit([json_text([row for each in each_record(scan) for row in each.table.to_dict("records")])], output)
+    else:
+        emit(_scan_text(each_record(scan)), output)
+    if skipped.count:
+        raise typer.Exit(SOME_SKIPPED)

@@ -1,0 +1,40 @@
+"""Carrying on past a record that cannot be used."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from hmmscope.errors import InputError
+from hmmscope.records import Record
+from hmmscope_explorer.cli.console import note
+
+_Result = TypeVar("_Result")
+
+
+class Skipped:
+    """Names each skipped record. If nothing at all could be decoded, that is one error and not a list."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._unsaid: list[str] = []
+
+    def __call__(self, record: Record | str, error: InputError) -> None:
+        self.count += 1
+        name = Path(record).name if isinstance(record, str) else record.id
+        self._unsaid.append(str(error) if name in str(error) else f"{name}: {error}")
+
+    def _say(self) -> None:
+        for message in self._unsaid:
+            note(f"skipped: {message}")
+        self._unsaid.clear()
+
+    def watching(self, results: Iterator[_Result]) -> Iterator[_Result]:
+        any_decoded = False
+        for result in results:
+            any_decoded = True
+            self._say()
+            yield result
+        if not any_decoded and self._unsaid:
+            others = f" None of the {self.count:,} records could be decoded." if self.count > 1 else ""
+            raise InputError(self._unsaid[0] + others)
+        self._say()

@@ -1,0 +1,141 @@
+"""A sequence before and after a substitution, and every substitution as a heatmap."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from bokeh.models import BasicTicker, FixedTicker, HoverTool, Range1d
+
+import hmmscope as hs
+from hmmscope.protein import residues
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, Window, run_columns
+
+_REACH = 26  # Positions on either side of a substitution.
+_MOST_LETTERS = 90
+_WIDEST = 1_000
+_LETTERS = Band("original", 0.0, 0.9), Band("mutant", 0.9, 1.8)
+_STRIPS = Band("labels before", 2.0, 2.8), Band("labels after", 3.0, 3.8)
+_LINES = Band("class posterior", 4.4, 9.0)
+
+
+class MutantTracks:
+    """Labels before and after, and class posteriors dashed before and solid after, around the changed positions."""
+
+    def __init__(self) -> None:
+        self.figure = plot = new_figure("mutant", x_range=Range1d(0, 1), y_range=Range1d(_LINES.bottom + 0.2, 0))
+        plot.grid.grid_line_color = None
+        labels = {(band.top + band.bottom) / 2: band.title for band in (*_LETTERS, *_STRIPS, _LINES)}
+        labels |= {_LINES.top: "1", _LINES.bottom: "0"}
+        plot.yaxis.update(ticker=FixedTicker(ticks=list(labels)), major_label_overrides=labels)
+        plot.yaxis.update(major_tick_line_color=None, axis_line_color=None)
+        plot.xaxis.ticker = BasicTicker(min_interval=1)
+        self._runs = empty_source("left", "right", "top", "bottom", "colour", "class")
+        self._letters = empty_source("x", "y", "text", name="mutant letters")
+        self._before, self._after = (empty_source("xs", "ys", "colour") for _ in range(2))
+        self._sites, self._tips = empty_source("left", "right"), empty_source("left", "right", "name")
+        plot.hspan([_LINES.top, _LINES.bottom], line_color=palette.NEUTRAL, line_alpha=0.35)
+        plot.quad(source=self._runs, fill_color="colour", line_color=None)
+        style = {"text_font": {"value": FONT}, "text_font_size": "13px", "text_baseline": "middle"}
+        inked(plot.text("x", "y", "text", source=self._letters, text_align="center", **style))
+        plot.multi_line("xs", "ys", source=self._before, color="colour", line_width=1.6, line_dash=[4, 3])
+        plot.multi_line("xs", "ys", source=self._after, color="colour", line_width=2.4)
+        plot.vstrip("left", "right", source=self._sites, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1)
+        columns = plot.quad(left="left", right="right", top=0, bottom=_LINES.bottom, source=self._tips, alpha=0)
+        self._hover = HoverTool(renderers=[columns], point_policy="follow_mouse")
+        plot.add_tools(self._hover)
+
+    def show(self, mutant: hs.Mutant) -> None:
+        both, model = (mutant.before, mutant.after), mutant.before.model
+        numbers, symbols = mutant.before.numbers, [each.symbols for each in both]
+        reach = _REACH // (4 if model.alphabet and model.alphabet.has_words else 1)
+        start = max(min(mutant.sites[0] - reach, len(numbers) - 2 * reach - 1), 0)
+        stop = min(max(mutant.sites[-1] + reach, start + 2 * reach) + 1, len(numbers), start + _WIDEST)
+        window, shown = Window(start, stop, 1, stop - start <= _MOST_LETTERS), range(start, stop)
+        self.figure.x_range.update(start=start + 0.5, end=stop + 0.5)
+        self.figure.xaxis.major_label_overrides = {at + 1: str(numbers[at]) for at in shown if numbers[at] != at + 1}
+        self._runs.data = run_columns(
+            [(band, each.classes) for band, each in zip(_STRIPS, both, strict=True)], window, model
+        )
+        places = shown if window.has_letters else mutant.sites, mutant.sites
+        rows = zip(_LETTERS, symbols, places, strict=True)
+        set_rows(self._letters, [(at + 1, band.top + 0.45, own[at][:8]) for band, own, ats in rows for at in ats])
+        set_rows(self._sites, [(at + 0.5, at + 1.5) for at in mutant.sites])
+        before, after = (np.asarray(each.class_posteriors)[start:stop].T for each in both)
+        drawn = np.sort(np.argsort(-np.abs(after - before).max(axis=1))[:MOST_CLASS_LINES]).tolist()
+        colours = palette.class_colours(model)
+        for source, values in ((self._before, before), (self._after, after)):
+            heights = _LINES.bottom - values * (_LINES.bottom - _LINES.top)
+            set_rows(source, [(np.array(shown) + 1, heights[label], colours[label]) for label in drawn])
+        self._tips.data = {
+            "left": window.edges[:-1],
+            "right": window.edges[1:],
+            "name": [f"{symbols[0][at]} {numbers[at]}" for at in shown],
+            **{f"before{label}": before[label] for label in drawn},
+            **{f"after{label}": after[label] for label in drawn},
+        }
+        self._hover.tooltips = [("position", "@name")] + [
+            (f"P({model.class_name(model.classes[at])})", f"@before{at}{{0.000}} → @after{at}{{0.000}}") for at in drawn
+        ]
+
+
+class ScanHeatmap(Heatmap):
+    """Substitutes down and positions across. The symbol that stands at a position is a dot."""
+
+    def __init__(self) -> None:
+        super().__init__("mutation scan", [])
+        self._originals = empty_source("x", "y")
+        self.figure.scatter("x", "y", source=self._originals, size=3.5, color=palette.LIGHT_INK, line_width=0)
+        self._columns_of: list[tuple[hs.MutationScan, int]] = []
+        self._order: list[int] = []
+
+    def on_pick(self, pick: Callable[[str], None]) -> None:
+        """Call `pick` with the name of a clicked substitution."""
+
+        def tapped(x: float, y: float) -> None:
+            if 0 <= round(x) < len(self._columns_of) and 0 <= round(y) < len(self._order):
+                scan, position = self._columns_of[round(x)]
+                pick(scan.name(position, self._order[round(y)]))
+
+        on_tap(self.figure, tapped)
+
+    def show_scans(self, scans: Sequence[hs.MutationScan], label: str = "") -> None:
+        """Draw neighbouring scans as one: the change in a class's posterior or, with no `label`, in log-likelihood."""
+        symbols, groups = scans[0].symbols, []
+        self._order = list(range(len(symbols)))
+        if residues.are_amino_acids(symbols):
+            self._order = [symbols.index(letter) for letter in "".join(residues.CHEMISTRY.values())]
+            groups = [name for name, letters in residues.CHEMISTRY.items() for _ in letters]
+        self._columns_of = [(scan, at) for scan in scans for at in range(len(scan.numbers))]
+        values = np.vstack(
+            [
+                each.posterior_change[..., each.classes.index(label)] if label else each.log_likelihood_change
+                for each in scans
+            ]
+        ).T[self._order]
+        limit = max(float(np.abs(values[np.isfinite(values)]).max(initial=0)), 0.01)
+        title = f"Δ P({label})" if label else "Δ log-likelihood (nats)"
+        self.scale(palette.DIVERGING, -limit, limit, title)
+        self.hover.tooltips = [("position", "@column{name}"), ("becomes", "@row{name}"), (title, "@value{+0.000}")]
+        rows = [symbols[at] for at in self._order]
+        names = [f"{scan.original[at]} {scan.numbers[at]}" for scan, at in self._columns_of]
+        self.show(rows, names, values, row_groups=groups)
+        originals = [scan.original[at] for scan, at in self._columns_of]
+        set_rows(self._originals, [(x, rows.index(own)) for x, own in enumerate(originals) if own in rows])
+
+    def mark(self, mutant: hs.Mutant | None, first: int = 0) -> None:
+        """Outline a mutant's cells. `first` is the index in its sequence of the first column."""
+        boxes = []
+        if mutant is not None and self._columns_of:
+            rows, symbols = [self._columns_of[0][0].symbols[at] for at in self._order], mutant.after.symbols
+            cells = [(site - first, rows.index(symbols[site])) for site in mutant.sites if symbols[site] in rows]
+            boxes = [(x - 0.5, x + 0.5, y - 0.5, y + 0.5) for x, y in cells]
+        set_rows(self.outline, boxes)
+
+
+def scan_heatmap(scan: hs.MutationScan, label: str = "") -> Any:
+    view = ScanHeatmap()
+    view.show_scans([scan], label)
+    return view.figure
