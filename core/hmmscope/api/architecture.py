@@ -1,5 +1,6 @@
 """An architecture builds a model of a given size for some records, and trains it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from hmmscope.api import architectures as package
 from hmmscope.api.building import States, in_flow_order
 from hmmscope.api.cards import with_training_card
 from hmmscope.api.encoding import Sequences, as_records, encode
-from hmmscope.errors import InputError, listing
+from hmmscope.errors import InputError, InputNote, listing
 from hmmscope.model.hmm import HMM
 from hmmscope.model.schema import Section
 from hmmscope.plugins import module_named, module_names
@@ -97,6 +98,11 @@ def design_for(
         suited = (each for each, kind in architectures().items() if kind.suits(records, states))
         kind = module_named(package, name or next(suited, DEFAULT_ARCHITECTURE), "architecture").ARCHITECTURE
         design = kind.with_options(options)
+        unlabelled = [record.id for record in records if not record.labels]
+        if design.uses_labels(states) and 0 < len(unlabelled) < len(records):
+            # Most entries of a UniProt download have no structure, and would outweigh those that do.
+            warnings.warn(f"Left out {listing(unlabelled)}, with no labels.", InputNote, stacklevel=3)
+            records = [record for record in records if record.labels]
         if usable := list(design.usable(records)):
             return design, usable
     raise InputError("There are no sequences to train on.")

@@ -5,10 +5,6 @@ from typing import Any
 
 from hmmscope.api.architecture import Architecture, design_for
 from hmmscope.api.building import States
-from hmmscope.api.building import in_flow_order as in_flow_order
-from hmmscope.api.building import infer_alphabet as infer_alphabet
-from hmmscope.api.building import initial_model as initial_model
-from hmmscope.api.building import state_names as state_names
 from hmmscope.api.discriminative import fit_discriminative
 from hmmscope.api.encoding import Sequences, encode
 from hmmscope.errors import InputError, check_range
@@ -16,8 +12,7 @@ from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 from hmmscope.training import em
-from hmmscope.training.em import DEFAULT_PSEUDOCOUNT, Fit, Settings
-from hmmscope.training.em import Progress as Progress
+from hmmscope.training.em import DEFAULT_PSEUDOCOUNT, Fit, Progress, Settings
 
 _LATER_STAGES = ("Finishing the best start", "Refining", "Discriminative training")  # An architecture may refine.
 
@@ -110,5 +105,5 @@ def train_with(design: Architecture, model: HMM, records: list[Record], settings
 def stage_name(run: int, restarts: int) -> str:
     """What `train` is doing when it gives `progress` this index."""
     if run < restarts:
-        return f"Start {run + 1} of {restarts}"
+        return f"Start {run + 1} of {restarts}" if restarts > 1 else "Training"
     return _LATER_STAGES[min(run - restarts, len(_LATER_STAGES) - 1)]

@@ -30,6 +30,8 @@ class Snapshot(NamedTuple):
     log_likelihood: float
     held_out_log_likelihood: float
     held_out_q3: float
+    training_size: int  # In sequences.
+    held_out_size: int
     ending: str  # In the last snapshot, why training stopped.
     finished: Callable[[], HMM]  # The model with its states in order and its card, for stopping here.
 
@@ -86,7 +88,7 @@ def watch_training(
         def finished() -> HMM:
             return model if ending else design.finished(model, training, use_labels)
 
-        return Snapshot(model, stage, on_training, on_held_out, q3, ending, finished)
+        return Snapshot(model, stage, on_training, on_held_out, q3, len(training), len(held_out), ending, finished)
 
     # An architecture reports through a callback, so only a thread of its own can be held between two passes.
     results: SimpleQueue[Snapshot | Exception] = SimpleQueue()

@@ -26,7 +26,7 @@ class Candidate(Section):
         distance_to_previous: Rabiner's distance, in nats a position, to the size before it in its first stage.
     """
 
-    size: Annotated[dict[str, _Count], Field(min_length=1)] | _Count
+    size: Annotated[dict[str, _Count], Field(min_length=1, max_length=MOST_STATES)] | _Count
     stages: tuple[str, ...] = Field(min_length=1)
     log_likelihood: _Score
     parameters: NonNegativeInt = Field(lt=10**12)
@@ -61,6 +61,29 @@ class SearchResults(Section):
     def best(self) -> Candidate:
         """The size with the highest BIC."""
         return max(self.candidates, key=lambda each: each.bic)
+
+    @property
+    def cautions(self) -> list[str]:
+        """Reasons to doubt that the best size is better than every other, in sentences."""
+        best, found = self.best, []
+
+        def counts(candidate: Candidate) -> dict[str, int]:
+            return {"all": candidate.size} if isinstance(candidate.size, int) else candidate.size
+
+        for label, count in counts(best).items():
+            tried = {counts(each)[label] for each in self.candidates}
+            if count == max(tried) > min(tried):
+                found.append(f"No more than {count} states were tried for {label}, and more may be better.")
+        spread = best.bic - min(best.restart_bics)
+        if close := sum(each.bic > best.bic - spread for each in self.candidates if each is not best):
+            found.append(
+                f"The best size's restarts differ by {spread:,.0f} in BIC, and {close:,} other "
+                f"size{'s are' if close > 1 else ' is'} closer to it than that: more restarts could change the pick."
+            )
+        return found
+
+    def stage(self, name: str) -> list[Candidate]:
+        return [each for each in self.candidates if name in each.stages]
 
     @property
     def table(self) -> "pd.DataFrame":

@@ -6,14 +6,14 @@ import typer
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope_explorer.cli.console import print_table
 
 
 def _list_architectures(wanted: bool) -> None:
     if wanted:
         for name, kind in hs.architectures().items():
-            options = [(option, field.description or "") for option, field in kind.model_fields.items()]
-            print_table(["option", "meaning"] if options else [], options, f"{name}: {kind.summary()}")
+            print(f"{name}: {kind.summary()}")
+            for option, field in kind.model_fields.items():
+                print(f"    {option}: {field.description}")
         raise typer.Exit
 
 

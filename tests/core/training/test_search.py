@@ -141,6 +141,20 @@ def test_bad_searches_are_refused(records, sizes, options, message):
         hs.select(records, sizes, **QUICK | options)
 
 
+def test_a_winner_at_the_edge_or_within_the_luck_of_restarts_is_flagged(records):
+    results = hs.select(records, "A=1-2,B=1", **QUICK).results
+    assert results.cautions[0] == "No more than 2 states were tried for A, and more may be better."
+    small, large = results.candidates
+    lucky = large.model_copy(update={"restart_bics": (large.bic, small.bic - 1)})
+    assert "1 other size is closer" in results.model_copy(update={"candidates": (small, lucky)}).cautions[1]
+    assert hs.select(records, "A=2,B=1-2", **QUICK | {"restarts": 1}).results.cautions == []
+
+
+def test_records_without_labels_are_left_out_with_a_note(records):
+    with pytest.warns(hs.InputNote, match="Left out bare"):
+        assert hs.train([*records, hs.Record("bare", "xxxx")]).model == hs.train(records).model
+
+
 def test_the_three_steps_need_labels():
     with pytest.raises(hs.InputError, match=r"no labels.*2-12"):
         hs.select(["abab", "bbaa"], folds=0)

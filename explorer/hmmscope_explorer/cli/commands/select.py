@@ -96,6 +96,8 @@ def command(
         print_json({"best": found.results.best.size} | found.results.model_dump())
     else:
         _print_ranking(found.table)
+    for caution in found.results.cautions:
+        note(f"note: {caution}")
     note(
         f"BIC picks {found.results.best.name}, saved as {output / 'best.json'}. This run made {found.fitted:,} fits. "
         f"The Train page plots {output / 'results.json'}."
