@@ -13,7 +13,7 @@ def random_rows(random, rows, columns, zeros=0.0):
     return table / table.sum(axis=1, keepdims=True)
 
 
-def random_model(random, states, alphabet="abc", zeros=0.3, **details):
+def random_model(random, states, /, alphabet="abc", zeros=0.3, **details):
     """A model with planted zeros."""
     start, transitions = random_rows(random, 1, states, zeros)[0], random_rows(random, states, states, zeros)
     emissions = random_rows(random, states, len(alphabet), zeros)

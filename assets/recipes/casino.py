@@ -15,7 +15,8 @@ model = hs.HMM.categorical(
     class_info=[ClassInfo(label="F", name="fair"), ClassInfo(label="L", name="loaded")],
     name="casino",
 )
-drawn = hs.sample(model, n=6, length=120, seed=3)
+# Fewest swaps first, so that a class meets the plainest example first.
+drawn = sorted(hs.sample(model, n=6, length=120, seed=3), key=lambda each: (each.labels or "").count("FL"))
 ship(
     model,
     title="A casino with a loaded die",

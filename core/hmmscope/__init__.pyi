@@ -10,6 +10,7 @@ from .api.alphabets import letter_table as letter_table
 from .api.alphabets import match_letters as match_letters
 from .api.alphabets import substitution_matrix as substitution_matrix
 from .api.architecture import architectures as architectures
+from .api.baum_welch import two_starts as two_starts
 from .api.building import in_flow_order as in_flow_order
 from .api.building import initial_model as initial_model
 from .api.cards import composition as composition
@@ -30,6 +31,8 @@ from .api.context_comparison import stored_context_comparison as stored_context_
 from .api.discriminative import fit_discriminative as fit_discriminative
 from .api.encoding import true_classes as true_classes
 from .api.evaluation import evaluate as evaluate
+from .api.exercises import Exercise as Exercise
+from .api.exercises import exercise as exercise
 from .api.families import consensus as consensus
 from .api.families import decode_family as decode_family
 from .api.families import find_family as find_family
@@ -85,6 +88,8 @@ from .api.tracks import Tracks as Tracks
 from .api.tracks import tracks as tracks
 from .api.training import fit as fit
 from .api.training import train as train
+from .api.trellis import Trellis as Trellis
+from .api.trellis import trellis as trellis
 from .api.watching import Snapshot as Snapshot
 from .api.watching import watch_training as watch_training
 from .errors import InputError as InputError

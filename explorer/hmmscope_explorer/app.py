@@ -9,10 +9,10 @@ import panel_material_ui as mui
 
 import hmmscope as hs
 from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import links, pages
+from hmmscope_explorer import lesson_text, links, pages
 from hmmscope_explorer.catalog import Catalog
-from hmmscope_explorer.store import Store
-from hmmscope_explorer.views import Page, set_objects
+from hmmscope_explorer.store import LINKED, Store
+from hmmscope_explorer.views import Page, View, set_objects
 from hmmscope_explorer.widgets.controls import upload
 from hmmscope_explorer.widgets.layout import stack
 from hmmscope_explorer.widgets.prose import Prose, action, html
@@ -61,6 +61,7 @@ class Explorer:
         self._message = Prose(
             on_action=lambda _: store.tell(""), styles={"position": "sticky", "top": "0", "z-index": "20"}
         )
+        self._lesson = Prose(on_action=store.move_in_lesson)
         self._notice = Prose(on_action=store.choose_model)
         self._tabs = mui.TabMenu(
             items=[{"label": name.capitalize()} for name in page_classes()],
@@ -82,7 +83,7 @@ class Explorer:
         self.layout = mui.Page(
             title="hmmscope",
             header=[self._tabs, pn.Spacer(sizing_mode="stretch_width"), self._models, own],
-            main=[stack(self._message, self._body, styles={"padding": "8px 12px", "gap": "0"})],
+            main=[stack(self._message, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
             theme_config=_THEME,
             sx=_FRAME,
             site_url="",
@@ -98,6 +99,9 @@ class Explorer:
         """Add what lies below the first screen, which waits so as not to delay it."""
         self._is_painted = True
         self._update()
+        known = {"theme", *LINKED, *(name for view in self._views() for name in view.linked)}
+        for name in sorted(self.store.query.keys() - known)[:3]:
+            self.store.stale(name[:40])
 
     def _choose_model(self, event: Any) -> None:
         if not self._is_updating and event.new != (self.store.model_name or _OWN):
@@ -153,11 +157,21 @@ class Explorer:
         self._message.content = text and html(
             '<div class="message {}" role="alert"><span>{}</span>{}</div>', severity, text, action("close", "Close")
         )
+        self._lesson.content = (
+            lesson_text.describe_step(store.catalog.lessons[store.lesson], store.part) if store.lesson else ""
+        )
+        self._body.styles = self._body.styles | {"--lesson-height": "112px" if store.lesson else "0px"}
         self._show_link()
 
     def link(self) -> str:
         """The query that restores this view."""
-        return links.as_search(self.store.settings() | (self._current.settings() if self._current else {}))
+        query = self.store.settings()
+        for view in self._views():
+            query |= view.settings()
+        return links.as_search(query)
+
+    def _views(self) -> list[View]:
+        return self._current.views_on_show() if self._current else []
 
     def _show_link(self) -> None:
         if self._location is not None and self._is_painted:

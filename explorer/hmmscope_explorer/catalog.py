@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import hmmscope as hs
+from hmmscope.api.files import ASSETS
 from hmmscope.errors import InputError
+from hmmscope_explorer.lessons import Lesson, read_lesson
 
 DEFAULT_MODEL = "oss36"
 
@@ -15,6 +17,7 @@ DEFAULT_MODEL = "oss36"
 @dataclass(frozen=True)
 class Catalog:
     own_models: Mapping[str, hs.HMM]
+    lessons: Mapping[str, Lesson]
 
     @property
     def model_names(self) -> list[str]:
@@ -35,7 +38,11 @@ def _files(folder: Path | None, pattern: str) -> list[Path]:
 
 @cache
 def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Catalog:
-    return Catalog({path.stem: hs.load(path) for path in _files(models, "*.json")})
+    lesson_files = [*_files(ASSETS / "lessons", "*.md"), *_files(lessons, "*.md")]
+    return Catalog(
+        {path.stem: hs.load(path) for path in _files(models, "*.json")},
+        {lesson.name: lesson for lesson in map(read_lesson, lesson_files)},
+    )
 
 
 def catalog_from_arguments(arguments: Sequence[str]) -> Catalog:

@@ -104,7 +104,7 @@ class Job(param.Parameterized):
             self._jobs.report(error if isinstance(error, InputError) else InputError("The job failed on the server."))
         finally:
             if self.status == "running" and self._rest and self._jobs.has_page:
-                threading.Timer(self._rest, self._jobs.on_page, [self._continue]).start()
+                self._jobs.later(self._rest, self._continue)
             elif self.status == "running":
                 self.step()
             elif not self._in_flight:
@@ -161,6 +161,12 @@ class Jobs:
             document.add_next_tick_callback(held)
         elif not self._has_left:
             action()
+
+    def later(self, seconds: float, action: Callable[[], None]) -> None:
+        """`on_page`, after a wait."""
+        timer = threading.Timer(seconds, self.on_page, [action])
+        timer.daemon = True
+        timer.start()
 
     def wait(self) -> None:
         for job in self._jobs:

@@ -1,11 +1,14 @@
 """A decoded sequence, and one position of it, in words."""
 
+from itertools import groupby
+
 import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope.api.tracks import accuracy
 from hmmscope.inference.exact import ImpossibleError
+from hmmscope.records import split_labels
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES
 from hmmscope_explorer.model_text import chips, ranked
@@ -28,6 +31,20 @@ def class_legend(model: hs.HMM) -> Markup:
         html("<span>{}</span> ", swatch(colour, name))
         for colour, name in zip(palette.class_colours(model), names, strict=True)
     )
+
+
+def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
+    """The first symbols of a sequence, each on its label's colour. Without symbols, the labels stand for them."""
+    colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
+    classes = [labels] if labels in colours else split_labels(labels)
+    symbols = model.alphabet.split(sequence) if model.alphabet else classes
+    gap = " " if any(len(symbol) > 1 for symbol in symbols[:most]) else ""
+    span = '<span title="{}" style="background:{}66">{}</span>'
+    runs = (
+        html(span, model.class_name(label), colours[label], gap.join(symbol for symbol, _ in run))
+        for label, run in groupby(zip(symbols[:most], classes, strict=False), lambda pair: pair[1])
+    )
+    return html('<span class="mono">{}{}</span>', joined(runs, gap), " …" * (len(symbols) > most))
 
 
 def describe_tracks(tracks: hs.Tracks) -> Markup:

@@ -18,6 +18,7 @@ from hmmscope_explorer.jobs import Jobs
 
 EXAMPLES = "the examples"
 TYPED = "what you typed"  # On the Learn page, to be shared. A paste may be private, and stays out of links.
+LINKED = ("page", "model", "edited", "example", "sequence", "state", "position", "seed", "lesson", "part")
 _RECORDS_TRIED = 50
 
 
@@ -40,6 +41,8 @@ class Store(param.Parameterized):
     state = param.String("", doc="The name of the selected state, or empty.")
     position = param.Integer(0, bounds=(0, None), doc="The picked position, counted from 1, or 0.")
     seed = param.Integer(0, bounds=(0, 2**31))
+    lesson = param.String("", doc="The name of the lesson in progress, or empty.")
+    part = param.Integer(1, doc="Its step, counted from 1.")
     dark = param.Boolean(False)
     message = param.Tuple(("", ""), doc="Severity and plain text of the note under the header.")
     query = param.Dict({}, doc="The link that was last followed. Pages take their own settings from it.")
@@ -131,21 +134,44 @@ class Store(param.Parameterized):
             self.stale("the edited model" if "edited" in query else f"model={query['model'][:40]}")
         return (self.model, self.model_name) if self.model else (self.catalog.model(DEFAULT_MODEL), DEFAULT_MODEL)
 
+    def _linked_lesson(self, query: Mapping[str, str]) -> tuple[str, int]:
+        name, part = query.get("lesson", ""), query.get("part", "1")
+        if name not in self.catalog.lessons:
+            if name:
+                self.stale(f"lesson={name[:40]}")
+            return "", 1
+        if part not in map(str, range(1, len(self.catalog.lessons[name].steps) + 1)):
+            self.stale(f"part={part[:40]}")
+            return name, 1
+        return name, int(part)
+
+    def move_in_lesson(self, part: str) -> None:
+        """Go to a step of the lesson, given by its number, or leave the lesson for anything else."""
+        if part.isdecimal():
+            self.follow({"lesson": self.lesson, "part": part})
+        else:
+            self.lesson = ""
+
     def follow(self, query: Mapping[str, str]) -> None:
         """Set up the view that a link, or a step of a lesson, describes."""
         self._stale = []
         self.tell("")
+        lesson, part = self._linked_lesson(query)
+        if lesson and "page" not in query:
+            query = {**self.catalog.lessons[lesson].steps[part - 1].view, **query}
         model, name = self._linked_model(query)
         records, source = tuple(hs.examples(model)), EXAMPLES
         if "sequence" in query:
             typed = hs.Record("sequence", query["sequence"][: model_links.LONGEST])
             if is_usable(model, typed):
-                records, source = (typed,), "the link"
+                records, source = (typed,), TYPED
             else:
                 self.stale("the sequence")
         ids = [record.id for record in records]
         view = {"model": model, "model_name": name, "records": records, "source": source, "query": dict(query)}
+        view["query"] = {"page": self.page, **query}
         view |= {"page": query.get("page", self.page), "state": "", "index": 0, "position": 0, "seed": 0}
+        view |= {"lesson": lesson, "part": part}
         for key, text in query.items():
             if key == "state" and text in model.states:
                 view["state"] = text
@@ -158,15 +184,17 @@ class Store(param.Parameterized):
         self.param.update(**view, **({} if name else {"own_model": model}))
 
     def settings(self) -> dict[str, str]:
-        """The store's part of the link to this view. Uploads are never put in a link, but one short typed sequence is."""
+        """The store's part of the link to this view. An upload is never put in a link; a short typed sequence is."""
         query = {"page": self.page}
         if self.model_name:
             query["model"] = self.model_name
         elif packed := self.model.derived(model_links.pack):
             query["edited"] = packed
+        if self.lesson:
+            query |= {"lesson": self.lesson, "part": str(self.part)}
         record = self.record
         if record and self.source == EXAMPLES and self.index:
             query["example"] = record.id
-        elif record and self.source in ("the link", TYPED) and len(self.records) == 1 and len(record.sequence) <= 500:
+        elif record and self.source == TYPED and len(self.records) == 1 and len(record.sequence) <= 1000:
             query["sequence"] = record.sequence
         return query | {key: str(getattr(self, key)) for key in ("state", "position", "seed") if getattr(self, key)}

@@ -1,6 +1,6 @@
 """What pages, and the sections that are added to them, have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -25,7 +25,7 @@ class View(param.Parameterized):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
-        self._is_shown = False
+        self.is_shown = self._is_refreshing = False
         self._followers: list[tuple[Callable[[], None], frozenset[str]]] = []
         self._due: set[Callable[[], None]] = set()
         self._query: Any = None
@@ -49,22 +49,25 @@ class View(param.Parameterized):
         return {name: getattr(self if name in self.param else self.store, name) for name in names}
 
     def _changed(self, *_: Any) -> None:
-        if self._is_shown:
+        if self.is_shown:
             self.refresh()
 
     def refresh(self) -> None:
         """Catch up with the store."""
-        self._is_shown = False  # What the followers set is picked up by this loop, not by a nested one.
+        if self._is_refreshing:  # What a follower sets is picked up by the loop that called it.
+            return
+        self.is_shown = self._is_refreshing = True
         try:
             if self._query is not self.store.query:
                 self._query = self.store.query
-                self.param.update({name: type(self).param[name].default for name in self.linked})
-                links.restore(self, self.linked, self._query, self.store.stale)
+                if self._query.get("page", "model") == self.store.page:
+                    self.param.update({name: type(self).param[name].default for name in self.linked})
+                    links.restore(self, self.linked, self._query, self.store.stale)
             while method := self._next_due():
                 with self.store.reporting():
                     method()
         finally:
-            self._is_shown = True
+            self._is_refreshing = False
 
     def _next_due(self) -> Callable[[], None] | None:
         now = self._values()
@@ -76,7 +79,7 @@ class View(param.Parameterized):
         return method
 
     def hide(self) -> None:
-        self._is_shown = False
+        self.is_shown = False
 
     def settings(self) -> dict[str, str]:
         return links.settings(self, self.linked)
@@ -110,12 +113,12 @@ class Page(View):
     suggested_model: ClassVar[str] = "oss36"  # Offered where the page does not apply.
 
     def __init__(self, store: Store) -> None:
-        self._sections: dict[type[Section], Section] = {}
+        self._parts: dict[type[View], View] = {}
         self._foot = stack()
         self.on_settings: Callable[..., None] = lambda *_: None
         super().__init__(store)
         self.layout = stack(self.layout, self._foot)
-        self.param.watch(lambda *_: self.on_settings(), list(self.linked))
+        self.param.watch(lambda *_: self.on_settings(), list(self.linked), precedence=1)
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
@@ -126,28 +129,35 @@ class Page(View):
         """The page's own cards under its first screen. They are sent to the browser once that has been drawn."""
         return []
 
+    def part(self, kind: type[View]) -> Any:
+        """This page's one view of a kind, which is built when first asked for."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self.store)
+            self._parts[kind].param.watch(lambda *_: self.on_settings(), list(kind.linked))
+        return self._parts[kind]
+
+    def show_parts(self, kinds: Sequence[type[View]], among: type[View]) -> list[Any]:
+        """The layouts of these views, brought up to date. The page's other views of the class `among` are hidden."""
+        for kind, view in self._parts.items():
+            if issubclass(kind, among) and kind not in kinds:
+                view.hide()
+        for kind in kinds:
+            self.part(kind).refresh()
+        return [self.part(kind).layout for kind in kinds]
+
     def refresh_foot(self) -> None:
         suited = [
             each for each in _section_classes() if each.page == self.store.page and each.applies(self.store.model)
         ]
-        for kind in suited:
-            if kind not in self._sections:
-                self._sections[kind] = kind(self.store)
-                self._sections[kind].param.watch(lambda *_: self.on_settings(), list(kind.linked))
-        for kind, section in self._sections.items():
-            section.refresh() if kind in suited else section.hide()
-        set_objects(self._foot, [*self.below(), *(self._sections[kind].layout for kind in suited)])
+        set_objects(self._foot, [*self.below(), *self.show_parts(suited, among=Section)])
 
     def hide(self) -> None:
         super().hide()
-        for section in self._sections.values():
-            section.hide()
+        for view in self._parts.values():
+            view.hide()
 
-    def settings(self) -> dict[str, str]:
-        query = super().settings()
-        for section in self._sections.values():
-            query |= section.settings() if section.applies(self.store.model) else {}
-        return query
+    def views_on_show(self) -> list[View]:
+        return [self, *(view for view in self._parts.values() if view.is_shown)]
 
 
 def set_objects(layout: pn.Column, objects: list[Any]) -> None:

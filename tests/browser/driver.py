@@ -141,7 +141,8 @@ class Visitor:
         return dict(parse_qsl(self.page.evaluate("location.search")[1:]))
 
     def wait_for_link(self, **settings):
-        check = "wanted => Object.entries(wanted).every(([key, value]) => new URLSearchParams(location.search).get(key) === value)"
+        check = """wanted => Object.entries(wanted).every(
+            ([key, value]) => new URLSearchParams(location.search).get(key) === value)"""
         self.page.wait_for_function(check, arg=settings)
 
     def place(self, figure, x, y):
@@ -159,13 +160,14 @@ class Visitor:
 
     def source(self, name):
         """The columns of a named data source, as the browser has them."""
-        script = "name => Object.fromEntries(Object.entries(Bokeh.documents[0].get_model_by_name(name).data).map(([key, column]) => [key, Array.from(column)]))"
+        script = """name => Object.fromEntries(Object.entries(Bokeh.documents[0].get_model_by_name(name).data)
+            .map(([key, column]) => [key, Array.from(column)]))"""
         return self.page.evaluate(script, name)
 
     def wait_for_source(self, name, condition):
         """Wait until a JavaScript condition on a named source's `data` holds."""
         self.page.wait_for_function(
-            f"name => {{ const data = Bokeh.documents[0].get_model_by_name(name)?.data; return data && ({condition}) }}",
+            f"name => (data => data && ({condition}))(Bokeh.documents[0].get_model_by_name(name)?.data)",
             arg=name,
         )
 

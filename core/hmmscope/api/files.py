@@ -14,7 +14,7 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.io import model_file, outputs, sequences
 from hmmscope.io.reading import read_records
 from hmmscope.io.saving import write_atomically
-from hmmscope.io.source import Source
+from hmmscope.io.source import Source, unpacked
 from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named, module_names
 from hmmscope.records import Record
@@ -34,19 +34,19 @@ def bundled_models() -> list[str]:
 def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")) -> Iterator[Source]:
     """A file as text. `-` is standard input."""
     if path == "-":
-        yield Source(sys.stdin.buffer, "standard input", model, limit)
+        yield Source(unpacked(sys.stdin.buffer, "standard input", limit), "standard input", model)
         return
     try:
         stream = Path(path).open("rb", buffering=0)  # noqa: SIM115
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
     with stream:
-        yield Source(stream, Path(path).name, model, limit)
+        yield Source(unpacked(stream, Path(path).name, limit), Path(path).name, model)
 
 
 def in_memory(content: bytes | str, name: str, model: HMM | None = None) -> Source:
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    return Source(io.BytesIO(data), name, model, LARGEST_UNPACKED)
+    return Source(unpacked(io.BytesIO(data), name, LARGEST_UNPACKED), name, model)
 
 
 @cache

@@ -69,10 +69,10 @@ def sample(
         ]
     symbols = values if values.ndim == 2 else values[..., 0]
     records = list(map(Record, names, join_symbols(model.alphabet.symbols, symbols.ravel(), offsets), labels))
-    if values.ndim == 3 and model.encoder.kind != "letters":
+    encoder = None if model.encoder.kind == "letters" else module_named(encoders, model.encoder.kind, "encoder")
+    if values.ndim == 3 and (restore := getattr(encoder, "tracks", None)):
         # Each symbol came with a mark, such as its accessibility, which the encoder may turn back into a track.
-        if restore := getattr(module_named(encoders, model.encoder.kind, "encoder"), "tracks", None):
-            return [replace(record, tracks=restore(model, own)) for record, own in zip(records, values, strict=True)]
+        return [replace(record, tracks=restore(model, own)) for record, own in zip(records, values, strict=True)]
     return records
 
 

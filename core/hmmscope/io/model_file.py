@@ -12,6 +12,8 @@ from hmmscope.model.card import Card
 from hmmscope.model.emissions import family_named
 from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit
 from hmmscope.model.schema import Row, Rows, Section, indexed, named_rows, row_values, table_values
+from hmmscope.plugins import module_named
+from hmmscope.protein import encoders
 
 FORMAT_VERSION = 1
 
@@ -78,6 +80,8 @@ def from_fields(fields: Any, default_name: str) -> HMM:
     family = family_named(emissions.pop("family", "categorical"))
     if strangers := set(file.ends or ()) - set(states):
         raise InputError(f"ends names {listing(sorted(strangers))}, which is not a state.")
+    if file.encoder and file.encoder.kind != "letters":
+        module_named(encoders, file.encoder.kind, "encoder")
     return HMM(
         start=row_values(file.start, indexed(states), "start"),
         transitions=table_values(file.transitions, states, states, "transitions"),

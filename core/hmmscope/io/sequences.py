@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from hmmscope.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputError
-from hmmscope.io.label_lines import Split, Verdict, in_a_dialect, is_stray_label_line, splits
+from hmmscope.io.label_lines import Verdict, best_split, in_a_dialect, is_stray_label_line, with_blanks_as_coil
 from hmmscope.io.source import Source
 from hmmscope.records import Record
 
@@ -37,7 +38,9 @@ def _entries(source: Source) -> Iterator[_Entry]:
         elif line.startswith("#"):
             entry.marked.append(line[1:].strip())
         elif line and line[0] != ";":
-            entry.lines.append(line if line.isalpha() else re.sub(r"\s", " ", line))
+            if " " in raw and len(entry.lines) == 1:
+                line = with_blanks_as_coil(entry.lines[0], raw.rstrip("\n")) or line
+            entry.lines.append(line if line.isprintable() else " ".join(line.split()))
     if entry.line_number or entry.lines:
         yield entry
 
@@ -63,62 +66,56 @@ def _marked_labels(entry: _Entry) -> str | None:
     return labels if labels and (len(labels) == size or len(labels) > max(size // 2, 20)) else None
 
 
-def _best_split(entry: _Entry, source: Source) -> Split | None:
-    return next(iter(splits(entry.lines, source.model)), None) if entry.line_number else None
-
-
-def _record(entry: _Entry, source: Source, labelled_lead: int) -> Record:
-    """`labelled_lead` is how many more of the file's first records look labelled than look merely wrapped."""
-    name, description = [*entry.header.split(maxsplit=1), "", ""][:2]
-    name = name or f"line{entry.line_number}"
-    where = f"{name} ({source.name}, line {entry.line_number})"
-    lines, labels = entry.lines, _marked_labels(entry)
-    if labels is not None:
-        if len(labels) != len(_joined(lines, source)):
-            raise InputError(f"{where} has {len(_joined(lines, source)):,} symbols but {len(labels):,} labels.")
-    elif split := _best_split(entry, source):
-        if split.verdict is Verdict.UNSURE and labelled_lead == 0:
-            raise InputError(
-                f"{where}: its last line could be labels or more sequence. If it is labels, start it with '# '. "
-                "If it is sequence, join it to the line above."
-            )
-        one_run = len(set(split.labels)) == 1 or in_a_dialect(split.labels)
-        if (
-            split.verdict is Verdict.CERTAIN
-            or (labelled_lead >= 0 and split.verdict is Verdict.LIKELY)
-            or (labelled_lead > 0 and (one_run or split.verdict is Verdict.UNSURE))
-        ):
-            lines, labels = split.sequence, split.labels
-    elif (
-        entry.line_number
-        and labelled_lead >= -1
-        and lines
-        and is_stray_label_line(lines, source.model, labelled_lead > 0)
-    ):
-        raise InputError(
-            f"{where} has {sum(map(len, lines[:-1])):,} symbols but {len(lines[-1]):,} labels. "
-            "If that last line is more sequence, join it to the line above."
-        )
-    return Record(name, _joined(lines, source), labels, description)
-
-
 def _vote(entry: _Entry, source: Source) -> int:
-    if len(entry.lines) < 2:
-        return 0
-    split = _best_split(entry, source)
-    verdict = split.verdict if split else Verdict.SEQUENCE
-    return (
-        {Verdict.SEQUENCE: -1, Verdict.UNSURE: 0}.get(verdict, 1)
-        if split or len(entry.lines) > 2 or not in_a_dialect(entry.lines[-1])
-        else 0
-    )
+    """1 if the record looks labelled, -1 if it looks merely wrapped, and 0 if it does not say."""
+    if split := best_split(entry.lines, source.model):
+        return {Verdict.SEQUENCE: -1, Verdict.UNSURE: 0}.get(split.verdict, 1)
+    return -1 if len(entry.lines) > 2 or (len(entry.lines) == 2 and not in_a_dialect(entry.lines[1])) else 0
+
+
+def _sequence_and_labels(entry: _Entry, source: Source, lead: int) -> tuple[list[str], str | None]:
+    """`lead` is the sum of the first records' votes, which settles what one record alone leaves open."""
+    lines = entry.lines
+    if entry.marked and (labels := _marked_labels(entry)):
+        if len(labels) != (length := len(_joined(lines, source))):
+            raise InputError(f"has {length:,} symbols but {len(labels):,} labels.")
+        return lines, labels
+    # The usual records of a large file are settled without weighing each.
+    if (
+        len(lines) < 2
+        or not entry.line_number
+        or (lead < -1 and lines[-1].isalpha() and not lines[-1].strip(AMINO_ACIDS))
+    ):
+        return lines, None
+    if lead > 0 and len(lines) == 2 and len(lines[0]) == len(lines[1]) and in_a_dialect(lines[1]):
+        return lines[:1], lines[1]
+    split = best_split(lines, source.model)
+    if split is None:
+        if is_stray_label_line(lines, source.model, among_labelled=lead > 0):
+            counts = f"has {sum(map(len, lines[:-1])):,} symbols but {len(lines[-1]):,} labels."
+            raise InputError(f"{counts} If that last line is more sequence, join it to the line above.")
+        return lines, None
+    if split.verdict is Verdict.UNSURE and lead == 0:
+        raise InputError(
+            "has a last line that could be labels or more sequence. If it is labels, start it with '# '. "
+            "If it is sequence, join it to the line above."
+        )
+    needed = Verdict.CERTAIN if lead < 0 else Verdict.LIKELY if lead == 0 else Verdict.UNSURE
+    is_one_run = lead > 0 and len(set(split.labels)) == 1
+    return (split.sequence, split.labels) if split.verdict >= needed or is_one_run else (lines, None)
 
 
 def read(source: Source) -> Iterator[Record]:
     entries = _entries(source)
     first = list(islice(entries, _LOOK_AHEAD))
-    labelled_lead = sum(_vote(entry, source) for entry in first)
-    return (_record(entry, source, labelled_lead) for entry in chain(first, entries))
+    lead = sum(_vote(entry, source) for entry in first)
+    for entry in chain(first, entries):
+        name, description, *_ = [*(entry.header.split(maxsplit=1) or [f"line{entry.line_number}"]), ""]
+        try:
+            lines, labels = _sequence_and_labels(entry, source, lead)
+        except InputError as error:
+            raise InputError(f"{name} ({source.name}, line {entry.line_number}) {error}") from None
+        yield Record(name, _joined(lines, source), labels, description)
 
 
 def header(name: str, description: str = "") -> str:

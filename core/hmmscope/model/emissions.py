@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from hmmscope.alphabet import Alphabet
 from hmmscope.kernels.vectors import padded
 from hmmscope.model import families
+from hmmscope.model.probabilities import frozen
 from hmmscope.model.schema import Section
 from hmmscope.plugins import module_named
 
@@ -110,6 +112,12 @@ class Emissions(ABC):
     @abstractmethod
     def from_section(cls, section: Any, states: Sequence[str]) -> Self:
         """Build the family from a checked `layout`."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled arrays are writeable and unaligned, so parameters are frozen again and cached tables are dropped.
+        for name, value in state.items():
+            if not isinstance(getattr(type(self), name, None), cached_property):
+                self.__dict__[name] = frozen(value, name, value.dtype.type) if isinstance(value, np.ndarray) else value
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__:

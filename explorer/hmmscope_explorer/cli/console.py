@@ -57,9 +57,13 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def json_text(value: Any) -> str:
+    """Strict JSON: infinities and NaN become null."""
+    return json.dumps(_plain(value), indent=1) + "\n"
+
+
 def print_json(value: Any) -> None:
-    """Strict JSON: infinities and NaN print as null."""
-    print(json.dumps(_plain(value), indent=1))
+    emit([json_text(value)])
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:

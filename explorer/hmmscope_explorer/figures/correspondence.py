@@ -28,7 +28,8 @@ for (let at = 0; at < x.length; at++) {
   const half = 4.2 * text[at].length + 2, gap = size[at] / 2 + 2
   const sides = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]]
   const options = sides.map(([dx, dy]) => [boxes[at][0] + dx * (half + gap), boxes[at][1] + dy * (gap + 8), half, 8])
-  const costs = options.map((box) => boxes.reduce((sum, other) => sum + shared(box, other, 0) * shared(box, other, 1), 0))
+  const covered = (box) => boxes.reduce((sum, other) => sum + shared(box, other, 0) * shared(box, other, 1), 0)
+  const costs = options.map(covered)
   const best = options[costs.indexOf(Math.min(...costs))]
   points.data.dx[at] = best[0] - boxes[at][0]
   points.data.dy[at] = best[1] - boxes[at][1]
@@ -39,7 +40,7 @@ points.change.emit()
 
 
 def type_name(model: hs.HMM, loop_type: str) -> str:
-    """ "H-E" as "helix → strand"."""
+    """A loop type in words: helix → strand for H-E."""
     names = {
         f"{a}-{b}": f"{model.class_name(a)} → {model.class_name(b)}"
         for a in model.classes[:60]

@@ -34,7 +34,8 @@ for (const source of [...sized, edges]) source.change.emit()
 _SHOWN = """
 const {probability, kept, source: from, target: to} = source.data
 const node = chosen.data.node[0]
-return Array.from(probability, (p, at) => (p > slider.value || kept[at]) && (!only || from[at] === node || to[at] === node))
+const touches = (at) => from[at] === node || to[at] === node
+return Array.from(probability, (p, at) => (p > slider.value || kept[at]) && (!only || touches(at)))
 """
 
 
@@ -46,9 +47,10 @@ class StateGraph:
     """States as nodes and transitions as arrows, built once and filled by `show`.
 
     `threshold` is a slider that hides weak arrows; it works in the browser alone, and need not be on the page.
+    Unless `is_annotated`, Neq and the entry and exit marks are left out, and nodes are pale so that halos show.
     """
 
-    def __init__(self, aspect: float = 1.45) -> None:
+    def __init__(self, aspect: float = 1.34, is_annotated: bool = True) -> None:
         self.figure = plot = new_figure(
             "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=0
         )
@@ -62,7 +64,7 @@ class StateGraph:
             width=170,
             margin=0,
         )
-        self.note = ""
+        self.note, self._is_annotated = "", is_annotated
         self.data: GraphData | None = None
         self._aspect, self._colouring = aspect, ""
         self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1]})
@@ -108,9 +110,7 @@ class StateGraph:
     def _draw(self, plot: Any) -> None:
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
         plot.quad(source=self._boxes, color="colour", fill_alpha=0.07, line_alpha=0.8, line_width=1.5, border_radius=8)
-        plot.circle(
-            "x", "y", "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.55, line_color=None
-        )
+        plot.circle("x", "y", "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.6, line_color=None)
         filters = [
             CustomJSFilter(args={"slider": self.threshold, "chosen": self.chosen, "only": only}, code=_SHOWN)
             for only in (False, True)
@@ -141,7 +141,15 @@ class StateGraph:
         plot.quad(source=self._bars, fill_color="#111111", fill_alpha=0.7, line_color=None)
         plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
         text("x", "text_y", "text", source=self.nodes, text_color="ink", text_font_size="font")
-        notes = text("note_x", "note_y", "note", source=self.nodes, text_color=_NOTE_COLOUR, text_font_style="bold")
+        notes = text(
+            "note_x",
+            "note_y",
+            "note",
+            source=self.nodes,
+            text_color=_NOTE_COLOUR,
+            text_font_style="bold",
+            visible=self._is_annotated,
+        )
         inked(text("x", "y", "text", source=self._edges, view=views[0], text_font_size="15px"))
         inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
         tips = [
@@ -224,15 +232,17 @@ class StateGraph:
     def _show_colours(self, data: GraphData, colouring: str) -> None:
         self._colouring = colouring
         fills, legend = data.fills(colouring)
+        fills = fills if self._is_annotated else list(map(palette.paler, fills))
         self.nodes.data = data.nodes | {
             "fill": fills,
             "ink": list(map(palette.ink_on, fills)),
             "font": ["10px"] * len(fills),
         }
         places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
+        margin = np.array([3.4, 2.9] if len(places) <= 4 else [2.3, 2.1])
         low, high = (
-            np.vstack([places - [2.3, 2.0], boxes]).min(axis=0),
-            np.vstack([places + [2.3, 2.8], boxes]).max(axis=0),
+            np.vstack([places - margin, boxes]).min(axis=0),
+            np.vstack([places + margin, boxes]).max(axis=0),
         )
         captions = [
             (
@@ -243,11 +253,15 @@ class StateGraph:
             )
             for label, box in data.layout.boxes.items()
         ]
-        rings = [(x, y, 1.2, None) for x, y in data.gates("exit")]
-        marks = [tuple((place + _ENTRY_MARK).T) for place in data.gates("entry")]
+        rings = [(x, y, 1.2, None) for x, y in data.gates("exit") if self._is_annotated]
+        marks = [tuple((place + _ENTRY_MARK).T) for place in data.gates("entry") if self._is_annotated]
         # The legend is drawn among the nodes, so that it is saved with them.
         items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]
-        size = min(0.9, (high[0] - low[0]) / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1))
+        size = min(
+            0.9,
+            (high[0] - low[0]) / 36,
+            (high[0] - low[0]) / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1),
+        )
         x, y = low[0] + 0.3, low[1] - 0.9
         for colour, meaning in items:
             if colour == "entry":
@@ -271,7 +285,7 @@ class StateGraph:
     def glow_radii(self, probabilities: np.ndarray) -> np.ndarray:
         """Halo radii for state probabilities along the last axis. A halo's area is in proportion to its probability."""
         assert self.data is not None
-        return np.sqrt(1 + 4 * probabilities @ self.data.membership.T).astype(np.float32)
+        return np.sqrt(1 + 7 * probabilities @ self.data.membership.T).astype(np.float32)
 
     def light(self, probabilities: np.ndarray | None) -> None:
         """Put a halo round each node, sized by the probability of its states."""

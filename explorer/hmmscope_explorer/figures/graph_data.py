@@ -90,7 +90,7 @@ class GraphData:
             curve = arc(self.layout.places, edge) if curve is None else curve
             width = 0.035 + 0.2 * weight
             line, head = _with_head(curve, 0.36 + 1.3 * width)
-            middle = curve[len(curve) // 2] if edge[0] != edge[1] else self.layout.places[edge[0]] + [-0.6, 2.35]
+            middle = self._label_place(edge, curve)
             between = bool(self.layout.boxes) and self.labels[edge[0]] != self.labels[edge[1]]
             rows.append(
                 (
@@ -124,16 +124,23 @@ class GraphData:
         few = len(rows) <= _MOST_LABELLED_EDGES and len(self.groups) <= 4
         return columns | {"text": [f"{weight:.3g}" if few else "" for weight in columns["probability"]]}
 
+    def _label_place(self, edge: tuple[int, int], curve: np.ndarray) -> np.ndarray:
+        """Just outside the middle of an arrow's bend."""
+        start, end = self.layout.places[list(edge)]
+        if edge[0] == edge[1]:
+            return start + 1.24 * (curve[len(curve) // 2] - start)
+        return curve[len(curve) // 2] + (end - start)[::-1] * [-0.7, 0.42] / np.linalg.norm(end - start)
+
     @cached_property
     def nodes(self) -> dict[str, Any]:
         places = self.layout.places
         neq = self.mixing @ self.facts["neq"]
         texts = [name if len(name) <= 10 else name[:9] + "…" for name in self.names]
         notes = [
-            f"{value:.1f}" if len(group) == 1 else f"×{len(group)}"
+            f"{'Neq ' * (len(texts) <= 3)}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
             for value, group in zip(neq, self.groups, strict=True)
         ]
-        corner = places + 1.6 * self._free_directions()
+        corner = places + ([2.3, 1.6] if len(texts) <= 3 else 1.7) * self._free_directions()
         return {
             "x": places[:, 0],
             "y": places[:, 1],
@@ -169,12 +176,15 @@ class GraphData:
         ]
         curves = [np.column_stack([edges["xs"][at], edges["ys"][at]]) for at in strong]
         taken = np.vstack([places, places - [1.35, 0], *curves, *((curve[1:] + curve[:-1]) / 2 for curve in curves)])
+        for left, bottom, right, top in self.layout.boxes.values():
+            corners = np.array([[left, top], [left, bottom], [right, bottom], [right, top]])
+            taken = np.vstack([taken, np.linspace(corners[:-1], corners[1:], 60).reshape(-1, 2)])
         directions = np.column_stack([np.cos(_NOTE_ANGLES), np.sin(_NOTE_ANGLES)])
         chosen = []
         for place in places:
-            crowding = np.exp(-2 * ((place + 1.6 * directions[:, None] - taken) ** 2).sum(axis=2)).sum(axis=1)
+            crowding = np.exp(-2 * ((place + 1.7 * directions[:, None] - taken) ** 2).sum(axis=2)).sum(axis=1)
             chosen.append(directions[(crowding + 0.004 * np.arange(len(directions))).argmin()])
-            taken = np.vstack([taken, *[place + 1.6 * chosen[-1]] * 4])
+            taken = np.vstack([taken, *[place + 1.7 * chosen[-1]] * 4])
         return np.array(chosen)
 
     def gates(self, kind: str) -> np.ndarray:

@@ -14,6 +14,7 @@ from hmmscope_explorer.figures.graph_places import Box, place_nodes
 _POINTS = 18.0  # Graphviz's points in one radius.
 _NODE = {"shape": "circle", "width": 2 * _POINTS / 72, "fixedsize": True, "label": ""}
 _CURVE_STEPS = np.linspace(0, 1, 7)[:, None]
+_LOOP = np.array([[-0.8, 0.6], [-1.5, 1.3], [-1.2, 2.05], [-0.6, 2.0], [0.0, 1.95], [0.15, 1.5], [0.05, 1.0]])
 _MOST_ROUTED = 160
 _graphviz = threading.Lock()  # It keeps global state.
 
@@ -50,14 +51,17 @@ def _routed(places: np.ndarray, edges: list[Edge]) -> dict[Edge, np.ndarray]:
     }
 
 
+def _turned(places: np.ndarray, node: int, points: np.ndarray) -> np.ndarray:
+    """Points above a node, moved below it if it is at the bottom of a small ring."""
+    return -points if len(places) <= 4 and places[node, 1] < places[:, 1].mean() - 1 else points
+
+
 def arc(places: np.ndarray, edge: Edge) -> np.ndarray:
     """A gentle curve between two nodes' rims, or a loop on top of one."""
     start, end = places[edge[0]], places[edge[1]]
     if edge[0] == edge[1]:
-        return start + _bezier(
-            np.array([[-0.8, 0.6], [-1.5, 1.3], [-1.2, 2.05], [-0.6, 2.0], [0.0, 1.95], [0.15, 1.5], [0.05, 1.0]])
-        )
-    middle = (start + end) / 2 + 0.13 * (end - start)[::-1] * [-1, 1]
+        return start + _turned(places, edge[0], _bezier(_LOOP))
+    middle = (start + end) / 2 + 0.115 * (end - start)[::-1] * [-1, 1]
     start, end = (point + (middle - point) / np.linalg.norm(middle - point) for point in (start, end))
     return _bezier(np.array([start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end]))
 

@@ -12,8 +12,8 @@ import numpy as np
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 _PITCH = np.array([4.1, 4.2])
-_MARGIN = np.array([2.25, 1.9])
-_TITLE_ROOM = 1.5
+_MARGIN = np.array([2.35, 2.1])
+_TITLE_ROOM = 1.3
 _BOX_GAP = 0.7
 _MOST_STRETCH = 1.3
 _TRIES = 24
@@ -123,7 +123,7 @@ def place_nodes(labels: Sequence[str], weights: np.ndarray, aspect: float) -> tu
     order = _box_order(labels, pull)
     if count <= 4 and len(order) == 1:
         angles = np.pi * (1 - {3: 1 / 6, 4: 1 / 4}.get(count, 0) - 2 * np.arange(count) / count)
-        return 2.9 * np.column_stack([np.cos(angles), np.sin(angles)]), {}
+        return (2.9 if count < 3 else 3.9) * np.column_stack([np.cos(angles), np.sin(angles)]), {}
     boxes, box_cells = _boxes([labels.count(label) for label in order], aspect)
     cells, box_of_cell = np.vstack(box_cells), np.repeat(np.arange(len(order)), list(map(len, box_cells)))
     # Empty cells are held by nodes without arrows, so that moving into one is a swap like any other.

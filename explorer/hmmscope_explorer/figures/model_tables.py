@@ -47,12 +47,14 @@ class EmissionHeatmap(_StateHeatmap):
         symbols, values, is_distribution = states.symbol_table(model)
         order = np.arange(len(symbols))
         groups: list[str] = []
+        limit = _LOG_ODDS_LIMIT
         if not is_distribution:
             shades = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
             title, tips = "standard deviations", [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD")]
             self.hint = "Each state's mean. Red is above the other states', and blue below."
         else:
             shades = states.log_odds(model)
+            limit = float(np.clip(np.ceil(np.abs(shades).max()), 1, limit))
             title, tips = (
                 "log₂ odds",
                 [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
@@ -64,11 +66,15 @@ class EmissionHeatmap(_StateHeatmap):
             elif len(symbols) > _MOST_SYMBOLS:
                 order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS]
                 self.hint += f" These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
+        names = [symbols[at] for at in order]
+        for group in set(groups):
+            first = groups.index(group)
+            names[first] = f"{group}  {names[first]}"
         self.hover.tooltips = [("state", "@column{name}"), ("emits", "@row{name}"), *tips]
-        self.scale(palette.DIVERGING, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT, title)
+        self.scale(palette.DIVERGING, -limit, limit, title)
         self._show_states(
             model,
-            [symbols[at] for at in order],
+            names,
             shades.T[order],
             row_groups=groups,
             pattern="{:+.2f}",

@@ -52,6 +52,10 @@ def on_scale(share: float) -> str:
     return Cividis256[int(255 * min(max(share, 0.0), 1.0))]
 
 
+def paler(colour: str) -> str:
+    return interp_palette([colour, "#FFFFFF"], 3)[1]
+
+
 def ink_on(colour: str) -> str:
     """Black or white, whichever reads better on the colour."""
     red, green, blue = (int(colour[at : at + 2], 16) for at in (1, 3, 5))

@@ -81,7 +81,7 @@ class TrackView:
     def _draw(self, plot: Any) -> None:
         plot.grid.grid_line_color = None
         plot.yaxis.update(ticker=FixedTicker(ticks=[]), major_tick_line_color=None, axis_line_color=None)
-        number = "const at = numbers.data.position.indexOf(tick); return at >= 0 ? numbers.data.number[at] : tick.toLocaleString('en')"
+        number = "return numbers.data.number[numbers.data.position.indexOf(tick)] ?? tick.toLocaleString('en')"
         plot.xaxis.update(
             ticker=BasicTicker(min_interval=1),
             formatter=CustomJSTickFormatter(args={"numbers": self._numbers}, code=number),

@@ -39,7 +39,11 @@ class DecodePage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self.picker, self.view, self.graph = SequencePicker(store), TrackView(), StateGraph(aspect=1.0)
+        self.picker, self.view, self.graph = (
+            SequencePicker(store),
+            TrackView(),
+            StateGraph(aspect=1.0, is_annotated=False),
+        )
         self._playback = Playback(self.view, self.graph, self._stopped_at)
         self._record: hs.Record | None = None
         self.view.on_pick(self._pick)
@@ -68,7 +72,7 @@ class DecodePage(Page):
         return stack(
             bar,
             self.picker.paste_box,
-            beside(self._track_card, self._graph_card, shares=(1.75, 1), height=screen_height(52, least=520)),
+            beside(self._track_card, self._graph_card, shares=(1.75, 1), height=screen_height(52, least=470)),
         )
 
     def _show_theme(self) -> None:
@@ -105,7 +109,8 @@ class DecodePage(Page):
         if len(record.sequence) > longest:
             return (
                 None,
-                f"With {len(model.states):,} states the browser shows up to {longest:,} symbols. Use the command line for this one.",
+                f"With {len(model.states):,} states the browser shows up to {longest:,} symbols. "
+                "Use the command line for this one.",
             )
         options = {"paths": _SAMPLED_PATHS * self.paths, "seed": self.store.seed}
         pin_problem = ""
@@ -151,7 +156,8 @@ class DecodePage(Page):
         self.view.point_at(index + 1)
         self.view.select(selected)
         assert self.view.data is not None
-        title = f"Position {self.view.data.numbers[index]} {self.view.data.symbols[index] and f'({self.view.data.symbols[index]})'}"
+        symbol = self.view.data.symbols[index]
+        title = f"Position {self.view.data.numbers[index]} {symbol and f'({symbol})'}"
         self._graph_card.describe(
             *(("Playing", "The ring follows the path. " + _GRAPH_HINT) if self.playing else (title, _GRAPH_HINT))
         )

@@ -77,7 +77,7 @@ class LoopsPage(Page):
         self.follow(self._count, "model", "records", "loop", "counted")
         self.follow(self._show_state, "result", "state")
         self.follow(lambda: set_theme(self.plot.figure, store.dark), "dark")
-        return stack(bar, beside(plot, stack(table, axes), shares=(1.25, 1), height=screen_height(52, least=520)))
+        return stack(bar, beside(plot, stack(table, axes), shares=(1.25, 1), height=screen_height(52, least=470)))
 
     def _pick(self, state: str) -> None:
         self.store.state = state if state in self.store.model.states else ""
@@ -119,7 +119,10 @@ class LoopsPage(Page):
                 if records is None
                 else f"{len(records):,} sequences"
             )
-            self.origin.content = f"{result.counts.sum():,} positions of {model.class_name(label)} between two other segments, in {where}. States come from the best path that agrees with the true labels."
+            self.origin.content = (
+                f"{result.counts.sum():,} positions of {model.class_name(label)} between other segments, in {where}. "
+                "States come from the best path that agrees with the true labels."
+            )
             self.plot.show(model, result)
             self.table.show_loops(model, result)
         self.result = result

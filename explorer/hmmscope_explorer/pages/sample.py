@@ -1,6 +1,5 @@
 """Sequences drawn from the model, set beside real ones."""
 
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,12 @@ import hmmscope as hs
 from hmmscope.analysis.segments import LONGEST_COUNTED
 from hmmscope.api.cards import Composition
 from hmmscope.errors import InputError
-from hmmscope.records import split_labels
 from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
+from hmmscope_explorer.sequence_text import coloured
 from hmmscope_explorer.store import is_usable
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
@@ -67,7 +66,7 @@ class SamplePage(Page):
         self.follow(self._show_lengths, "samples", "segments")
         self.follow(self._show_theme, "dark")
         return stack(
-            bar, beside(listing, stack(self._symbol_card, self._length_card), height=screen_height(52, least=500))
+            bar, beside(listing, stack(self._symbol_card, self._length_card), height=screen_height(52, least=470))
         )
 
     def _show_theme(self) -> None:
@@ -97,7 +96,8 @@ class SamplePage(Page):
             or self.length * len(model.states) > limits.LARGEST_LATTICE // 10
         ):
             raise InputError(
-                f"That is more than the browser draws: {limits.MOST_SAMPLED:,} symbols, or fewer for a large model. Use the command line."
+                f"That is more than the browser draws: {limits.MOST_SAMPLED:,} symbols, or fewer for a large model. "
+                "Use the command line."
             )
         target = (
             assignments(self.content, float, "The target content", self._content.placeholder)
@@ -130,28 +130,8 @@ class SamplePage(Page):
         return html('<div class="legend">{}</div>', joined(parts))
 
     def _describe(self, index: int, record: hs.Record) -> str:
-        model = self.store.model
-        colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
-        labels = split_labels(record.labels or "")[:_LISTED_SYMBOLS] if self.length > 1 else [record.labels or ""]
-        symbols = model.alphabet.split(record.sequence) if model.alphabet else labels
-        gap = " " if any(len(symbol) > 1 for symbol in symbols[:50]) else ""
-        runs = (
-            html(
-                '<span title="{}" style="background:{}66">{}</span>',
-                model.class_name(label),
-                colours[label],
-                gap.join(symbol for symbol, _ in run),
-            )
-            for label, run in groupby(zip(symbols, labels, strict=False), lambda pair: pair[1])
-        )
-        more = " …" * (self.length > _LISTED_SYMBOLS)
-        return html(
-            '<p><b>{}</b> &nbsp;{}<br><span class="mono">{}{}</span></p>',
-            record.id,
-            action(str(index), "Decode this"),
-            joined(runs, gap),
-            more,
-        )
+        symbols = coloured(self.store.model, record.sequence, record.labels or "", _LISTED_SYMBOLS)
+        return html("<p><b>{}</b> &nbsp;{}<br>{}</p>", record.id, action(str(index), "Decode this"), symbols)
 
     def _show_symbols(self, found: Composition) -> None:
         model = self.store.model

@@ -15,7 +15,7 @@ _GAP = "8px"
 
 def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
     """A CSS height: a share of the window under the header, less some pixels."""
-    return f"max({least}px, calc((100vh - 74px - {less}px) * {share}))"
+    return f"max({least}px, calc((100vh - 74px - var(--lesson-height, 0px) - {less}px) * {share}))"
 
 
 def _options(styles: dict[str, str], options: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,13 @@ def action(value: str, label: object, kind: str = "link") -> Markup:
     return html('<button type="button" class="{}" data-action="{}">{}</button>', kind, value, label)
 
 
+def field(name: str, value: str, label: str, kind: str = "number") -> Markup:
+    """A box that hands its `name` and new text to the `on_edit` of its `Prose`. `kind` is number or name."""
+    return html(
+        '<input class="{}" data-field="{}" value="{}" aria-label="{}" maxlength="40">', kind, name, value, label
+    )
+
+
 def term(label: object, meaning: str) -> Markup:
     """A word or number with a tooltip."""
     return html('<abbr title="{}">{}</abbr>', meaning, label)
@@ -51,28 +58,20 @@ class Prose(JSComponent):
     markup = param.String("")
 
     _stylesheets: ClassVar[list[str]] = [STYLE]
-    _esm = """
-    export function render({model, el}) {
-      const box = document.createElement("div")
-      box.className = "prose"
-      const draw = () => { box.innerHTML = model.markup }
-      box.addEventListener("click", (event) => {
-        const button = event.target.closest("[data-action]")
-        if (button) model.send_msg(button.dataset.action)
-      })
-      model.on("markup", draw)
-      draw()
-      return box
-    }
-    """
+    _esm = (Path(__file__).parent / "prose.js").read_text(encoding="utf-8")
 
     def __init__(
-        self, content: str = "", on_action: Callable[[str], None] | None = None, scrolls: bool = False, **options: Any
+        self,
+        content: str = "",
+        on_action: Callable[[str], None] | None = None,
+        scrolls: bool = False,
+        on_edit: Callable[[str, str], None] | None = None,
+        **options: Any,
     ) -> None:
         if scrolls:
             options["styles"] = {"flex": "1 1 0", "min-height": "0", "overflow": "auto"} | options.get("styles", {})
         super().__init__(**{"sizing_mode": "stretch_width", "margin": 0} | options)
-        self._on_action = on_action
+        self._on_action, self._on_edit = on_action, on_edit
         self.content = content
 
     @property
@@ -83,6 +82,12 @@ class Prose(JSComponent):
     def content(self, text: str) -> None:
         self.markup = str(escape(text))
 
+    def redraw(self) -> None:
+        """Put back whatever was typed into the fields."""
+        self._send_msg("redraw")
+
     def _handle_msg(self, value: Any) -> None:
-        if self._on_action is not None:
+        if isinstance(value, list) and self._on_edit is not None:
+            self._on_edit(str(value[0]), str(value[1]))
+        elif self._on_action is not None:
             self._on_action(str(value))

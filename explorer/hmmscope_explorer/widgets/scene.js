@@ -15,7 +15,7 @@ function plotlyStyle() {
 }
 
 export function render({model}) {
-  const box = Object.assign(document.createElement("div"), {className: "scene"})
+  const box = document.createElement("div")
   box.style.cssText = "position: absolute; inset: 0"
   const holder = document.createElement("div")
   holder.append(box)

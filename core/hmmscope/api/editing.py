@@ -1,0 +1,173 @@
+"""Small changes to a small model. Each gives a new model, and leaves the old one as it was."""
+
+import re
+import string
+from collections.abc import Collection
+from fractions import Fraction
+from itertools import count
+
+import numpy as np
+
+from hmmscope.alphabet import Alphabet
+from hmmscope.errors import InputError
+from hmmscope.model.card import Card
+from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.hmm import HMM, ClassInfo
+
+MOST_STATES, MOST_SYMBOLS = 8, 20
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+
+
+def parse_number(text: str) -> float:
+    """A probability as people type it: 0.25, .25, 0,25, 25%, 1/4 or 2.5e-1."""
+    cleaned = "".join(text.split()).replace(",", ".")
+    parts = cleaned.removesuffix("%").split("/")
+    if (
+        len(parts) > 2
+        or not all(len(part) < 40 and _NUMBER.fullmatch(part) for part in parts)
+        or (parts[1:] and not float(parts[1]))
+    ):
+        raise InputError(f"{text[:40]!r} is not a probability. Write it like 0.25, 25% or 1/4.")
+    value = Fraction(parts[0]) / Fraction([*parts, "1"][1]) / (100 if cleaned.endswith("%") else 1)
+    return float(min(value, Fraction(10**300)))
+
+
+def is_editable(model: HMM) -> bool:
+    """Whether the model is small, and has a plain table of symbols."""
+    emissions = model.emissions
+    if not isinstance(emissions, Categorical) or emissions.ties is not None or emissions.groups is not None:
+        return False
+    is_plain = model.encoder.kind == "letters" and model.refit is None
+    return is_plain and len(model.states) <= MOST_STATES and len(emissions.alphabet) <= MOST_SYMBOLS
+
+
+def _table(model: HMM) -> tuple[np.ndarray, list[str]]:
+    display = model.emissions.display()
+    return display.values.copy(), list(display.columns)
+
+
+def _edited(model: HMM, table: np.ndarray | None = None, symbols: list[str] | None = None, **changes: object) -> HMM:
+    """The card goes, since what it says is no longer true."""
+    if table is not None:
+        alphabet = model.alphabet if symbols is None else Alphabet(symbols)
+        assert alphabet is not None
+        changes["emissions"] = Categorical(table, alphabet)
+    edited = model.with_(name=model.name.removesuffix("-edited") + "-edited", card=Card(), **changes)
+    return edited.with_(class_info=[info for info in edited.class_info if info.label in edited.labels])
+
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
+    rows = np.where(rows.sum(axis=-1, keepdims=True) > 0, rows, 1.0)
+    return rows / rows.sum(axis=-1, keepdims=True)
+
+
+def set_probability(model: HMM, table: str, row: int, column: int, value: float, held: Collection[int] = ()) -> HMM:
+    """Set one entry of `start`, `transitions` or `emissions`, and rescale the rest of its row to add up to 1.
+
+    The `held` columns stay as they are while others can make up the difference, so a row can be typed left to right.
+
+    >>> import hmmscope as hs
+    >>> set_probability(hs.load("casino"), "transitions", 0, 0, 0.75).transitions[0].tolist()
+    [0.75, 0.25]
+    """
+    if not 0 <= value <= 1:
+        raise InputError(f"A probability lies between 0 and 1, but this is {value:g}.")
+    values = np.atleast_2d(_table(model)[0] if table == "emissions" else getattr(model, table).copy())
+    own = values[row]
+    if len(own) == 1 and value != 1:
+        raise InputError("This is the only entry in its row, so it must be 1.")
+    own[column] = value
+    others = np.arange(len(own)) != column
+    free = others & ~np.isin(np.arange(len(own)), list(held))
+    if not free.any() or own[~free].sum() > 1 + 1e-9:
+        free = others if abs(own.sum() - 1) > 1e-9 else free
+    if free.any():
+        own[free] = _normalised(own[free]) * round(max(1 - own[~free].sum(), 0.0), 15)
+    return (
+        _edited(model, values)
+        if table == "emissions"
+        else _edited(model, **{table: values if table != "start" else own})
+    )
+
+
+def _free_label(name: str, keeping: Collection[str]) -> str:
+    letters = [letter.upper() for letter in name if letter.isalnum()] + list(string.ascii_uppercase)
+    return next(letter for letter in letters if letter not in keeping)
+
+
+def rename_state(model: HMM, state: int, name: str) -> HMM:
+    """A state that is a class of its own gives the class its new name, and a letter from it."""
+    states, labels = list(model.states), list(model.labels)
+    states[state] = name = name.strip()
+    info = list(model.class_info)
+    if labels.count(labels[state]) == 1:
+        labels[state] = _free_label(name, labels[:state] + labels[state + 1 :])
+        info = [each for each in info if each.label != labels[state]] + [ClassInfo(label=labels[state], name=name)]
+    return _edited(model, states=states, labels=labels, class_info=info)
+
+
+def relabel_state(model: HMM, state: int, label: str) -> HMM:
+    return _edited(model, labels=[label.strip() if at == state else own for at, own in enumerate(model.labels)])
+
+
+def rename_symbol(model: HMM, symbol: int, name: str) -> HMM:
+    table, symbols = _table(model)
+    symbols[symbol] = name.strip()
+    return _edited(model, table, symbols)
+
+
+def add_state(model: HMM) -> HMM:
+    """The new state emits all symbols alike, and is entered from each other state one time in ten."""
+    if len(model.states) >= MOST_STATES:
+        raise InputError(f"The editor holds up to {MOST_STATES} states. Larger models can be opened from a file.")
+    name = next(name for number in count(len(model.states) + 1) if (name := f"state{number}") not in model.states)
+    label, (table, symbols) = _free_label("", model.labels), _table(model)
+    steps = np.pad(0.9 * model.transitions, (0, 1), constant_values=0.1)
+    steps[-1] = [*[0.5 / len(model.states)] * len(model.states), 0.5]
+    return _edited(
+        model,
+        np.vstack([table, np.full(len(symbols), 1 / len(symbols))]),
+        start=np.append(0.9 * model.start, 0.1),
+        transitions=steps,
+        states=[*model.states, name],
+        labels=[*model.labels, label],
+        ends=np.append(model.ends, True),
+        class_info=[*model.class_info, ClassInfo(label=label, name=name)],
+    )
+
+
+def remove_state(model: HMM, state: int) -> HMM:
+    if len(model.states) == 1:
+        raise InputError("A model needs at least one state.")
+    kept = np.delete(np.arange(len(model.states)), state)
+    return _edited(
+        model,
+        _table(model)[0][kept],
+        start=_normalised(model.start[kept]),
+        transitions=_normalised(model.transitions[np.ix_(kept, kept)]),
+        states=[model.states[at] for at in kept],
+        labels=[model.labels[at] for at in kept],
+        ends=model.ends[kept] | (not model.ends[kept].any()),
+    )
+
+
+def add_symbol(model: HMM) -> HMM:
+    """Every state emits the new symbol one time in ten."""
+    table, symbols = _table(model)
+    if len(symbols) >= MOST_SYMBOLS:
+        raise InputError(f"The editor holds up to {MOST_SYMBOLS} symbols. Larger models can be opened from a file.")
+    name = next(letter for letter in string.ascii_lowercase if letter not in symbols)
+    return _edited(model, np.pad(0.9 * table, [(0, 0), (0, 1)], constant_values=0.1), [*symbols, name])
+
+
+def remove_symbol(model: HMM, symbol: int) -> HMM:
+    table, symbols = _table(model)
+    if len(symbols) == 1:
+        raise InputError("A model needs at least one symbol.")
+    return _edited(model, _normalised(np.delete(table, symbol, axis=1)), symbols[:symbol] + symbols[symbol + 1 :])
+
+
+def blank_model() -> HMM:
+    return HMM.categorical(
+        [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.3, 0.7]], "ab", states=["X", "Y"], name="new"
+    )

@@ -1,0 +1,157 @@
+"""A problem to do by hand, checked on the page."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.api.exercises import KINDS
+from hmmscope.errors import InputError
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.graph import StateGraph
+from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_line
+from hmmscope_explorer.learn.tool import Tool
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, table
+
+_TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), KINDS, strict=True))
+_METHODS = {
+    "forward": "Fill the forward table from left to right. "
+    "For each cell, add up (previous cell × transition) over both states, then multiply by the emission. "
+    "The answer is the sum of the last column.",
+    "viterbi": "Fill the Viterbi table from left to right. "
+    "For each cell, keep the larger (previous cell × transition), note where it came from, "
+    "and multiply by the emission. "
+    "Then trace back from the best last cell.",
+    "posterior": "Fill the forward table and the backward table. "
+    "Multiply the two cells for X at position 2, and divide by the probability of the whole sequence.",
+}
+
+
+def describe_problem(problem: hs.Exercise) -> str:
+    model = problem.model
+    symbols, emissions, _ = model.emissions.display()
+    header = ["state", "start", *(f"to {name}" for name in model.states), *(f"emits {symbol}" for symbol in symbols)]
+    rows = (
+        [name, *(f"{value:g}" for value in (model.start[at], *model.transitions[at], *emissions[at]))]
+        for at, name in enumerate(model.states)
+    )
+    return html('<div class="large">{}<p><b>{}</b></p></div>', table(header, rows), problem.question)
+
+
+def describe_solution(problem: hs.Exercise) -> str:
+    trellis, last = problem.trellis, len(problem.trellis) - 1
+    tables = {"posterior": {"forward": range(3), "backward": (2, 1)}}.get(problem.kind, {problem.kind: range(3)})
+    parts = []
+    for algorithm, positions in tables.items():
+        lines = (one_line(trellis, algorithm, at, node) for at in positions for node in (0, 1))
+        parts.append(
+            html(
+                "<h3>{}</h3><p>Each cell is {}.</p><p>{}</p>",
+                algorithm.capitalize(),
+                MEANINGS[algorithm],
+                joined(lines, "<br>"),
+            )
+        )
+    total = f"{' + '.join(map(number, trellis.tables['forward'][last]))} = {number(trellis.log_likelihood)}"
+    if problem.kind == "viterbi":
+        ending = html(
+            "{} is the larger last cell. Following the pointers back gives <b>{}</b>.",
+            cell_name(trellis, "viterbi", last, trellis.path[-1]),
+            problem.answer,
+        )
+    elif problem.kind == "forward":
+        ending = html("P({}) = <b>{}</b>", problem.sequence, total)
+    else:
+        values = (number(trellis.tables[name][1, 0]) for name in ("forward", "backward"))
+        ending = html(
+            "P({}) = {}<br>{} = {} × {} ÷ {} = <b>{:.4g}</b>",
+            problem.sequence,
+            total,
+            cell_name(trellis, "posterior", 1, 0),
+            *values,
+            number(trellis.log_likelihood),
+            problem.answer,
+        )
+    return joined([*parts, html("<h3>Answer</h3><p>{}</p>", ending)])
+
+
+class ExerciseTool(Tool):
+    title = "Exercises"
+    linked = ("kind",)
+
+    kind = param.Selector(objects=list(KINDS))
+    reply = param.String("")
+    is_solved = param.Boolean(
+        False, doc="Whether the solution is on show. It is kept out of links, which are handed out."
+    )
+
+    def build(self) -> Any:
+        store = self.store
+        self.question, self.verdict, self.solution = Prose(), Prose(), Prose(on_action=self._act, scrolls=True)
+        bar = toolbar(
+            controls.select("Question", self.param.kind, _TITLES, width=140),
+            controls.number("Seed", store.param.seed),
+            controls.button(store, "Another one", lambda: store.param.update(seed=(store.seed + 1) % 10**9)),
+        )
+        self.graph = StateGraph(is_annotated=False)
+        self._reply = controls.text("Your answer", self.param.reply)
+        answer = toolbar(self._reply, controls.button(store, "Check", self._check, variant="contained"))
+        self._card = Card(
+            "Exercise",
+            "Everyone with this link gets the same problem. Three significant digits are enough.",
+            bar,
+            self.question,
+            answer,
+            self.verdict,
+            self.graph.figure,
+        )
+        self.follow(self._set, "kind", "seed")
+        self.follow(self._check, "reply")
+        self.follow(self._show_solution, "kind", "seed", "is_solved")
+        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        return beside(self._card, Card("Working", "", self.solution), height=screen_height(52, least=470))
+
+    def _set(self) -> None:
+        self.problem = hs.exercise(self.store.seed, self.kind)
+        self.param.update(reply="", is_solved=False)
+        self._reply.placeholder = "XYX" if self.kind == "viterbi" else "0.123"
+        self.graph.show(self.problem.model)
+        self.graph.threshold.value = self.graph.threshold.start
+        self.question.content = describe_problem(self.problem)
+
+    def _check(self) -> None:
+        try:
+            verdict = self.reply.strip() and (
+                "✓ Right."
+                if self.problem.is_right(self.reply)
+                else "✗ Not yet. Check each cell, or compare with the worked solution."
+            )
+        except InputError as error:
+            verdict = str(error)
+        self.verdict.content = html('<p class="large" role="status"><b>{}</b>&nbsp;</p>', verdict)
+
+    def _act(self, name: str) -> None:
+        if name == "solve":
+            self.is_solved = not self.is_solved
+        else:
+            self.store.use_model(self.problem.model)
+            self.store.follow({"page": "learn", "sequence": self.problem.sequence, "algorithm": self.kind})
+
+    def _show_solution(self) -> None:
+        problem = self.problem
+        buttons = [
+            action("solve", "Hide the solution" if self.is_solved else "Show the worked solution", "button"),
+            action("print", "Print", "button"),
+        ]
+        buttons += [action("trellis", "Open in the trellis", "button")] * self.is_solved
+        body = describe_solution(problem) if self.is_solved else html("<h3>Method</h3><p>{}</p>", _METHODS[self.kind])
+        self.solution.content = html(
+            '<div class="buttons left">{}</div><div class="printable large">'
+            '<div class="on-paper"><h2>Exercise {}</h2>{}</div>{}</div>',
+            joined(buttons),
+            problem.seed,
+            describe_problem(problem),
+            body,
+        )

@@ -1,0 +1,46 @@
+"""What the Learn page's tools share."""
+
+from typing import Any, ClassVar
+
+import panel_material_ui as mui
+
+import hmmscope as hs
+from hmmscope.api.editing import is_editable
+from hmmscope.api.encoding import encode
+from hmmscope_explorer.store import TYPED, Store
+from hmmscope_explorer.views import View
+
+STAND_IN = "casino"
+LONGEST_TYPED = 1_000
+
+
+class Tool(View):
+    title: ClassVar[str]
+
+    @property
+    def small_model(self) -> hs.HMM:
+        """The current model or, if that is too large to work on by hand, a stand-in."""
+        return self.store.model if is_editable(self.store.model) else hs.load(STAND_IN)
+
+
+class TypedSequence:
+    """A field that shows the sequence in hand, and takes the visitor's own in its place."""
+
+    def __init__(self, store: Store, **options: Any) -> None:
+        self._store, self._shown = store, ""
+        self.widget = mui.TextInput(
+            label="Sequence", size="small", max_length=LONGEST_TYPED, margin=(6, 0, 0, 0), **options
+        )
+        self.widget.param.watch(self._typed, "value")
+
+    def show(self, sequence: str) -> None:
+        self._shown = self.widget.value = sequence[:LONGEST_TYPED]
+
+    def _typed(self, event: Any) -> None:
+        if event.new != self._shown:
+            with self._store.reporting():
+                self.take(event.new)
+
+    def take(self, text: str) -> None:
+        clean = encode(self._store.model, [hs.Record("Your sequence", text)]).texts[0]
+        self._store.use_records([hs.Record("sequence", clean)], TYPED)

@@ -1,0 +1,153 @@
+"""The trellis, cell by cell."""
+
+from typing import Any
+
+import numpy as np
+import param
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.trellis import Progress, TrellisFigure
+from hmmscope_explorer.learn import arithmetic
+from hmmscope_explorer.learn.tool import Tool, TypedSequence
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, html, joined
+from hmmscope_explorer.widgets.stepper import Stepper
+
+_NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}
+_HINT = "Darker is nearer the best cell of its column. Click a cell."
+_OPENING_STEPS = 6
+
+
+class TrellisTool(Tool):
+    title = "Trellis"
+    linked = ("algorithm", "logs", "step")
+
+    algorithm = param.Selector(objects=list(_NAMES.values()))
+    logs = param.Boolean(False)
+    step = param.Integer(0, bounds=(0, None), doc="Columns worked out, then columns traced back. 0 is a few steps in.")
+    trellis = param.Parameter(None)
+    node = param.Integer(-1, doc="The picked row, where several belong to the selected state.")
+
+    def build(self) -> Any:
+        self.figure, self.working = TrellisFigure(), Prose(scrolls=True, css_classes=["projected"])
+        self.figure.on_pick(self.pick)
+        self.stepper = Stepper(self.store, self.go, 0.9)
+        self.sequence = TypedSequence(
+            self.store, sizing_mode="stretch_width", styles={"flex": "1 1 200px", "width": "0"}
+        )
+        algorithms = controls.select("Algorithm", self.param.algorithm, _NAMES, width=140)
+        bar = toolbar(algorithms, controls.checkbox("Show logs", self.param.logs), self.sequence.widget)
+        self._card = Card(
+            "Trellis",
+            _HINT,
+            bar,
+            self.figure.figure,
+            self.stepper.layout,
+            table=lambda: self.trellis and self.trellis.frame(self.algorithm),
+        )
+        self.follow(self._work_out, "model", "records", "index")
+        self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node")
+        self.follow(lambda: set_theme(self.figure.figure, self.store.dark), "dark")
+        return stack(
+            beside(
+                self._card,
+                Card("The arithmetic", "", self.working),
+                shares=(1.7, 1),
+                height=screen_height(52, least=470),
+            )
+        )
+
+    def _work_out(self) -> None:
+        record = self.store.record
+        self.stepper.pause()
+        self.sequence.show(record.sequence if record else "")
+        try:
+            self.trellis = record and hs.trellis(self.store.model, record)
+        except InputError as error:
+            self.trellis, self.working.content = None, str(error)
+        self.figure.figure.visible = self.trellis is not None
+
+    @property
+    def _steps(self) -> tuple[int, int]:
+        """The step on show, and the last."""
+        last = Progress.steps(self.algorithm, len(self.trellis))
+        return min(self.step, last) or (last if len(self.trellis) <= _OPENING_STEPS else _OPENING_STEPS), last
+
+    def go(self, step: int) -> None:
+        if self.trellis is not None:
+            self.store.position = 0
+            self.step = step
+
+    def pick(self, position: int, node: int) -> None:
+        if self.trellis is not None and 0 <= position < len(self.trellis):
+            self.stepper.pause()
+            reaching = len(self.trellis) - position if self.algorithm == "backward" else position + 1
+            self.store.param.update(position=position + 1, state=self.store.model.states[self.trellis.owner[node]])
+            self.param.update(node=node, step=max(self._steps[0], reaching))
+
+    def _cell(self, progress: Progress) -> tuple[int, int]:
+        """The picked cell, or else the one that the algorithm has just reached."""
+        trellis, state = self.trellis, self.store.state_index
+        position = self.store.position - 1 if self.store.position - 1 in progress.filled else progress.current
+        if state is not None and self.store.position - 1 == position:
+            own = np.flatnonzero(trellis.owner == state)
+            return position, self.node if self.node in own else int(
+                own[trellis.tables[self.algorithm][position, own].argmax()]
+            )
+        if position >= progress.traced_from and trellis.path:
+            return position, trellis.path[position]
+        return position, int(trellis.tables[self.algorithm][position].argmax())
+
+    def _show(self) -> None:
+        if self.trellis is None:
+            return
+        step, last = self._steps
+        progress = Progress.after(step, self.algorithm, len(self.trellis))
+        cell = self._cell(progress)
+        self.stepper.show(step, last)
+        self.figure.show(self.trellis, self.algorithm, progress, cell, self.logs)
+        extra = " Grey lines point back; orange is the traceback." if self.algorithm == "viterbi" else ""
+        self._card.describe(hint=_HINT + extra)
+        self.working.content = joined(
+            [
+                arithmetic.describe_cell(self.trellis, self.algorithm, *cell, self.logs),
+                self._conclusion(progress, step == last),
+            ]
+        )
+
+    def _conclusion(self, progress: Progress, is_done: bool) -> str:
+        trellis = self.trellis
+        if trellis.problem:
+            return html("<h3>Impossible</h3><p>{}</p>", trellis.problem)
+        if progress.traced_from < len(trellis):
+            nodes = trellis.path[progress.traced_from :]
+            names = " ".join(trellis.nodes[node] for node in nodes[:16]) + " …" * (len(nodes) > 16)
+            best = arithmetic.number(trellis.tables["viterbi"][-1, trellis.path[-1]], self.logs)
+            return html(
+                "<h3>Traceback</h3><p>From the best last cell, {}, follow the pointers: {}<b>{}</b></p>",
+                best,
+                "" if is_done else "… ",
+                names,
+            )
+        how = {
+            "forward": "Adding up the last column",
+            "backward": "Adding up start × emission × β over the first column",
+        }
+        if is_done and self.algorithm in how:
+            ending = "" if trellis.ends.min() == 0 or self.algorithm == "backward" else ", for the states that may end,"
+            total = arithmetic.number(trellis.log_likelihood, self.logs)
+            return html(
+                "<h3>The whole sequence</h3><p>{}{} gives its {}probability: <b>{}</b></p>",
+                how[self.algorithm],
+                ending,
+                "log-" * self.logs,
+                total,
+            )
+        return ""
+
+    def hide(self) -> None:
+        super().hide()
+        self.stepper.pause()

@@ -1,0 +1,54 @@
+import asyncio
+import socket
+
+import pytest
+from bokeh.util.token import generate_jwt_token, generate_session_id
+from tests.browser.driver import PANEL_SERVE, SERVE, Visitor, serving
+from tornado.httpclient import HTTPClientError, HTTPRequest
+from tornado.websocket import websocket_connect
+
+import hmmscope as hs
+
+
+def admits(server, host, origin, path="/ws"):
+    """Whether a page from `origin` that calls the server `host` gets a websocket. All of it goes over loopback."""
+
+    async def connect():
+        headers = {"Host": f"{host}:{server.port}", "Origin": f"http://{origin}:{server.port}"}
+        request = HTTPRequest(f"ws://127.0.0.1:{server.port}{path}", headers=headers, request_timeout=90)
+        (await websocket_connect(request, subprotocols=["bokeh", generate_jwt_token(generate_session_id())])).close()
+
+    try:
+        asyncio.run(connect())
+    except HTTPClientError as error:
+        assert error.code == 403
+        return False
+    return True
+
+
+def test_hmmscope_serve_is_private_by_default(server):
+    assert [each.ip for each in server.sockets()] == ["127.0.0.1"]
+    assert admits(server, "localhost", "localhost") and admits(server, "127.0.0.1", "127.0.0.1")
+    assert not admits(server, "localhost", "elsewhere.test") and not admits(server, "elsewhere.test", "elsewhere.test")
+
+
+def test_panel_serve_is_private_by_default_and_takes_a_lecturers_folder(browser, tmp_path, toy):
+    hs.save(toy.with_(states=["first", "second"]), tmp_path / "week3.json")
+    with serving(*PANEL_SERVE, "--args", "--models", tmp_path) as server:
+        assert [each.ip for each in server.sockets()] == ["127.0.0.1"]
+        visitor = Visitor(browser, f"{server.url}explorer").open("model=week3")
+        assert visitor.source("graph nodes")["name"] == ["first", "second"]
+        visitor.context.close()
+        assert visitor.problems == [] and "Traceback" not in server.output()
+
+
+@pytest.mark.parametrize(
+    ("command", "path"), [(SERVE, "/ws"), (PANEL_SERVE, "/explorer/ws")], ids=["hmmscope", "panel"]
+)
+def test_a_class_can_come_by_any_of_the_hosts_names(command, path):
+    with serving(*command, "--address", "0.0.0.0") as server:
+        assert [each.ip for each in server.sockets()] == ["0.0.0.0"]
+        assert admits(server, "lectern.test", "lectern.test", path)
+        assert not admits(server, "lectern.test", "elsewhere.test", path)
+        if command is SERVE:
+            assert "Hand out this link: http://" in server.output() and socket.gethostname() in server.output()

@@ -1,0 +1,132 @@
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from tests.conftest import COMMAND
+
+import hmmscope as hs
+from hmmscope.api.files import ASSETS
+
+PROTEINS = ASSETS / "examples" / "proteins.3line"
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_models_and_inspect(run):
+    assert [line.split()[0] for line in run("models").stdout.splitlines()[1:]] == hs.bundled_models()
+    states = strict_json(run("inspect", "cpg", "--json").stdout)["states"]
+    assert (states[0]["name"], states[0]["label"], states[0]["log_odds"]["C"]) == ("A+", "I", None)
+    assert [state["neq"] for state in states] == hs.state_table(hs.load("cpg"))["neq"].tolist()
+    assert "Mean Neq, helix" in run("inspect", "oss36").stdout
+
+
+def test_decode_keeps_the_order_and_names_what_it_skips(run, tmp_path):
+    (tmp_path / "more.gz").write_bytes(gzip.compress(b">c\nM*K\n>b\nmkvl*\n"))
+    result = run("decode", "oss36", "-", "more.gz", stdin=">a\n>b\nMK\n")
+    labels = [each.labels for each in hs.decode(hs.load("oss36"), ["MK", "MKVL"])]
+    assert result.stdout.split() == [">b", "MK", labels[0], ">b", "MKVL", labels[1]]
+    assert (
+        result.returncode == 1 and "a is empty" in result.stderr and "c has a stop (*) at position 2" in result.stderr
+    )
+
+
+def test_loops(run):
+    result = strict_json(run("loops", "oss36", PROTEINS, "--json").stdout)
+    assert result["counts"] == hs.loops(hs.load("oss36"), hs.read(PROTEINS)).counts.tolist()
+    assert len(result["states"]) == 12 and len(result["loop_types"]) == 4 and sum(result["inertia"]) == pytest.approx(1)
+
+
+def test_sample_train_decode(run, tmp_path):
+    assert run("sample", "casino", "-n", 40, "--length", 200, "--seed", 1, "-o", "rolls.3line").returncode == 0
+    assert hs.read(tmp_path / "rolls.3line") == hs.sample(hs.load("casino"), 40, 200, seed=1)
+    assert run("train", "rolls.3line", "--states", "F=1,L=1", "-o", "dice.json").returncode == 0
+    assert hs.load(tmp_path / "dice.json").transitions == pytest.approx(hs.load("casino").transitions, abs=0.02)
+    decoded = strict_json(
+        run("decode", "dice.json", "-", "--decoder", "viterbi", "--format", "json", stdin="6 6 6 6 6").stdout
+    )
+    assert decoded[0]["labels"] == "LLLLL"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["decode", "oss37", "in.fa"], "neither a file nor a bundled model"),
+        (["decode", "oss36", "absent.fa", "-o", "kept"], "Cannot read absent.fa"),
+        (["decode", "oss36", "in.fa", "-o", "kept"], "looks like DNA"),
+        (["decode", "cpg", "in.fa", "-o", "./in.fa"], "is an input"),
+        (["decode", "cpg", "in.fa", "--format", "pdf"], "format 'pdf'"),
+        (["loops", "oss36", "in.fa"], "three-line"),
+        (["sample", "oss36", "--content", "H:0.6"], "H=0.6,E=0.1"),
+        (["train", "in.fa", "--states", "H=2", "-o", "kept"], "no labels"),
+        (["serve", "--models", "absent"], "not a folder"),
+    ],
+)
+def test_unusable_input_gives_one_message_and_loses_nothing(run, tmp_path, arguments, message):
+    before = {"in.fa": ">x\n" + "ACGT" * 10, "kept": "precious"}
+    for name, text in before.items():
+        (tmp_path / name).write_text(text)
+    result = run(*arguments)
+    lines = [line for line in result.stderr.splitlines() if not line.startswith("Compiling")]
+    assert (result.returncode, result.stdout, len(lines)) == (2, "", 1) and message in lines[0]
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before
+
+
+def test_decode_imports_nothing_heavy():
+    script = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); "
+ "from hmmscope_explorer.cli.main import main; main()"
+    result = subprocess.run(
+        [sys.executable, "-c", script, "decode", "oss36", "-"], input="MKV", capture_output=True, text=True
+    )
+    assert result.returncode == 0 and "numba" in result.stdout.split()
+    assert not {"panel", "bokeh", "pandas", "networkx", "Bio", "gemmi"} & set(result.stdout.split())
+
+
+@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="uses Linux's signals and devices")
+class TestInterruptions:
+    def test_a_closed_pipe_is_quiet(self):
+        hs.sample(hs.load("casino"))  # So that there is no note about compiling.
+        process = subprocess.Popen(
+            [*COMMAND, "sample", "casino", "-n", "20000"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+        process.stdout.read(10)
+        process.stdout.close()
+        assert process.stderr.read() == b"" and process.wait() == 141
+
+    def test_a_full_disk_leaves_the_old_file(self, run, tmp_path):
+        import resource
+
+        (tmp_path / "out").write_text("old")
+        result = run(
+            "sample",
+            "casino",
+            "-n",
+            20_000,
+            "-o",
+            "out",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6,) * 2),
+        )
+        assert result.returncode == 2 and "Cannot write out" in result.stderr and "Traceback" not in result.stderr
+        assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+        with open("/dev/full", "w") as full:  # noqa: PTH123
+            result = subprocess.run([*COMMAND, "sample", "casino"], stdout=full, stderr=subprocess.PIPE, text=True)
+        assert result.returncode == 2 and "No space" in result.stderr and "Traceback" not in result.stderr
+
+    def test_ctrl_c_leaves_no_file(self, tmp_path):
+        process = subprocess.Popen(
+            [*COMMAND, "decode", "ss3", "-", "-o", "out"],
+            stdin=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=tmp_path,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        process.stdin.write(b">x\nMKVLAAGIEKRDNW\n" * 50_000)  # Returns only once most of it has been read.
+        process.stdin.flush()
+        os.kill(process.pid, signal.SIGINT)
+        assert process.wait() == 130 and b"Traceback" not in process.stderr.read()
+        assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,231 @@
+"""Page logic, driven by setting parameters."""
+
+import json
+import threading
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+from tests.enumeration import random_model
+
+import hmmscope as hs
+from hmmscope_explorer import limits
+from hmmscope_explorer.app import Explorer, page_classes
+from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
+from hmmscope_explorer.pages.learn import TOOLS
+from hmmscope_explorer.sections.all_sequences import AllSequences
+from hmmscope_explorer.store import Store
+
+
+def opened(link="", catalog=None):
+    explorer = Explorer(Store(catalog, query=dict(parse_qsl(link.lstrip("?")))))
+    explorer.finish_painting()
+    return explorer
+
+
+def tool(explorer):
+    page = explorer.pages["learn"]
+    return page.part(TOOLS[page.tool])
+
+
+def tour(explorer):
+    for page in page_classes():
+        explorer.store.page = page
+        assert explorer.store.message[0] != "error", (page, explorer.store.message)
+    for name in TOOLS:
+        explorer.pages["learn"].tool = name
+        assert explorer.store.message[0] != "error", (name, explorer.store.message)
+    explorer.store.jobs.close()
+
+
+def test_every_page_opens_with_every_bundled_model():
+    explorer = opened()
+    for name in hs.bundled_models():
+        explorer.store.choose_model(name)
+        tour(explorer)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        hs.HMM.categorical([1], [[1]], [[1]], "a"),
+        hs.HMM.categorical(
+            [1, 0], [[0, 1], [0, 1]], np.eye(2), ["the", "cat"], states=["first word", "the rest"], ends=[0, 1]
+        ),
+        hs.HMM.categorical([0.5, 0.5], np.eye(2), np.eye(2), "ab", labels="XX"),
+        hs.HMM.gaussian([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], [[0], [3]], [[[1]], [[1]]]),
+        random_model(np.random.default_rng(0), 70, [f"word{number}" for number in range(90)], zeros=0.9),
+    ],
+    ids=["one state", "words", "no links", "numbers", "many classes"],
+)
+def test_every_page_opens_with_unusual_models(model):
+    explorer = opened()
+    explorer.store.use_model(model)
+    tour(explorer)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "page=model&model=oss36&state=H3&threshold=0.25&colour=Neq&view=neighbours",
+        "page=decode&model=ss3&example=1UBI_A&position=7&seed=3&pins=2-5%3DE&paths=1",
+        "page=loops&model=oss36&loop=H&counted=examples",
+        "page=sample&model=casino&seed=4&number=7&length=50&content=L%3D0.6&segments=L",
+        "page=learn&model=casino&sequence=16626&state=fair&position=2&algorithm=viterbi&logs=1&step=7",
+        "page=learn&model=weather&seed=2&tool=baum-welch&start=B&step=9",
+        "page=learn&model=oss36&seed=11&tool=exercises&kind=posterior",
+    ],
+)
+def test_a_link_restores_its_view(link):
+    explorer = opened(link)
+    assert explorer.link() == f"?{link}" and explorer.store.message == ("", "")
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "page=nowhere",
+        "model=/etc/passwd",
+        "model=../models/ss3.json",
+        "state=Z9",
+        "example=none",
+        "seed=-1",
+        "threshold=nan",
+        "threshold=7",
+        "colour=pink",
+        "edited=abc",
+        "lesson=none",
+        "sequence=%3C%3E",
+        "modle=ss3",
+    ],
+)
+def test_a_stale_link_opens_the_default_with_a_note(setting):
+    explorer = opened(setting)
+    assert explorer.link() == "?page=model&model=oss36" and explorer.store.message[0] == "warning"
+
+
+def test_one_selection_is_lit_everywhere():
+    explorer = opened("state=C2")
+    column = hs.load("oss36").states.index("C2")
+    assert explorer.pages["model"].emissions.outline.data["left"] == [column - 0.5]
+    for page in ("decode", "loops"):
+        explorer.store.page = page
+    assert explorer.pages["decode"].graph.chosen.data["node"] == [column]
+    assert explorer.pages["loops"].table.outline.data["top"] == [0.5]
+
+
+def test_a_picked_position_lights_the_graph():
+    explorer = opened("page=decode&position=33")
+    posterior = hs.posteriors(explorer.store.model, [explorer.store.record])[0][32]
+    areas = explorer.pages["decode"].graph.glow.data["radius"] ** 2 - 1
+    assert areas / areas.sum() == pytest.approx(posterior, abs=1e-5)
+
+
+def test_a_long_protein_sends_only_a_window():
+    explorer = opened("page=decode")
+    explorer.store.use_records(hs.sample(explorer.store.model, length=35_000), "titin")
+    view = explorer.pages["decode"].view
+    for factor in (1, 30, np.inf):
+        view.zoom(factor, 20_000)
+        columns = view.figure.select_one({"name": "track columns"}).data
+        assert len(columns["left"]) <= 3_100
+        assert columns["left"][0] <= view.figure.x_range.start and view.figure.x_range.end <= columns["right"][-1]
+
+
+def test_bad_input_leaves_the_last_good_state():
+    explorer = opened("page=decode&example=1UBI_A")
+    store, before = explorer.store, explorer.link()
+    for content in (b"\xff\x00\x01\x81", "ACGT" * 20, ""):
+        with store.reporting():
+            explorer.pages["decode"].picker.take(content, "bad.fa")
+        assert store.message[0] == "error" and explorer.link() == before
+
+
+def test_many_sequences_are_tabled_in_the_background():
+    explorer = opened("page=decode")
+    records = [hs.Record("empty", ""), *hs.sample(explorer.store.model, n=900)]
+    explorer.store.use_records(records, "many")
+    explorer.store.jobs.wait()
+    table = explorer.pages["decode"].part(AllSequences).table.frame()
+    assert explorer.store.index == 1 and table["problem"][0] == "empty is empty."
+    assert 100 * table["log-likelihood"][1:].to_numpy() == pytest.approx(
+        hs.log_likelihood(explorer.store.model, records[1:])
+    )
+
+
+def test_an_impossible_sequence_shows_where_and_why(left_to_right):
+    explorer = opened("page=decode")
+    explorer.store.use_model(left_to_right)
+    explorer.store.use_records([hs.Record("odd", "aabab")], "typed")
+    page = explorer.pages["decode"]
+    assert "position 4" in page.summary.content and "aab <mark>a</mark> b" in page.summary.content
+    assert page.tracks.main.labels == "001"
+
+
+def test_a_sample_can_be_sent_to_decode():
+    explorer = opened("page=sample&number=5")
+    explorer.pages["sample"].send_to_decode("3")
+    assert explorer.pages["decode"].tracks.main.sequence == hs.sample(hs.load("oss36"), 5, 200)[3].sequence
+
+
+def test_edits_are_private_linkable_and_undone():
+    mine, theirs = opened("page=learn&tool=editor&model=casino"), opened("model=casino")
+    tool(mine).edit("transitions:0:1", "1/4")
+    assert mine.store.model.transitions[0].tolist() == [0.75, 0.25]
+    assert theirs.store.model.transitions[0, 1] == hs.load("casino").transitions[0, 1] == 0.05
+    restored = opened(mine.link())
+    assert restored.store.model == mine.store.model and tool(restored).results.content == tool(mine).results.content
+    tool(mine).edit("start:0:0", "7")
+    assert "between 0 and 1" in mine.store.message[1]
+    tool(mine).undo()
+    assert mine.store.model_name == "casino"
+
+
+@pytest.mark.parametrize("name", load_catalog().lessons)
+def test_each_step_of_each_lesson_sets_up_its_view(name):
+    explorer = opened(f"lesson={name}")
+    for part, step in enumerate(load_catalog().lessons[name].steps, 1):
+        explorer.store.move_in_lesson(str(part))
+        explorer.finish_painting()
+        assert explorer.store.message == ("", "")
+        assert step.view.items() <= dict(parse_qsl(explorer.link()[1:])).items()
+    assert opened(explorer.link()).link() == explorer.link()
+
+
+def test_a_lecturers_own_models_and_lessons(tmp_path, toy):
+    hs.save(toy, tmp_path / "week3.json")
+    link = "http://example.org:5006/?page=decode&model=week3"
+    (tmp_path / "ours.md").write_text(
+        f"# Ours\n## One\n[view]({link})\n<script>x</script> **bold** ![a](http://example.org/a.png)"
+    )
+    catalog = catalog_from_arguments(["--models", str(tmp_path), "--lessons", str(tmp_path)])
+    store = opened("lesson=ours", catalog).store
+    assert (store.page, store.model) == ("decode", toy)
+    text = catalog.lessons["ours"].steps[0].text
+    assert "<strong>bold" in text and "<script" not in text and "<img" not in text
+
+
+def test_jobs_pause_step_and_are_bounded():
+    store, seen = Store(), []
+    job = store.jobs.start(iter(range(3)), seen.append, paused=True)
+    job.step()
+    job.wait()
+    assert (seen, job.status) == ([0], "paused")
+    job.resume()
+    job.wait()
+    assert (seen, job.status) == ([0, 1, 2], "finished")
+    release = threading.Event()
+    jobs = [store.jobs.start(iter(release.wait, None), seen.append) for _ in range(limits.MOST_JOBS)]
+    with pytest.raises(hs.InputError, match="limit"):
+        store.jobs.start(iter(()), seen.append)
+    store.jobs.close()
+    release.set()
+    assert {job.status for job in jobs} == {"cancelled"} and seen == [0, 1, 2]
+
+
+def test_an_uploaded_card_cannot_break_a_page():
+    fields = json.loads(hs.model_text(hs.load("oss36")))
+    fields["card"] |= {"background": [1, 2], "segment_lengths": [{"label": "H", "counts": []}], "fingerprints": "é"}
+    explorer = opened()
+    explorer.store.use_model(hs.parse_model(json.dumps(fields)))
+    tour(explorer)
