@@ -7,6 +7,7 @@ import numpy as np
 
 import hmmscope as hs
 from hmmscope.model.card import Figure
+from hmmscope.model.families.categorical import Categorical
 
 ASSETS = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("HMMSCOPE_DATA", ASSETS.parents[1] / "shared" / "data"))
@@ -15,14 +16,32 @@ SECONDARY_CREDIT = "NetSurfP-2.0's set (Klausen et al. 2019) as packaged by FLIP
 SECONDARY_TESTS = {"validation": "validation.3line.gz", "cb513": "cb513.3line", "ts115": "ts115.3line"}
 
 
+def _q3(model: hs.HMM, name: str, file: str, families: Path | None = None) -> Figure:
+    result = hs.evaluate(model, hs.read(DATA / "secondary" / file), families=families)
+    return Figure(name=f"Q3 on {name} (%)", value=round(result.q3, 2))
+
+
 def q3_figures(model: hs.HMM) -> list[Figure]:
-    figures = []
-    for name, file in SECONDARY_TESTS.items():
-        records = hs.read(DATA / "secondary" / file)
-        truth = np.concatenate(hs.true_classes(model, records))
-        predicted = np.concatenate([each.classes for each in hs.decode(model, records)])
-        figures.append(Figure(name=f"Q3 on {name} (%)", value=round(100 * (truth == predicted)[truth >= 0].mean(), 2)))
-    return figures
+    return [_q3(model, name, file) for name, file in SECONDARY_TESTS.items()]
+
+
+def family_figures(model: hs.HMM) -> list[Figure]:
+    folder = DATA / "secondary" / "alignments"
+    return [_q3(model, f"{name} with families", f"{name}.3line", folder / name) for name in ("cb513", "enzymes")]
+
+
+def _short(rows: np.ndarray) -> np.ndarray:
+    short = np.array([[float(f"{value:.5g}") for value in row] for row in np.atleast_2d(rows)])
+    for row in short:  # The largest entry takes up the slack, so that loading rescales nothing.
+        row[row.argmax()] = round(row.max() + 1 - row.sum(), 13)
+    return short.reshape(rows.shape)
+
+
+def rounded(model: hs.HMM) -> hs.HMM:
+    """A categorical model with five significant digits, which makes a large file smaller and easier to read."""
+    assert isinstance(model.emissions, Categorical)
+    emissions = Categorical(_short(model.emissions.probabilities), model.emissions.alphabet)
+    return model.with_(start=_short(model.start), transitions=_short(model.transitions), emissions=emissions)
 
 
 def ship(model: hs.HMM, **card: object) -> None:

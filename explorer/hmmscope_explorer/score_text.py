@@ -10,6 +10,7 @@ Table = tuple[list[str], list[list[str]]]
 SCORES = {
     "topology": ("Topology", "Proteins with every helix found, none extra, and the sides right"),
     "location": ("Location", "Proteins with every helix found and none extra"),
+    "false_helix": ("False helix", "Proteins with no membrane helix in which one is predicted"),
     "q3": ("Q3", "The share of all positions that are labelled right"),
     "protein_q3": ("Q3 by record", "The mean of each record's own Q3, so short and long ones count alike"),
     "sov": ("SOV", "Segment overlap (1999): it forgives shifted ends and punishes broken segments"),
@@ -53,9 +54,9 @@ def class_rows(result: "hs.Evaluation") -> Table:
 
 
 def type_rows(result: "hs.Evaluation") -> Table:
-    names = [*result.verdicts, "q3"]
+    names = [name for name in SCORES if any(name in scores for _, scores in result.types.values())]
     rows = [
-        [kind, f"{count:,}", *(f"{scores[name]:.1f}" for name in names)]
+        [kind, f"{count:,}", *(f"{scores[name]:.1f}" if name in scores else "-" for name in names)]
         for kind, (count, scores) in result.types.items()
     ]
     return ["Type", "Records", *(f"{SCORES[name][0]}, %" for name in names)], rows

@@ -113,6 +113,15 @@ class Evaluation:
         return 100 * self._overlap[0].sum(axis=1) / self._overlap[1].sum(axis=1)
 
     @cached_property
+    def _confidence(self) -> np.ndarray:
+        return np.concatenate([np.asarray(each.confidence) for each in self.decodings])
+
+    @property
+    def protein_confidence(self) -> np.ndarray:
+        """The Q3 that the model expects of itself on each record: the mean posterior of its labels."""
+        return 100 * np.bincount(self._owners, self._confidence * (self.truth >= 0)) / self.scored
+
+    @cached_property
     def scores(self) -> dict[str, Estimate]:
         """The verdicts, then `q3` and `sov` over all positions, and `protein_q3` and `protein_sov` as means."""
         sums, normalisers = (part.sum(axis=1) for part in self._overlap)
@@ -133,6 +142,8 @@ class Evaluation:
         for kind in dict.fromkeys(kinds.tolist()) if 1 < len(set(kinds)) <= _MOST_TYPES else ():
             own = kinds == kind
             scores = {name: bootstrap(100 * passed[own], seed=self.seed) for name, passed in self.verdicts.items()}
+            if "location" in scores and not self._counts[1][own, self.model.classes.index("M")].any():
+                scores["false_helix"] = bootstrap(100 * ~self.verdicts["location"][own], seed=self.seed)
             found[kind] = int(own.sum()), scores | {"q3": bootstrap(100 * self.right[own], self.scored[own], self.seed)}
         return found
 
@@ -158,8 +169,7 @@ class Evaluation:
         """The rows of `calibration`."""
         check_range("The number of bins", bins, 1, 1_000)
         known = self.truth >= 0
-        packed = np.concatenate([np.asarray(each.confidence) for each in self.decodings])
-        confidence, right = packed[known], (self.truth == self.predicted)[known]
+        confidence, right = self._confidence[known], (self.truth == self.predicted)[known]
         index = np.minimum((confidence * bins).astype(int), bins - 1)
         sizes, stated, found = (np.bincount(index, weights) for weights in (None, confidence, right))
         return [

@@ -15,6 +15,7 @@ from hmmscope.api.families import FamilyFinder, decode_family, family_finder
 from hmmscope.api.files import FilePath
 from hmmscope.api.folds import folds_of, retrained
 from hmmscope.api.inference import checked_decoder, decode_stream
+from hmmscope.api.topology import is_topology_model, topology_verdicts
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.family import Family
@@ -102,6 +103,8 @@ def evaluation_steps(
     usable = _usable(model, as_records(records), skipped)
     truths = _truth(model, usable, mapping, length_correction)
     scored = {index: record for index, record in enumerate(usable) if (truths[index][trim : -trim or None] >= 0).any()}
+    if not any((truth >= 0).any() for truth in truths):
+        raise InputError(f"None of the labels is one of the model's classes, {listing(model.classes)}.")
     if not scored:
         raise InputError(f"No labelled position is left once {trim:,} are trimmed from each end.")
 
@@ -133,6 +136,7 @@ def evaluation_steps(
         kept,
         predictions,
         np.concatenate([truths[index] for index in scored]),
+        topology_verdicts(model, kept, predictions, min_overlap) if is_topology_model(model) else {},
         seen=0 if cross_validate else model.card.count_seen(each.sequence for each in predictions),
         with_family=with_family,
         folds=len(parts) if cross_validate else 0,

@@ -9,6 +9,7 @@ import numpy as np
 
 from hmmscope.api.encoding import as_records, encode
 from hmmscope.api.files import FilePath, in_memory, opened, parse, stream
+from hmmscope.api.homologs import homolog_mode
 from hmmscope.api.inference import checked_decoder
 from hmmscope.errors import InputError, InputNote
 from hmmscope.inference import family as families
@@ -43,19 +44,23 @@ def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
     return [(f"{record.id} {record.description}", record.sequence) for record in records]
 
 
-def _family(source: Source) -> Family:
+def _family(source: Source, query: str | None) -> Family:
     rows, keep_case = _rows(source.text(), source), alignments.keeps_case(source)
     if not rows:
         raise InputError(f"{source.name} holds no sequences.")
+    if query is not None:
+        rows = sorted(rows, key=lambda row: row[0].split()[:1] != [query])
+        if rows[0][0].split()[:1] != [query]:
+            raise InputError(f"{source.name} has no row called {query}.")
     if family := alignments.aligned_family(rows, source.name, keep_case):
         return family
     return Family(tuple(alignments.as_record(number, row, keep_case) for number, row in enumerate(rows, 1)))
 
 
-def read_family(path: FilePath, model: HMM | None = None) -> Family:
-    """A family whose first row is the query: A3M, aligned FASTA, Stockholm, Clustal, or FASTA that is not aligned."""
+def read_family(path: FilePath, model: HMM | None = None, query: str | None = None) -> Family:
+    """A3M, aligned FASTA, Stockholm, Clustal, or FASTA that is not aligned. `query` names the query's row."""
     with opened(path, model, LARGEST_FAMILY) as source:
-        return _family(source)
+        return _family(source, query)
 
 
 def parse_family(content: bytes | str, name: str = "the family", model: HMM | None = None) -> Family:
@@ -64,7 +69,7 @@ def parse_family(content: bytes | str, name: str = "the family", model: HMM | No
     >>> parse_family(">query\\nMKVL\\n>homolog\\nM-VggI\\n").places.tolist()
     [[0, 1, 2, 3], [0, -1, 1, 4]]
     """
-    return _family(in_memory(content, name, model))
+    return _family(in_memory(content, name, model), None)
 
 
 def family_finder(path: FilePath, model: HMM | None = None) -> FamilyFinder:
@@ -92,10 +97,12 @@ def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consens
     """Decode each distinct row of an alignment alone, and merge the class posteriors with Henikoff weights.
 
     At each of the query's positions the weights are shared among the rows that have no gap there. A family has no
-    single best path, so `"viterbi"` gives way to `"posterior-viterbi"`.
+    single best path, so `"viterbi"` gives way to `"posterior-viterbi"`. See `homolog_mode` for membrane models, whose
+    rows need not be aligned.
     """
     if not isinstance(family, Family):
         raise InputError(f"The family must be a Family, not {type(family).__name__}. Get one with read_family.")
+    model, family = homolog_mode(model, family)
     if family.places is None:
         raise InputError(
             f"The rows of the family of {family.query.id} differ in length, so they are not aligned. "
@@ -112,7 +119,7 @@ def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consens
 
 
 def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Decoding:
-    """Label a family's query, by `consensus` or, for a membrane model, by the model's own use of homologs.
+    """Label a family's query by its `consensus`.
 
     >>> import hmmscope as hs
     >>> decode_family(hs.load("oss36"), parse_family(">query\\nMKVLAAGIE\\n>homolog\\nMRIL-AGvVD\\n")).id

@@ -75,11 +75,13 @@ def discriminative_steps(
     rate: float = 0.02,
     batch_size: int = 64,
     generative_weight: float = 0.0,
+    chain_boost: float = 1.0,
     seed: int = 0,
 ) -> Iterator[Step]:
     """Adam on a labelled batch, with a rate that falls to zero. Yields after each pass.
 
     `generative_weight` adds that much of EM's own objective, which keeps the model a fair description of sequences.
+    `chain_boost` multiplies the rate for the start and the transitions.
     """
     random = np.random.default_rng(seed)
     counts_for = objective if callable(objective) else OBJECTIVES[objective]
@@ -97,5 +99,6 @@ def discriminative_steps(
             squares = [0.99 * square + 0.01 * slope**2 for square, slope in zip(squares, slopes, strict=True)]
             done += 1
             size = rate * (1 - (done - 1) / total) * np.sqrt(1 - 0.99**done) / (1 - 0.9**done)
-            model = shifted(model, [size * m / (np.sqrt(s) + 1e-4) for m, s in zip(means, squares, strict=True)])
+            moments = zip((chain_boost, chain_boost, 1.0), means, squares, strict=True)
+            model = shifted(model, [boost * size * mean / (np.sqrt(square) + 1e-4) for boost, mean, square in moments])
         yield Step(model, score)

@@ -102,6 +102,18 @@ def test_an_alignment_also_reads_as_plain_sequences():
     assert hs.read(GLOBINS) == list(hs.read_family(GLOBINS).records)
 
 
+def test_stockholm_structure_lines_label_their_rows():
+    text = "# STOCKHOLM 1.0\nq MKVL\none M.VI\n#=GR one SS -.HX\n//\n"
+    assert [record.labels for record in hs.parse(text)] == [None, "-H?"]
+
+
+def test_any_row_can_be_the_query():
+    family = hs.read_family(GLOBINS, query="HBA_AILME")
+    assert family.query.id == "HBA_AILME" and family.places.shape == (45, len(family.query.sequence))
+    with pytest.raises(hs.InputError, match="no row called"):
+        hs.read_family(GLOBINS, query="HBA")
+
+
 def test_evaluating_with_a_folder_of_families(tmp_path):
     (tmp_path / "q.1.a3m.gz").write_bytes(gzip.compress(A3M.encode()))
     (tmp_path / "q.1.fasta").write_text(">q\nMKVLAAGIEW\n")

@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,39 +7,11 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, note
-
-
-class _Skipped:
-    """Names each skipped record. If nothing at all could be decoded, that is one error and not a list."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self._unsaid: list[str] = []
-
-    def __call__(self, record: "hs.Record | str", error: InputError) -> None:
-        self.count += 1
-        name = Path(record).name if isinstance(record, str) else record.id
-        self._unsaid.append(str(error) if name in str(error) else f"{name}: {error}")
-
-    def _say(self) -> None:
-        for message in self._unsaid:
-            note(f"skipped: {message}")
-        self._unsaid.clear()
-
-    def watching(self, decodings: Iterator["hs.Decoding"]) -> Iterator["hs.Decoding"]:
-        any_decoded = False
-        for decoding in decodings:
-            any_decoded = True
-            self._say()
-            yield decoding
-        if not any_decoded and self._unsaid:
-            others = f" None of the {self.count:,} records could be decoded." if self.count > 1 else ""
-            raise InputError(self._unsaid[0] + others)
-        self._say()
+from hmmscope_explorer.cli.skipping import Skipped
 
 
 def _with_homologs(
-    model: "hs.HMM", queries: Iterable["hs.Record | str"], database: str | None, decoder: str | None, skipped: _Skipped
+    model: "hs.HMM", queries: Iterable["hs.Record | str"], database: str | None, decoder: str | None, skipped: Skipped
 ) -> Iterator["hs.Decoding"]:
     """Each query is a record to search for, or the path of a family. With a database, a family gives only its query."""
     targets = hs.read_database(database, model) if database else None
@@ -73,7 +44,7 @@ def command(
 ) -> None:
     """Label each position of each sequence."""
     check_output(output, [model, *inputs, *filter(None, [database])])
-    loaded, skipped = hs.load(model), _Skipped()
+    loaded, skipped = hs.load(model), Skipped()
     records = (record for path in inputs for record in hs.stream(path, loaded))
     if family or database:
         decodings = _with_homologs(loaded, inputs if family else records, database, decoder, skipped)

@@ -7,6 +7,7 @@ from hmmscope.errors import InputError
 from hmmscope_explorer import score_text
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import SOME_SKIPPED, note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.skipping import Skipped
 
 
 def _print_details(result: "hs.Evaluation") -> None:
@@ -62,11 +63,7 @@ def command(
 ) -> None:
     """Score a model's predictions against true labels."""
     models = [hs.load(name) for name in (model, against) if name]
-    records, skipped = hs.read(labelled, models[0]), []
-
-    def skip(record: "hs.Record", error: InputError) -> None:
-        skipped.append(record)
-        note(f"skipped: {error}" if record.id in str(error) else f"skipped: {record.id}: {error}")
+    records, skipped = hs.read(labelled, models[0]), Skipped()
 
     results: list[hs.Evaluation] = []
     with progress_line("Scoring") as show:
@@ -83,11 +80,11 @@ def command(
                 cross_validate=cross_validate,
                 folds=folds,
                 seed=seed,
-                skipped=skip,
+                skipped=skipped,
                 progress=show,
             )
             results.append(result)
-    for result in results:
+    for result in skipped.watching(iter(results)):
         for text in result.notes:
             note(f"note: {result.model.name}: {text}")
     comparison = hs.compare(*results) if against else None
@@ -104,5 +101,5 @@ def command(
             print_table(*score_text.comparison_rows(comparison, distance), title="Side by side")
         else:
             _print_details(results[0])
-    if skipped:
+    if skipped.count:
         raise typer.Exit(SOME_SKIPPED)

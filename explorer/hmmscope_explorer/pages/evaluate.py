@@ -1,0 +1,228 @@
+"""How well a model labels the sequences in hand, alone or beside another."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.api.cards import needs_structure
+from hmmscope.api.topology import is_topology_model
+from hmmscope.errors import InputError
+from hmmscope.protein.labels import MAPPINGS, STRUCTURE_NAMES
+from hmmscope_explorer import evaluation_report, score_text
+from hmmscope_explorer.evaluation_report import Report, report_steps
+from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter
+from hmmscope_explorer.jobs import Job
+from hmmscope_explorer.store import EXAMPLES, is_usable
+from hmmscope_explorer.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.data_table import SortableTable
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, action, html
+
+_OWN = "(your own)"
+_QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
+
+
+class EvaluatePage(Page):
+    order = 50
+    linked = ("against", "decoder", "mapping", "correct", "trim", "overlap")
+
+    against = param.String("")
+    decoder = param.Selector(objects=["own", *hs.DECODERS])
+    mapping = param.Selector(objects=list(MAPPINGS))
+    correct = param.Boolean(False)
+    trim = param.Integer(0, bounds=(0, 1_000_000))
+    overlap = param.Integer(3, bounds=(1, 50))
+    report = param.Parameter(None)
+
+    @classmethod
+    def why_not(cls, model: hs.HMM) -> str | None:
+        if model.alphabet is None and needs_structure(model):
+            return "This model describes a known backbone. It predicts nothing, so there is nothing to score."
+        return None
+
+    def build(self) -> Any:
+        store = self.store
+        self._job: Job | None = None
+        self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
+        self.records = SortableTable(self._decode)
+        self.scatter.on_pick(self._decode)
+        self.status = Prose(on_action=self._cancel)
+        self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
+        self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
+        self._structure_controls = [
+            controls.select(
+                "DSSP labels",
+                self.param.mapping,
+                {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"},
+                width=200,
+            ),
+            controls.checkbox(
+                "Short segments are coil",
+                self.param.correct,
+                description="The length correction: true helices under 5 and strands under 3 count as coil.",
+            ),
+        ]
+        self._overlap = controls.number("Least helix overlap", self.param.overlap, width=150)
+        self._back = controls.button(store, "Examples", store.use_examples, variant="text")
+        bar = toolbar(
+            self._rivals,
+            controls.select(
+                "Decoder",
+                self.param.decoder,
+                {"the model's own": "own"} | {name: name for name in hs.DECODERS},
+                width=170,
+            ),
+            *self._structure_controls,
+            self._overlap,
+            controls.number("Trim each end", self.param.trim, width=120),
+            controls.upload(store, "Upload labelled", self.take, "Sequences with their true labels"),
+            self._back,
+        )
+        self._score_card = Card("Scores", "", self.scores, table=self._score_table)
+        self._scatter_card = Card("Record by record", "", self.scatter.figure, table=self._record_table)
+        honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
+        confidence = Card("Confidence", honesty, self.confidence.figure, table=lambda: self._first.calibration())
+        by_class = Card(
+            "By class", "Point at a heading for its meaning.", self.classes, table=lambda: self._first.class_table()
+        )
+        confusion = Card(
+            "Confusion",
+            "What each true class was taken for.",
+            self.confusion,
+            table=lambda: self._first.confusion_table(),
+        )
+        self._score_card.styles |= {"flex": "1 1 auto"}
+        top = beside(stack(self._score_card, confusion), self._scatter_card, confidence, shares=(1.25, 1, 1))
+        top.styles |= {"min-height": screen_height(0, 0.5, least=400)}
+        self._body = stack(top, by_class)
+        self._list = Card(
+            "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=self._record_table
+        )
+        self.follow(self._show_controls, "model", "source", "own_model", "against")
+        self.follow(self._start, "model", "records", "seed", *self.linked)
+        self.follow(self._show, "report")
+        return stack(bar, self.status, self._body)
+
+    def below(self) -> list[Any]:
+        return [self._list]
+
+    def take(self, content: bytes | str, name: str) -> None:
+        records = self.store.parse(content, name)
+        if not any(record.labels for record in records):
+            raise InputError(f"{name} has no labels. Give three-line records: header, sequence, true labels.")
+        hs.true_classes(
+            self.store.model, [each for each in records[:50] if each.labels and is_usable(self.store.model, each)]
+        )
+        self.store.use_records(records, name)
+
+    @property
+    def _first(self) -> hs.Evaluation:
+        return self.report.results[0]
+
+    def _rival(self, name: str) -> hs.HMM:
+        return self.store.own_model if name == _OWN else self.store.catalog.model(name)
+
+    def _show_controls(self) -> None:
+        store, model = self.store, self.store.model
+        names = [*store.catalog.model_names, *[_OWN] * (store.own_model is not None)]
+        alike = [
+            name
+            for name in names
+            if self._rival(name) is not model and set(self._rival(name).classes) == set(model.classes)
+        ]
+        if self.against not in alike:
+            self.against = ""
+        controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
+        self._rivals.visible = bool(alike)
+        is_structure = set("HEC") <= set(model.classes) <= STRUCTURE_NAMES.keys()
+        for control in self._structure_controls:
+            control.visible = is_structure
+        self.correct &= is_structure
+        self._overlap.visible = is_topology_model(model)
+        self._back.visible = store.source != EXAMPLES
+
+    def _start(self) -> None:
+        store = self.store
+        if self._job is not None:
+            self._job.cancel()
+        models = [store.model, *([self._rival(self.against)] if self.against else [])]
+        options = {
+            "decoder": None if self.decoder == "own" else self.decoder,
+            "mapping": self.mapping,
+            "length_correction": self.correct,
+            "trim": self.trim,
+            "min_overlap": self.overlap,
+            "seed": store.seed,
+        }
+        steps = report_steps(models, store.records, options)
+        if (
+            len(models) == 1
+            and len(store.model.states) * sum(len(each.sequence) for each in store.records) <= _QUICK_CELLS
+        ):
+            *_, self.report = steps
+        else:
+            self._advance("Starting")
+            self._job = store.jobs.start(steps, self._advance, pace=0.3)
+
+    def _advance(self, step: str | Report) -> None:
+        if isinstance(step, str):
+            self.status.content = html("<progress></progress> {}. {}", step, action("cancel", "Cancel"))
+            self.status.visible = True
+            self._body.styles = self._body.styles | {"opacity": "0.4"}
+        else:
+            self.report = step
+
+    def _cancel(self, _: str) -> None:
+        if self._job is not None and not self._job.is_over:
+            self._job.cancel()
+            self.report = Report([], None, None, ["Cancelled. Change a setting or the sequences to score again."])
+
+    def _show(self) -> None:
+        if self.report is None:
+            self._body.visible = self._list.visible = False
+            return
+        results, comparison, _, notes = self.report
+        self.status.content = html('<div class="message warning" style="margin:0">{}</div>', " ".join(notes))
+        self.status.visible = bool(notes)
+        self._body.visible = self._list.visible = bool(results)
+        self._body.styles = self._body.styles | {"opacity": "1"}
+        if not results:
+            return
+        first = results[0]
+        self.scores.content = evaluation_report.describe_scores(self.report)
+        self.classes.content = evaluation_report.describe_classes(first)
+        self.confusion.content = evaluation_report.describe_confusion(first)
+        self._score_card.describe(f"Scores on {self.store.source[:40]}", score_text.heading(first))
+        better = f"{first.model.name[:24]} does better" if comparison else "the model does better than it expects"
+        guide = f"Above the dashed line, {better}."
+        self._scatter_card.describe(hint=f"{guide} Click a point to decode it.")
+        self.scatter.show(results)
+        self.confidence.show(results)
+        columns = {"id": [each.id for each in first.records], "positions": first.scored}
+        columns |= {name: ["right" if each else "wrong" for each in passed] for name, passed in first.verdicts.items()}
+        numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
+            {"the other's Q3": results[1].protein_q3} if comparison else {}
+        )
+        self.records.show(
+            columns | numbers, dict.fromkeys(numbers, "0.0") | {"positions": "0,0"}, evaluation_report.MEANINGS
+        )
+
+    def _score_table(self) -> Any:
+        import pandas as pd
+
+        rows = [(each.model.name, name, *score) for each in self.report.results for name, score in each.scores.items()]
+        return pd.DataFrame(rows, columns=["model", "score", "value", "low", "high"])
+
+    def _record_table(self) -> Any:
+        return (self.report.comparison or self._first).record_table()
+
+    def _decode(self, row: int) -> None:
+        record = self._first.records[row]
+        index = next((at for at, each in enumerate(self.store.records) if each is record), None)
+        if index is not None:
+            self.store.param.update(index=index, position=0, page="decode")
+
+
+PAGE = EvaluatePage
