@@ -91,14 +91,12 @@ class Motion(NamedTuple):
 
 
 def superposition(moving: np.ndarray, fixed: np.ndarray, weights: np.ndarray | None = None) -> Motion:
-    """The rigid motion that brings paired points closest, by least squares."""
-    import gemmi
-
-    fixed_points, moving_points = ([gemmi.Position(*row) for row in each.tolist()] for each in (fixed, moving))
-    transform = gemmi.superpose_positions(
-        fixed_points, moving_points, [] if weights is None else weights.tolist()
-    ).transform
-    return Motion(np.array(transform.mat.tolist()), np.array(transform.vec.tolist()))
+    """The rigid motion that brings paired points closest (Kabsch). Unlike gemmi's, it copes with points on a line."""
+    shares = np.full(len(moving), 1 / len(moving)) if weights is None else weights / weights.sum()
+    start, end = shares @ moving, shares @ fixed
+    left, _, right = np.linalg.svd((fixed - end).T * shares @ (moving - start))
+    left[:, -1] *= np.linalg.det(left @ right)  # Never a mirror image.
+    return Motion(left @ right, end - left @ right @ start)
 
 
 def root_mean_square(distances: np.ndarray) -> float:

@@ -49,7 +49,7 @@ class BackboneScene:
         """The chain's own atoms, which give their index when clicked."""
         size = float(np.clip(60 / np.sqrt(len(tips)), 2.5, 6))
         details = {"text": [escape(tip) for tip in tips], "hoverinfo": "text", "customdata": list(range(len(tips)))}
-        marker = {"color": list(colours), "size": size, "opacity": 1}
+        marker = {"color": list(colours), "size": size, "opacity": 1, "line": {"color": palette.GREY, "width": 1}}
         self._traces.append(self._points(trace_of(self._chain)) | {"mode": "markers", "marker": marker} | details)
 
     def mark(self, residues: Sequence[int] | np.ndarray, size: float, opacity: float) -> None:

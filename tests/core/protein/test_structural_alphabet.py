@@ -224,3 +224,10 @@ def test_substitutions_favour_like_letters(sa27, chains):
     ):
         assert_allclose(other, other.T, atol=1e-9)
         assert np.corrcoef(other.to_numpy().ravel(), stored.to_numpy().ravel())[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("step", [3.8, 0.0])
+def test_atoms_on_a_line_give_finite_results(sa27, step):
+    chain = hs.Record("line", "A" * 10, tracks={"ca": np.arange(10)[:, None] * [step, 0, 0]})
+    assert np.isfinite(hs.rebuild(sa27, chain)[0].rmsd)
+    assert hs.align_structures(sa27, chain, chain)[0].rmsd == pytest.approx(0, abs=1e-9)

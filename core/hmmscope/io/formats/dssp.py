@@ -68,7 +68,9 @@ def _parsed(source: Source) -> tuple[str, list[_Residue]]:
                     "The file may be cut short, or hold more than one structure."
                 ) from None
             follows_break = False
-    if not in_table or len(residues) < stated:
+    if not in_table:
+        raise InputError(f"{source.name} has DSSP's title, but no line that begins {_COLUMNS!r}: it is cut or altered.")
+    if len(residues) < stated:
         raise InputError(f"{source.name} is a DSSP file that is cut short: it lists {len(residues):,} residues.")
     return entry, residues
 

@@ -69,7 +69,7 @@ def _parsed(source: Source) -> tuple[Any, list[Span]]:
                 for helix in structure.helices
             ]
     except (RuntimeError, ValueError, IndexError) as error:
-        reason = " ".join(str(error).removeprefix("string:").removeprefix("data:").split())[:200]
+        reason = " ".join(re.sub(r"^\w+:(\d+)\S*", r"line \1:", str(error)).split())[:200]
         raise InputError(f"{source.name} is a damaged or incomplete structure file: {reason}") from None
     strands = [_span(strand.start, strand.end, "E") for sheet in structure.sheets for strand in sheet.strands]
     structure.merge_chain_parts()
