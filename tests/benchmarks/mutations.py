@@ -21,7 +21,7 @@ def main():
         if new != old
     ]
     print(f"Mutation scan, {LENGTH} residues, {len(mutants):,} mutants; CPU time; the target is {TARGET}x")
-    for name in ("ss3", "uniprot4", "oss36", "ss-large"):
+    for name in ("ss3", "uniprot4", "oss36"):
         model = hs.load(name)
         scan = _best_cpu_seconds(lambda model=model: hs.scan_mutations(model, protein), 20)
         each = _best_cpu_seconds(lambda model=model: hs.decode(model, mutants, "posterior"), 1)

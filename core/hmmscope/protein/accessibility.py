@@ -90,7 +90,7 @@ def residue_batch(records: Sequence[Record]) -> Batch:
     return batch.cut_at([record.breaks for record in records]) if any(record.breaks for record in records) else batch
 
 
-def observed_rsa(records: Sequence[Record], batch: Batch) -> np.ndarray:
+def observed_rsa(records: Sequence[Record], batch: Batch, for_training: bool = True) -> np.ndarray:
     """The records' packed `rsa` tracks, with NaN where a value is missing."""
     parts = []
     for record, text in zip(records, batch.texts, strict=True):
@@ -100,9 +100,9 @@ def observed_rsa(records: Sequence[Record], batch: Batch) -> np.ndarray:
             raise InputError(f"{record.id} has an rsa track that is not numbers.") from None
         if np.isnan(rsa).all():
             raise InputError(
-                f"{record.id} has no solvent accessibility (RSA), and observed values are needed here. Give a DSSP "
-                "file, a structure with side chains, or a table with residue and rsa columns. To decode a bare "
-                "sequence use prmhmm, which predicts accessibility."
+                f"{record.id} has no solvent accessibility (RSA), which {'training' if for_training else 'this model'} "
+                "needs. Give a DSSP file, a structure with side chains, or a table with residue and rsa columns."
+                + ("" if for_training else " For a bare sequence use prmhmm, which predicts accessibility.")
             )
         if rsa.shape != (len(text),):
             raise InputError(f"{record.id} has {len(text):,} residues but {rsa.size:,} RSA values.")

@@ -115,7 +115,8 @@ class ScanHeatmap(Heatmap):
                 for each in scans
             ]
         ).T[self._order]
-        limit = max(float(np.abs(values[np.isfinite(values)]).max(initial=0)), 0.01)
+        # A few extreme cells, such as those at the first position, would leave the rest pale.
+        limit = max(float(np.quantile([0, *np.abs(values[np.isfinite(values)]).tolist()], 0.98)), 0.01)
         title = f"Δ P({label})" if label else "Δ log-likelihood (nats)"
         self.scale(palette.DIVERGING, -limit, limit, title)
         self.hover.tooltips = [("position", "@column{name}"), ("becomes", "@row{name}"), (title, "@value{+0.000}")]

@@ -82,7 +82,8 @@ class Contexts(Section):
         )
         for name, widget, general, own in choices:
             if getattr(self, name) not in (general | own).values():
-                self.store.stale(name) if self.store.query.get(name) and self._here is None else None
+                if self._here is None:  # From the link, not left over from another model.
+                    self.store.stale(f"{name}={getattr(self, name)[:40]}")
                 setattr(self, name, "")
             controls.set_options(widget, general | own, getattr(self, name))
             widget.visible = bool(own)
@@ -90,7 +91,9 @@ class Contexts(Section):
         self._shift_card.visible = bool(symbols)
         self._shift_card.describe(
             f"Which earlier {self._unit} matters most?",
-            f"How far each earlier {self._unit} moves a state's emissions from their average. Click a cell.",
+            f"How far each earlier {self._unit} moves a state's emissions from their average. Click a cell."
+            + " No residue falls in a blank class."
+            * (bool(memory.marks) and len(symbols) < len(memory.earlier_symbols)),
         )
 
     def _show_shifts(self) -> None:
@@ -112,10 +115,11 @@ class Contexts(Section):
         self.sentences.content = joined(
             (
                 html(
-                    "<b>{}</b>: {}, {} back ({:.2f} bits), favours {}.",
+                    "<b>State {}</b> shifts most when the {} {} back is {} ({:.2f} bits): towards {}.",
                     top.state,
-                    action(str(top.Index), _spoken(top.earlier)),
+                    self._unit,
                     top.lag,
+                    action(str(top.Index), _spoken(top.earlier)),
                     top.bits,
                     _spoken(top.favours),
                 )

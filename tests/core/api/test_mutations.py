@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tests.enumeration import Enumeration, random_model, symbol_weights
 
 import hmmscope as hs
+from hmmscope.model.hmm import Refit
 
 PROTEIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQ"
 
@@ -34,13 +35,13 @@ def test_a_mutant_may_take_a_path_that_scaling_would_lose():
     assert change == pytest.approx(-921.737235 - np.log(0.5))
 
 
-@pytest.mark.parametrize("name", ["oss36", "uniprot4", "mhmm", "rmhmm", "prmhmm", "hmm-ra"])
+@pytest.mark.parametrize("name", ["oss36", "uniprot4", "mhmm", "rmhmm", "prmhmm", "refitted"])
 def test_a_scan_matches_decoding_the_mutant(name):
-    model = hs.load(name)
+    model = hs.load("ss3").with_(refit=Refit(steps=2, weight=10)) if name == "refitted" else hs.load(name)
     rsa = np.random.default_rng(0).random(len(PROTEIN))
     record = hs.Record("p", PROTEIN.replace("E", "X", 1), breaks=(20,), tracks={"rsa": rsa})
     scan = hs.scan_mutations(model, record, (15, 22))
-    assert scan.reused_tables == (name in ("oss36", "uniprot4") or (name == "hmm-ra" and model.refit is None))
+    assert scan.reused_tables == (name in ("oss36", "uniprot4"))
     assert list(scan.numbers) == list(range(15, 23))
     for row, column in [(0, 12), (1, 3), (5, 0), (6, 19), (7, 5)]:
         at = 14 + row

@@ -42,6 +42,7 @@ def test_chains_numbers_and_labels():
         ("position,residue,rsa\n2,M,0\n1,K,0\n", "goes back in its positions"),
         ("position,residue,rsa\n,M,0\n", "is not a residue number"),
         ("residue,rsa\n", "holds no sequences"),
+        ('[\n{"sequence": "MK", "rsa": [0.5, 0]}\n]', "one whole chain on each line"),
         ('{"sequence": "MK", "rsa": [0.5]}', "line 1 has 2 residues but 1 rsa values"),
         ('{"sequence": "MK", "rsa": [0.5, 0], "breaks": [9]}', "break outside"),
         ('{"sequence": "MK", "rsa": [0.5, 0]}\n{"sequence": "MK", "rs', "line 2: Invalid JSON"),

@@ -80,7 +80,8 @@ def test_damaged_entries_are_named(text, message):
 
 def test_training_is_counting():
     records = hs.read(EXAMPLES)
-    model = hs.train(records, pseudocount=0).model
+    with pytest.warns(hs.InputNote, match="OPSD_HUMAN"):
+        model = hs.train(records, pseudocount=0).model
     assert model.states == ("H", "E", "T", "C")
     pairs = [pair for each in records if each.labels for pair in zip(each.labels, each.sequence, strict=True)]
     in_helix = [residue for label, residue in pairs if label == "H"]

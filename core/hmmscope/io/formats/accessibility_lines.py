@@ -24,7 +24,8 @@ class _Chain(BaseModel):
 
 
 def recognises(source: Source) -> bool:
-    return source.head.lstrip().startswith("{") and re.search(r'"(rsa|acc|dssp8)"\s*:', source.head) is not None
+    found = re.search(r'"(rsa|acc|dssp8)"\s*:', source.head)
+    return found is not None and not re.search(r"^\s*>", source.head[: found.start()], re.MULTILINE)
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -13,7 +13,8 @@ from hmmscope.records import Record
 
 def encode(model: HMM, records: Sequence[Record]) -> Batch:
     classifier, batch = model.derived(classifier_of), residue_batch(records)
-    rsa = classifier.predictor.rsa(batch) if classifier.predictor else observed_rsa(records, batch)
+    predictor = classifier.predictor
+    rsa = predictor.rsa(batch) if predictor else observed_rsa(records, batch, for_training=False)
     return replace(batch, values=np.column_stack([batch.values, classifier.marks(batch.values, rsa)]))
 
 
