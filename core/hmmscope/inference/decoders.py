@@ -10,6 +10,7 @@ from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chunks import Chunk, over_chunks
 from hmmscope.kernels.vectors import padded
+from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.records import join_symbols
@@ -121,10 +122,36 @@ def _legal_path(chunk: Chunk, class_posteriors: np.ndarray, result: np.ndarray) 
     engine.chunk_paths(chunk, chunk.chain.legal, guided, result)
 
 
-def posterior_viterbi(model: HMM, batch: Batch, class_posteriors: np.ndarray) -> np.ndarray:
-    """Among the state paths that the model allows, the one with the largest product of class posteriors."""
+def _legal_paths(model: HMM, batch: Batch, class_posteriors: np.ndarray) -> np.ndarray:
     result = np.empty(batch.offsets[-1], np.int64)
     list(over_chunks(lambda chunk: _legal_path(chunk, class_posteriors[chunk.part], result[chunk.part]), model, batch))
+    return result
+
+
+def _resting_states(model: HMM) -> np.ndarray:
+    """For each class, a state in which any whole sequence may stay, or -1."""
+    states = np.full(len(model.classes), -1)
+    if isinstance(model.emissions, Categorical):
+        suited = model.ends & (model.start > 0) & (model.transitions.diagonal() > 0)
+        for state in np.flatnonzero(suited & model.emissions.probabilities.all(axis=1))[::-1]:
+            states[model.class_of[state]] = state
+    return states
+
+
+def posterior_viterbi(model: HMM, batch: Batch, class_posteriors: np.ndarray) -> np.ndarray:
+    """Among the state paths that the model allows, the one with the largest product of class posteriors."""
+    if batch.mask is not None or not len(batch):
+        return _legal_paths(model, batch, class_posteriors)
+    # Where one class is the likeliest throughout, as in most of a proteome, there is nothing to search for.
+    best, bounds = class_posteriors.argmax(axis=1), batch.bounds
+    lowest, highest = np.minimum.reduceat(best, bounds[:-1]), np.maximum.reduceat(best, bounds[:-1])
+    resting = np.where(lowest == highest, model.derived(_resting_states)[lowest], -1)
+    if resting.max() < 0:
+        return _legal_paths(model, batch, class_posteriors)
+    result = np.repeat(resting, np.diff(bounds))
+    if resting.min() < 0:
+        open_positions, rest = result < 0, batch.take(np.flatnonzero(resting < 0).tolist())
+        result[open_positions] = _legal_paths(model, rest, class_posteriors[open_positions])
     return result
 
 

@@ -27,11 +27,6 @@ def refitted(model: HMM, batch: Batch) -> HMM:
 
 
 def decode_refitted(model: HMM, batch: Batch, decoder: str, with_posteriors: bool) -> list[Decoding]:
-    """Decode each record with the model refitted to that record alone, so that its neighbours change nothing."""
-    results = []
-    for record in range(len(batch)):
-        own = batch.take([record])
-        (decoding,) = decoders.decode(refitted(model, own), own, decoder, with_posteriors)
-        decoding.model = model
-        results.append(decoding)
-    return results
+    """Decode each record with the model refitted to that record alone. Each decoding's `model` is that refitted one."""
+    singles = (batch.take([record]) for record in range(len(batch)))
+    return [decoders.decode(refitted(model, own), own, decoder, with_posteriors)[0] for own in singles]
