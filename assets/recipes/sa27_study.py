@@ -41,11 +41,10 @@ names = hs.match_letters(alphabets[0], model)["partner"]
 pairs = hs.match_letters(*alphabets).drop(columns="partner").rename(index=names).loc[list(model.states)].round(4)
 tables = [*(as_table(BIC_PREFIX + kind, frame) for kind, frame in frames.items()), as_table(TWO_SETS, pairs)]
 figures = [
-    Figure(name=f"Size with the best BIC: {kind}, {name}", value=size, published=27 if kind == "HMM" else None)
-    for kind, frame in frames.items()
-    for name, size in frame.idxmax().items()
+    Figure(name=f"Letters with the best BIC, {name}", value=size, published=27)
+    for name, size in frames["HMM"].idxmax().items()
 ]
-figures.append(Figure(name="Median overlap of the two sets' 27 letters", value=pairs["overlap"].median()))
+figures.append(Figure(name="Median overlap of the two sets' 27 letters", value=round(pairs["overlap"].median(), 2)))
 ship(
     model,
     tables=list({each.name: each for each in [*model.card.tables, *tables]}.values()),

@@ -87,27 +87,25 @@ def dssp_colours(table: "pd.DataFrame") -> dict[str, str]:
 
 
 def bic_figure(curves: Mapping[str, "pd.DataFrame"]) -> Any:
-    """Each kind of model's BIC against its size, with a column for each set. Each curve is shown below its own best."""
-    plot = new_figure("bic study", x_axis_label="letters", y_axis_label="BIC less its best (higher is better)")
+    """Each kind of model's BIC against its size, with a column for each set."""
+    plot = new_figure("bic study", x_axis_label="letters", y_axis_label="BIC (higher is better)")
     items, marks = [], []
     for (kind, table), colour in zip(curves.items(), palette.SERIES, strict=False):
         for (name, values), dash in zip(table.items(), ["solid", "dashed", "dotted"], strict=False):
             sizes = values.index.astype(int).to_numpy()
             columns = {
                 "size": sizes,
-                "below": (values - values.max()).to_numpy(),
                 "bic": values.to_numpy(),
                 "curve": [f"{kind}, {name}"] * len(sizes),
             }
-            line = plot.line("size", "below", source=columns, color=colour, line_width=2, line_dash=dash)
-            marks.append(plot.scatter("size", "below", source=columns, color=colour, size=5))
-            plot.scatter([sizes[values.argmax()]], [0], marker="star", size=15, color=colour)
+            line = plot.line("size", "bic", source=columns, color=colour, line_width=2, line_dash=dash)
+            marks.append(plot.scatter("size", "bic", source=columns, color=colour, size=5))
+            plot.scatter([sizes[values.argmax()]], [values.max()], marker="star", size=15, color=colour)
             items += [LegendItem(label=kind, renderers=[line])] if dash == "solid" else []
     paper = plot.vspan([PAPER_SIZE], line_color=palette.NEUTRAL, line_dash="dotted", line_width=2)
     items.append(LegendItem(label=f"the paper's {PAPER_SIZE}", renderers=[paper]))
     plot.add_layout(Legend(items=items, ncols=2, location="top_left", **_LEGEND), "below")
-    plot.y_range = Range1d(-6_000, 400)
-    plot.yaxis.formatter = NumeralTickFormatter(format="0,0")
+    plot.yaxis.formatter = NumeralTickFormatter(format="0a")
     plot.add_tools(HoverTool(renderers=marks, tooltips=[("", "@curve"), ("letters", "@size"), ("BIC", "@bic{0,0}")]))
     return plot
 

@@ -17,7 +17,7 @@ AXIS_TITLES = {
     "P4": "P4: atom 4 above the plane of the others (Å)",
 }
 _TEXT = {"text_font": {"value": FONT}, "text_baseline": "middle", "text_font_style": "bold"}
-_CELL = np.array([11.6, 11.6])  # Angstrom.
+_CELL = np.array([11.6, 10.2])  # Angstrom.
 _DRAWS = 14
 _TILT = np.radians(38)  # About the middle bond, so that the last atom's height over the plane shows.
 _VIEW = np.array([[1, 0, 0], [0, np.cos(_TILT), np.sin(_TILT)], [0, -np.sin(_TILT), np.cos(_TILT)]])
@@ -82,10 +82,10 @@ class Gallery:
 
     def show(self, model: hs.HMM) -> None:
         count, colours, table = len(model.states), palette.state_colours(model), hs.letter_table(model)
-        rows, columns = np.divmod(np.arange(count), int(np.ceil(np.sqrt(1.5 * count))))
+        rows, columns = np.divmod(np.arange(count), int(np.ceil(np.sqrt(1.2 * count))))
         self._centres = centres = np.column_stack([columns, -rows]) * _CELL
         shapes = hs.letter_shapes(model, _DRAWS if count <= 100 else 0) @ _VIEW.T
-        flat = shapes[..., :2] + (centres + np.array([1.9, 0.4]))[:, None, None]
+        flat = shapes[..., :2] + (centres + np.array([1.9, 0.1]))[:, None, None]
         corners = centres + np.array([-0.44, -0.34]) * _CELL
         self._cells.data = {
             "x": centres[:, 0],

@@ -27,7 +27,7 @@ class AlphabetStudy(Section):
         curves = {name.removeprefix(BIC_PREFIX): frame for name, frame in frames.items() if name.startswith(BIC_PREFIX)}
         sizes = Card(
             "How many letters?",
-            "Two disjoint sets of 57,000 fragments, solid and dashed. A star marks each curve's best.",
+            "Two disjoint sets of 57,000 fragments, solid and dashed. Stars mark the best size tried.",
             charts.bic_figure(curves),
             table=lambda: pd.concat(curves, names=["model", "letters"]),
         )
