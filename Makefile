@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full lint bench screenshots browser
+.PHONY: run test test-full lint bench screenshots schema browser
 
 run: .venv/installed
 	$(BIN)/panel serve explorer $(ARGS)
@@ -23,6 +23,9 @@ bench: .venv/installed-bench browser
 
 screenshots: browser
 	$(BIN)/python -m tests.browser.screenshots
+
+schema: .venv/installed
+	$(BIN)/python -c "import json, hmmscope; print(json.dumps(hmmscope.model_schema(), indent=1))" > docs/model.schema.json
 
 model-%: .venv/installed
 	cd assets && ../$(BIN)/python -m recipes.$(subst -,_,$*)

@@ -1,5 +1,6 @@
 from .alphabet import Alphabet as Alphabet
 from .analysis.evaluation import Evaluation as Evaluation
+from .api.alphabet_sweep import alphabet_sweep as alphabet_sweep
 from .api.alphabets import card_frame as card_frame
 from .api.alphabets import descriptors as descriptors
 from .api.alphabets import is_structural_alphabet as is_structural_alphabet
@@ -31,6 +32,10 @@ from .api.context_comparison import stored_context_comparison as stored_context_
 from .api.discriminative import fit_discriminative as fit_discriminative
 from .api.encoding import true_classes as true_classes
 from .api.evaluation import evaluate as evaluate
+from .api.exchange import format_model as format_model
+from .api.exchange import from_hmmlearn as from_hmmlearn
+from .api.exchange import model_schema as model_schema
+from .api.exchange import to_hmmlearn as to_hmmlearn
 from .api.exercises import Exercise as Exercise
 from .api.exercises import exercise as exercise
 from .api.families import consensus as consensus
@@ -52,6 +57,7 @@ from .api.files import read as read
 from .api.files import save as save
 from .api.files import stream as stream
 from .api.folders import read_all as read_all
+from .api.growth import pruned as pruned
 from .api.inference import decode as decode
 from .api.inference import decode_stream as decode_stream
 from .api.inference import log_likelihood as log_likelihood
@@ -84,6 +90,7 @@ from .api.selection import Selection as Selection
 from .api.selection import parse_search as parse_search
 from .api.selection import select as select
 from .api.selection import stored_search as stored_search
+from .api.topology import segment_table as segment_table
 from .api.tracks import Tracks as Tracks
 from .api.tracks import tracks as tracks
 from .api.training import fit as fit

@@ -7,13 +7,13 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 
-import hmmscope as hs
+from hmmscope.api.files import parse_models
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer import lesson_text, links, pages
 from hmmscope_explorer.catalog import Catalog
 from hmmscope_explorer.store import LINKED, Store
 from hmmscope_explorer.views import Page, View, set_objects
-from hmmscope_explorer.widgets.controls import upload
+from hmmscope_explorer.widgets.controls import upload_several
 from hmmscope_explorer.widgets.layout import stack
 from hmmscope_explorer.widgets.prose import Prose, action, html
 
@@ -72,11 +72,11 @@ class Explorer:
         self._models = mui.Select(
             label="Model", size="small", width=190, margin=(8, 8, 0, 0), theme_config=_HEADER_THEME
         )
-        own = upload(
+        own = upload_several(
             store,
             "Open model",
-            lambda content, name: store.use_model(hs.parse_model(content, name)),
-            "A model file",
+            lambda files: store.use_model(parse_models(files)),
+            "A model file, or transition and emission tables as CSV, TSV or Excel",
             margin=(8, 4, 0, 0),
             theme_config=_HEADER_THEME,
         )

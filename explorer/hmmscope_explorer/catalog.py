@@ -30,17 +30,21 @@ class Catalog:
         return self.own_models.get(name) or hs.load(name)
 
 
-def _files(folder: Path | None, pattern: str) -> list[Path]:
+def _files(folder: Path | None, *suffixes: str) -> list[Path]:
     if folder is not None and not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
-    return sorted(path for path in folder.glob(pattern) if not path.name.startswith(".")) if folder else []
+    return (
+        sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] not in ".~")
+        if folder
+        else []
+    )
 
 
 @cache
 def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Catalog:
-    lesson_files = [*_files(ASSETS / "lessons", "*.md"), *_files(lessons, "*.md")]
+    lesson_files = [*_files(ASSETS / "lessons", ".md"), *_files(lessons, ".md")]
     return Catalog(
-        {path.stem: hs.load(path) for path in _files(models, "*.json")},
+        {path.stem: hs.load(path) for path in _files(models, ".json", ".csv", ".tsv", ".xlsx")},
         {lesson.name: lesson for lesson in map(read_lesson, lesson_files)},
     )
 

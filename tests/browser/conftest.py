@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import sync_playwright
 from tests.browser import chromium
@@ -22,5 +24,5 @@ def visitor(browser, server):
     tab, seen = Visitor(browser, server.url), len(server.output())
     yield tab
     tab.context.close()
-    assert tab.problems == []
+    assert not tab.problems, re.sub(r"http\S+", "", tab.problems[0])
     assert "Traceback" not in server.output()[seen:], server.output()[seen:]

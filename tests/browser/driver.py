@@ -108,7 +108,7 @@ class Visitor:
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=re.compile(f"^{re.escape(label)}")).first.click()
-        self.page.get_by_role("option", name=option, exact=isinstance(option, str)).first.click()
+        self.page.get_by_role("menuitem", name=option, exact=isinstance(option, str)).first.click()
 
     def type(self, label, text):
         field = self.page.get_by_label(label, exact=True).first

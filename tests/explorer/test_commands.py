@@ -79,7 +79,7 @@ def test_unusable_input_gives_one_message_and_loses_nothing(run, tmp_path, argum
 
 def test_decode_imports_nothing_heavy():
     script = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); "
- "from hmmscope_explorer.cli.main import main; main()"
+    script += "from hmmscope_explorer.cli.main import main; main()"
     result = subprocess.run(
         [sys.executable, "-c", script, "decode", "oss36", "-"], input="MKV", capture_output=True, text=True
     )

@@ -17,6 +17,11 @@ def chains(model: HMM) -> Groups:
     ties = getattr(model.emissions, "ties", None)
     keys = list(zip(model.labels, range(len(model.states)) if ties is None else ties.tolist(), strict=True))
     runs = [tuple(run) for _, run in groupby(range(len(keys)), keys.__getitem__)]
+    for at in range(len(runs) - 1, 0, -1):  # A helix's caps and core are tied apart, but are one chain.
+        before, after = runs[at - 1], runs[at]
+        is_linked = model.labels[before[0]] == model.labels[after[0]] and model.transitions[before[-1], after[0]] > 0
+        if is_linked and len(before) > 1 and len(after) > 1:
+            runs[at - 1 : at + 1] = [before + after]
     return tuple(group for run in runs for group in ([run] if len(run) >= _SHORTEST_CHAIN else zip(run)))
 
 

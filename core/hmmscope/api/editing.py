@@ -1,9 +1,7 @@
 """Small changes to a small model. Each gives a new model, and leaves the old one as it was."""
 
-import re
 import string
 from collections.abc import Collection
-from fractions import Fraction
 from itertools import count
 
 import numpy as np
@@ -15,21 +13,6 @@ from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
 
 MOST_STATES, MOST_SYMBOLS = 8, 20
-_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
-
-
-def parse_number(text: str) -> float:
-    """A probability as people type it: 0.25, .25, 0,25, 25%, 1/4 or 2.5e-1."""
-    cleaned = "".join(text.split()).replace(",", ".")
-    parts = cleaned.removesuffix("%").split("/")
-    if (
-        len(parts) > 2
-        or not all(len(part) < 40 and _NUMBER.fullmatch(part) for part in parts)
-        or (parts[1:] and not float(parts[1]))
-    ):
-        raise InputError(f"{text[:40]!r} is not a probability. Write it like 0.25, 25% or 1/4.")
-    value = Fraction(parts[0]) / Fraction([*parts, "1"][1]) / (100 if cleaned.endswith("%") else 1)
-    return float(min(value, Fraction(10**300)))
 
 
 def is_editable(model: HMM) -> bool:

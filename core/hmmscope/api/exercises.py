@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmscope.api.editing import parse_number
 from hmmscope.api.sampling import generator
 from hmmscope.api.trellis import Trellis, trellis
 from hmmscope.errors import InputError, listing
+from hmmscope.io.numbers import parse_number
 from hmmscope.model.hmm import HMM
 
 KINDS = ("forward", "viterbi", "posterior")

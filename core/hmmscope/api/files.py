@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
-from hmmscope.io import model_file, outputs, sequences
+from hmmscope.io import grids, model_file, outputs, sequences
+from hmmscope.io.model_tables import model_from_grids
 from hmmscope.io.reading import read_records
 from hmmscope.io.saving import write_atomically
 from hmmscope.io.source import Source, unpacked
@@ -31,17 +32,23 @@ def bundled_models() -> list[str]:
 
 
 @contextmanager
-def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")) -> Iterator[Source]:
-    """A file as text. `-` is standard input."""
+def _blocks(path: FilePath, limit: float) -> Iterator[tuple[Iterator[bytes], str]]:
     if path == "-":
-        yield Source(unpacked(sys.stdin.buffer, "standard input", limit), "standard input", model)
+        yield unpacked(sys.stdin.buffer, "standard input", limit), "standard input"
         return
     try:
         stream = Path(path).open("rb", buffering=0)  # noqa: SIM115
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
     with stream:
-        yield Source(unpacked(stream, Path(path).name, limit), Path(path).name, model)
+        yield unpacked(stream, Path(path).name, limit), Path(path).name
+
+
+@contextmanager
+def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")) -> Iterator[Source]:
+    """A file as text. `-` is standard input."""
+    with _blocks(path, limit) as (blocks, name):
+        yield Source(blocks, name, model)
 
 
 def in_memory(content: bytes | str, name: str, model: HMM | None = None) -> Source:
@@ -54,25 +61,45 @@ def _bundled(name: str) -> HMM:
     return model_file.from_text((ASSETS / "models" / f"{name}.json").read_text(encoding="utf-8"), name)
 
 
-def load(model: FilePath) -> HMM:
-    """A bundled model by its name, or a model file by its path. Write `./casino` for a file named like a bundled one.
+def load(model: FilePath, *more: FilePath) -> HMM:
+    """A bundled model by its name, or a model by its path. Write `./casino` for a file named like a bundled one.
+
+    The file is a model file, or holds tables as CSV, TSV or an Excel workbook. Tables may be spread over `more` files.
 
     >>> load("casino").states
     ('fair', 'loaded')
     """
-    if model in bundled_models():
+    if not more and model in bundled_models():
         return _bundled(model)
-    if model != "-" and not os.path.lexists(model):
+    if not more and model != "-" and not os.path.lexists(model):
         raise InputError(f"{model} is neither a file nor a bundled model ({listing(bundled_models(), 20)}).")
-    with opened(model, limit=LARGEST_UNPACKED) as source:
-        loaded = model_file.from_text(source.text(), source.name)
+    contents = []
+    for path in (model, *more):
+        with _blocks(path, LARGEST_UNPACKED) as (blocks, name):
+            contents.append((b"".join(blocks), name))
+    loaded = parse_models(contents)
     loaded.announce_notes()
     return loaded
 
 
+def parse_models(files: Sequence[tuple[bytes | str, str]]) -> HMM:
+    """One model from the (contents, name) of each of its files."""
+    found: list[grids.Grid] = []
+    for content, name in files:
+        if isinstance(content, bytes) and grids.is_workbook(content):
+            found += grids.workbook_grids(content, name)
+        elif (source := in_memory(content, name)).head.lstrip()[:1] in "{[" or ".json" in name.lower():
+            if len(files) > 1:
+                raise InputError(f"{name} is a whole model file, so it cannot be combined with others.")
+            return model_file.from_text(source.text(), name)
+        else:
+            found += grids.text_grids(source)
+    return model_from_grids(found, files[0][1].split(".")[0] or "model")
+
+
 def parse_model(content: bytes | str, name: str = "model") -> HMM:
-    """A model from the contents of a model file. Corrections are in its `notes`."""
-    return model_file.from_text(in_memory(content, name).text(), name)
+    """`load`, for contents that are already in memory. Corrections are in the model's `notes`."""
+    return parse_models([(content, name)])
 
 
 def model_text(model: HMM) -> str:

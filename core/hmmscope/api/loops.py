@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hmmscope import notebook
 from hmmscope.analysis.correspondence import Correspondence, correspondence_analysis
 from hmmscope.analysis.segments import count_loop_states, find_segments
 from hmmscope.api.encoding import Sequences, class_mask, encode, listed, packed_classes
@@ -69,6 +70,15 @@ class Loops:
                 "contribution 1": shares[0],
                 "contribution 2": shares[1],
             }
+        )
+
+    def _repr_html_(self) -> str:
+        rows = ([state, *counts] for state, counts in zip(self.states, self.counts.tolist(), strict=True))
+        inertia = ", ".join(f"{share:.0%}" for share in self.inertia)
+        return notebook.block(
+            f"Loops of {self.loop_class}",
+            f"Inertia by axis: {inertia}",
+            notebook.table(["state", *self.loop_types], rows),
         )
 
 

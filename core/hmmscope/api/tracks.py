@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hmmscope import notebook
 from hmmscope.api.encoding import encode, true_classes
 from hmmscope.api.inference import decode, decode_stream, posteriors
 from hmmscope.api.sampling import sample_paths
@@ -54,6 +55,15 @@ class Tracks:
         states = self.decodings["viterbi" if self.model.decoder == "viterbi" else "posterior-viterbi"].states
         assert states is not None
         return states
+
+    def _repr_html_(self) -> str:
+        rows = [
+            self.main.symbols,
+            *([self.model.classes[at] for at in each.classes[:1000]] for each in self.decodings.values()),
+        ]
+        return notebook.block(
+            self.main.id, f"Symbols, then labels by {', '.join(self.decodings)}", notebook.aligned(rows)
+        )
 
     def table(self) -> "pd.DataFrame":
         """A row for each position, with its labels and its class and state posteriors."""

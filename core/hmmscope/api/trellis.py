@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hmmscope import notebook
 from hmmscope.api.encoding import encode
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.chain import Chain
@@ -108,6 +109,11 @@ class Trellis:
         terms = [Term(at, tuple(factors[:, at].tolist()), float(totals[at])) for at in order[:most].tolist()]
         rest = float(combine.reduce(totals[order[most:]], initial=-np.inf))
         return Working(terms, len(order[most:]), rest, float(combine.reduce(totals)), emission, value)
+
+    def _repr_html_(self) -> str:
+        rows = ([name, *row] for name, row in zip(self.nodes, self.tables["forward"][:50].T.tolist(), strict=True))
+        note = f"Forward values as natural logs. Log-likelihood {self.log_likelihood:.3f}. {self.problem}"
+        return notebook.block("Trellis", note, notebook.table(["state", *self.symbols], rows))
 
     def frame(self, algorithm: str) -> "pd.DataFrame":
         """A table as it is drawn: a row for each node and a column for each position."""

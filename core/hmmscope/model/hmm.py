@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, JsonValue
 
+from hmmscope import notebook
 from hmmscope.alphabet import Alphabet
 from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
 from hmmscope.model.card import Card
@@ -159,6 +160,12 @@ class HMM:
         for note in self.notes:
             warnings.warn(note, InputNote, stacklevel=4)
 
+    def noting(self, notes: Sequence[str]) -> "HMM":
+        """A copy with further notes on how its input was read."""
+        noted = self.with_()
+        noted.__dict__["notes"] = (*notes, *self.notes)
+        return noted
+
     def with_(self, **changes: Any) -> "HMM":
         """A copy with some attributes replaced."""
         return replace(self, **changes)
@@ -232,6 +239,21 @@ class HMM:
 
     def __hash__(self) -> int:
         return hash((self.name, self.states))
+
+    def _repr_html_(self) -> str:
+        columns, values, _ = self.emissions.display()
+        steps = zip(self.states, self.labels, self.start.tolist(), self.transitions.tolist(), strict=True)
+        return notebook.block(
+            self.name,
+            f"{len(self.states)} states. {self.card.title}",
+            notebook.table(
+                ["state", "class", "start", *(f"to {name}" for name in self.states)],
+                ([*first, *row] for *first, row in steps),
+            ),
+            notebook.table(
+                ["emits", *columns], ([name, *row] for name, row in zip(self.states, values.tolist(), strict=True))
+            ),
+        )
 
     def __repr__(self) -> str:
         return f"<HMM {self.name}: {len(self.states)} states, classes {listing(self.classes)}, {self.emissions.family}>"

@@ -1,5 +1,6 @@
 """What all figures share."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -88,6 +89,15 @@ class NamedAxis:
             self._axis.ticker.ticks = list(range(0, len(names), -(-len(names) // 120) or 1))
 
 
+def once_a_frame(code: str, **arguments: Any) -> CustomJS:
+    """JavaScript that runs once before the next frame, however many changes call for it.
+
+    Bokeh reads a changed source in several asynchronous steps, and fails if the source changes size in between.
+    """
+    flag = f"{next(iter(arguments))}.waiting{zlib.crc32(code.encode())}"
+    return CustomJS(args=arguments, code=f"{flag} ||= requestAnimationFrame(() => {{ {flag} = 0\n{code}\n}})")
+
+
 def on_rescale(plot: Any, code: str, follows_ranges: bool = True, **arguments: Any) -> CustomJS:
     """Run JavaScript whenever the pixels to a data unit, given to it as `across` and `down`, may have changed."""
     prelude = """
@@ -98,7 +108,7 @@ def on_rescale(plot: Any, code: str, follows_ranges: bool = True, **arguments: A
     if (!isFinite(across) || !isFinite(down)) return
     const quietly = (model, values) => model.setv(values, {sync: false})
     """
-    callback = CustomJS(args={"plot": plot, **arguments}, code=prelude + code)
+    callback = once_a_frame(prelude + code, plot=plot, **arguments)
     ranges = [(plot.x_range, "start"), (plot.x_range, "end"), (plot.y_range, "start")] if follows_ranges else []
     for model, name in [(plot, "inner_width"), (plot, "inner_height"), *ranges]:
         model.js_on_change(name, callback)

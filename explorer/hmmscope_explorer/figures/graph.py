@@ -2,16 +2,26 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
-from bokeh.models import CDSView, ColumnDataSource, CustomJS, CustomJSFilter, HoverTool, Range1d, Slider
+from bokeh.models import ColumnDataSource, HoverTool, Range1d, Slider
 
 import hmmscope as hs
 from hmmscope.analysis import folding
 from hmmscope.analysis.graph import DEFAULT_THRESHOLD
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import (
+    FONT,
+    empty_source,
+    inked,
+    new_figure,
+    on_rescale,
+    on_tap,
+    once_a_frame,
+    set_rows,
+)
 from hmmscope_explorer.figures.graph_data import WEAKEST_DRAWN, GraphData, choose_groups
 
 _ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
@@ -27,16 +37,41 @@ quietly(plot.x_range, {start: (left + right - width / scale) / 2, end: (left + r
 quietly(plot.y_range, {start: (bottom + top - height / scale) / 2, end: (bottom + top + height / scale) / 2})
 const pixels = (size) => `${Math.min(size * scale, 22).toFixed(1)}px`
 for (const source of sized) source.data.font = Array.from(source.data.text_size, pixels)
-edges.data.pixels = Array.from(edges.data.width, (size) => Math.max(size * Math.min(scale, 40), 0.7))
 quietly(small, {text_font_size: {value: `${Math.min(0.72 * scale, 16).toFixed(1)}px`}})
-for (const source of [...sized, edges]) source.change.emit()
+for (const source of sized) source.change.emit()
+extent.pixels = Math.min(scale, 40)
+choose.execute(plot)
 """
-_SHOWN = """
-const {probability, kept, source: from, target: to} = source.data
-const node = chosen.data.node[0]
-const touches = (at) => from[at] === node || to[at] === node
-return Array.from(probability, (p, at) => (p > slider.value || kept[at]) && (!only || touches(at)))
+# The browser holds all arrows, and copies those on show into the sources that are drawn.
+_CHOOSE_ARROWS = """
+const {probability, kept, source: from, target: to} = edges.data, node = chosen.data.node[0]
+const copy = (source, rows) => {
+  const columns = Object.entries(edges.data).map(([key, column]) => [key, rows.map((at) => column[at])])
+  const data = Object.fromEntries(columns)
+  data.pixels = data.width.map((width) => Math.max(width * (extent.pixels ?? 15), 0.7))
+  source.setv({data}, {sync: false})
+}
+const rows = [...probability.keys()].filter((at) => probability[at] > slider.value || kept[at])
+const [data, threshold, pixels] = shown.madeFrom ?? []
+if (data !== edges.data || threshold !== slider.value || pixels !== extent.pixels) copy(shown, rows)
+shown.madeFrom = [edges.data, slider.value, extent.pixels]
+copy(lit, rows.filter((at) => from[at] === node || to[at] === node))
 """
+_EDGE_COLUMNS = (
+    "xs",
+    "ys",
+    "head_xs",
+    "head_ys",
+    "x",
+    "y",
+    "probability",
+    "width",
+    "alpha",
+    "kept",
+    "source",
+    "target",
+    "text",
+)
 
 
 def _cached_data(model: hs.HMM) -> dict[Any, GraphData]:
@@ -68,23 +103,9 @@ class StateGraph:
         self.data: GraphData | None = None
         self._aspect, self._colouring = aspect, ""
         self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1]})
+        self._drawings = count()
         self._boxes = empty_source("left", "bottom", "right", "top", "colour")
-        self._edges = empty_source(
-            "xs",
-            "ys",
-            "head_xs",
-            "head_ys",
-            "x",
-            "y",
-            "probability",
-            "width",
-            "alpha",
-            "kept",
-            "source",
-            "target",
-            "text",
-            "pixels",
-        )
+        self._edges = empty_source(*_EDGE_COLUMNS)
         self.nodes = empty_source(
             "x",
             "y",
@@ -111,30 +132,16 @@ class StateGraph:
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
         plot.quad(source=self._boxes, color="colour", fill_alpha=0.07, line_alpha=0.8, line_width=1.5, border_radius=8)
         plot.circle("x", "y", "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.6, line_color=None)
-        filters = [
-            CustomJSFilter(args={"slider": self.threshold, "chosen": self.chosen, "only": only}, code=_SHOWN)
-            for only in (False, True)
-        ]
-        views = [CDSView(filter=each) for each in filters]
+        shown, lit = (empty_source(*_EDGE_COLUMNS, "pixels", name=f"graph {name}") for name in ("arrows", "lit arrows"))
         lines = []
-        for view, colour, alpha in zip(views, (palette.NEUTRAL, palette.HIGHLIGHT), ("alpha", 1.0), strict=True):
-            lines.append(
-                plot.multi_line(
-                    "xs", "ys", source=self._edges, view=view, color=colour, alpha=alpha, line_width="pixels"
-                )
-            )
-            plot.patches(
-                "head_xs",
-                "head_ys",
-                source=self._edges,
-                view=view,
-                fill_color=colour,
-                fill_alpha=alpha,
-                line_color=None,
-            )
-        refilter = CustomJS(args={"filters": filters}, code="for (const each of filters) each.change.emit()")
-        self.threshold.js_on_change("value", refilter)
-        self.chosen.js_on_change("data", CustomJS(args={"filters": filters[1:]}, code=refilter.code))
+        for source, colour, alpha in ((shown, palette.NEUTRAL, "alpha"), (lit, palette.HIGHLIGHT, 1.0)):
+            lines.append(plot.multi_line("xs", "ys", source=source, color=colour, alpha=alpha, line_width="pixels"))
+            plot.patches("head_xs", "head_ys", source=source, fill_color=colour, fill_alpha=alpha, line_color=None)
+        parts = {"edges": self._edges, "shown": shown, "lit": lit, "chosen": self.chosen, "extent": self._extent}
+        choose = once_a_frame(_CHOOSE_ARROWS, slider=self.threshold, **parts)
+        self.threshold.js_on_change("value", choose)
+        for source in (self.chosen, self._edges):
+            source.js_on_change("data", choose)
         inked(plot.circle("x", "y", "radius", source=self._rings, fill_color="fill", line_width=1))
         inked(plot.patches("xs", "ys", source=self._marks, fill_color=palette.GREEN, line_width=0.5))
         nodes = inked(plot.circle("x", "y", 1.0, source=self.nodes, fill_color="fill", line_width=1))
@@ -150,7 +157,7 @@ class StateGraph:
             text_font_style="bold",
             visible=self._is_annotated,
         )
-        inked(text("x", "y", "text", source=self._edges, view=views[0], text_font_size="15px"))
+        inked(text("x", "y", "text", source=shown, text_font_size="15px"))
         inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
         tips = [
             ("state", "@name (@label)"),
@@ -172,11 +179,10 @@ class StateGraph:
             follows_ranges=False,
             extent=self._extent,
             sized=[self.nodes, self._captions],
-            edges=self._edges,
+            choose=choose,
             small=notes.glyph,
         )
-        for source in (self._extent, self.nodes, self._edges, self._captions):
-            source.js_on_change("data", fit)
+        self._extent.js_on_change("data", fit)
 
     def on_pick(self, pick: Callable[[str], None]) -> None:
         """Call `pick` with the name of a clicked state, or with nothing for a click beside them."""
@@ -220,7 +226,7 @@ class StateGraph:
 
     def _show_data(self, data: GraphData, colouring: str) -> None:
         self.data = data
-        self._edges.data = data.edges | {"pixels": [1.0] * len(data.edges["width"])}
+        self._edges.data = dict(data.edges)
         set_rows(
             self._boxes,
             [(*box, data.class_colours[data.labels.index(label)]) for label, box in data.layout.boxes.items()],
@@ -276,7 +282,11 @@ class StateGraph:
         set_rows(self._rings, rings)
         set_rows(self._marks, marks)
         set_rows(self._captions, [(*caption, "10px") for caption in captions])
-        self._extent.data = {"edges": [low[0] - 0.2, low[1] - (1.7 if items else 0.2), high[0] + 0.2, high[1] + 0.2]}
+        # Set last, and always anew: its change is what makes the browser size the text.
+        self._extent.data = {
+            "drawing": [next(self._drawings)] * 4,
+            "edges": [low[0] - 0.2, low[1] - (1.7 if items else 0.2), high[0] + 0.2, high[1] + 0.2],
+        }
 
     def forget_selection(self) -> None:
         """Make the next `show` send its selection even if unchanged, after the browser has drawn one of its own."""

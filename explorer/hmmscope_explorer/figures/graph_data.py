@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,7 @@ class GraphData:
         return (
             self.model.class_name(label)
             if self.model.labels.count(label) == len(group)
-            else f"{self.model.states[group[0]]}…"
+            else self.model.states[group[0]].rstrip("0123456789._") or label
         )
 
     @cached_property
@@ -135,7 +136,11 @@ class GraphData:
     def nodes(self) -> dict[str, Any]:
         places = self.layout.places
         neq = self.mixing @ self.facts["neq"]
-        texts = [name if len(name) <= 10 else name[:9] + "…" for name in self.names]
+        texts = [
+            "\n".join(wrap(name.replace("_", " "), 9, max_lines=2, placeholder="…")) if len(name) > 8 else name
+            for name in self.names
+        ]
+        widths = [max(map(len, text.split("\n"))) or 1 for text in texts]
         notes = [
             f"{'Neq ' * (len(texts) <= 3)}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
             for value, group in zip(neq, self.groups, strict=True)
@@ -146,7 +151,7 @@ class GraphData:
             "y": places[:, 1],
             "name": self.names,
             "text": texts,
-            "text_size": [min(0.86, 3.3 / len(text), 0.86 if len(texts) > 8 else 0.55) for text in texts],
+            "text_size": [min(0.86, 3.3 / width, 0.86 if len(texts) > 8 else 0.55) for width in widths],
             "text_y": places[:, 1] + [0.35 * (len(group) > 1) for group in self.groups],
             "label": [self.model.class_name(label) for label in self.labels],
             "neq": neq,

@@ -35,7 +35,9 @@ class Window(NamedTuple):
         step = 1 << max(0, int(np.ceil(np.log2(span / _COLUMNS))))
         reach = max(span, 400)
         start = int(min(max(first - reach, 0), length - 1)) // step * step
-        return cls(start, int(max(min(last + reach, length), start + 1)), step, span <= _MOST_LETTERS or length <= 600)
+        return cls(
+            start, int(max(min(last + reach, length), start + 1)), step, span <= _MOST_LETTERS or length <= _COLUMNS
+        )
 
     def serves(self, wanted: "Window", first: float, last: float, length: int) -> bool:
         margin = (last - first) / 4

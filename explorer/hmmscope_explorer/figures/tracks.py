@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from bokeh.events import RangesUpdate, SelectionGeometry
+from bokeh.events import SelectionGeometry
 from bokeh.models import (
     BasicTicker,
     BoxSelectTool,
@@ -51,9 +51,12 @@ quietly(runLabels, {data: marks})
 
 
 class TrackView:
-    """`figure` holds the tracks, and `overview` is the whole sequence with a handle on the part in view."""
+    """`figure` holds the tracks, and `overview` is the whole sequence with a handle on the part in view.
 
-    def __init__(self) -> None:
+    Unless `is_live`, there is no server to send more detail as the view moves.
+    """
+
+    def __init__(self, is_live: bool = True) -> None:
         self.data: TrackData | None = None
         self._window: Window | None = None
         self._numbers = empty_source("position", "number")
@@ -75,8 +78,8 @@ class TrackView:
         )
         self._draw(self.figure)
         self.overview = self._draw_overview()
-        for plot in (self.figure, self.overview):
-            plot.on_event(RangesUpdate, lambda _: self.refresh())
+        for end in ("start", "end") if is_live else ():
+            self.figure.x_range.on_change(end, lambda attr, old, new: self.refresh())
 
     def _draw(self, plot: Any) -> None:
         plot.grid.grid_line_color = None
@@ -190,7 +193,7 @@ class TrackView:
         self.figure.toolbar.active_drag = self._box if is_on else self._pan
 
     def show(self, tracks: hs.Tracks, keep_view: bool = False) -> None:
-        data = self.data = TrackData(tracks)
+        data, self.data = TrackData(tracks), None  # Nothing is sent until the view has been set.
         model, plot = tracks.model, self.figure
         labels = data.axis_labels()
         plot.yaxis[0].ticker.ticks, plot.yaxis[0].major_label_overrides = list(labels), labels
@@ -224,7 +227,7 @@ class TrackView:
             plot.x_range.update(
                 start=0.5, end=shown + 0.5, bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length)
             )
-        self._window = None
+        self.data, self._window = data, None
         self.refresh()
 
     def refresh(self) -> None:
@@ -256,7 +259,9 @@ class TrackView:
             view, length = self.figure.x_range, self.data.length
             span = min(max((view.end - view.start) * factor, 8), length)
             start = float(np.clip((centre or (view.start + view.end) / 2) - span / 2, 0.5, length + 0.5 - span))
+            data, self.data = self.data, None
             view.update(start=start, end=start + span)
+            self.data = data
             self.refresh()
 
     def point_at(self, position: int) -> None:
@@ -274,7 +279,7 @@ class TrackView:
 
 
 def track_figure(tracks: hs.Tracks) -> Any:
-    view = TrackView()
+    view = TrackView(is_live=False)
     view.show(tracks)
     view.zoom(np.inf)
     return view.figure

@@ -7,6 +7,7 @@ from typing import Any
 import hmmscope as hs
 from hmmscope.api import editing
 from hmmscope.errors import InputError
+from hmmscope.io.numbers import parse_number
 from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
@@ -103,9 +104,7 @@ class EditorTool(Tool):
             row, column = map(int, numbers)
             held = self._typed[1] if self._typed[0] == (kind, row) else set()
             self._typed = ((kind, row), held | {column})
-            self._apply(
-                lambda model: editing.set_probability(model, kind, row, column, editing.parse_number(text), held)
-            )
+            self._apply(lambda model: editing.set_probability(model, kind, row, column, parse_number(text), held))
 
     def _show(self) -> None:
         model = self.small_model

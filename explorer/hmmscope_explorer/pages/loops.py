@@ -7,6 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.api.loops import default_loop_class, has_stored_loops
+from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.base import on_tap, set_theme
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
@@ -37,6 +38,10 @@ class LoopsPage(Page):
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
+        if is_topology_model(model):
+            return (
+                "This model limits its segments' lengths, so no path follows real labels exactly, as this page needs."
+            )
         if len(model.classes) < 2:
             return "A loop is a run of one class between other classes, and this model has only one class."
         if not _classes_with_choice(model):

@@ -49,10 +49,17 @@ class ModelPage(Page):
         self.details, self.summary, self._about = (Prose(on_action=self._pick) for _ in range(3))
         self._state_card = Card("State", "", self.details)
         self._state_card.styles |= {"flex": "none", "min-height": "186px"}
-        save = controls.download(
-            store, "Save model file", "model.json", lambda: [hs.model_text(store.model)], align="start"
-        )
-        self._about_card = Card("About", "", self._about, save)
+        save = controls.download(store, "Save model file", "model.json", lambda: [hs.model_text(store.model)])
+        graphs = [
+            controls.download(
+                store,
+                f"Save graph as {title}",
+                f"model.{title.lower()}",
+                lambda title=title: [hs.format_model(store.model, title.lower(), self.threshold)],
+            )
+            for title in ("GraphML", "DOT")
+        ]
+        self._about_card = Card("About", "", self._about, toolbar(save, *graphs))
         matrix = Card(
             "Transitions",
             "The chance of stepping from a row's state to a column's. Each row adds up to 1.",

@@ -77,27 +77,37 @@ def upload(
     store: "Store", label: str, take: Callable[[bytes, str], object], what: str, **details: Any
 ) -> mui.FileInput:
     """Hands a file's bytes and name to `take`. If that raises `InputError`, the visitor is told and nothing changes."""
+    return upload_several(store, label, lambda files: take(*files[0]), what, **{"multiple": False} | details)
+
+
+def upload_several(
+    store: "Store", label: str, take: Callable[[list[tuple[bytes, str]]], object], what: str, **details: Any
+) -> mui.FileInput:
     limit = f"{LARGEST_UPLOAD >> 20} MB"
     # The browser's own refusal says too little, so it only stops files that are far too large to send.
-    widget = mui.FileInput(
-        label=label,
-        uploaded_label=label,
-        description=f"{what}, up to {limit}, gzipped or not.",
-        max_file_size=4 * LARGEST_UPLOAD,
-        **_BUTTON | details,
-    )
+    options = {
+        "multiple": True,
+        "max_total_file_size": 4 * LARGEST_UPLOAD,
+        "description": f"{what}. Up to {limit}, gzipped or not.",
+    }
+    widget = mui.FileInput(label=label, uploaded_label=label, **_BUTTON | options | details)
 
     def arrived(event: Any) -> None:
         if event.new is None:
             return
-        content, name = event.new, str(widget.filename)
+        contents, names = (each if isinstance(each, list) else [each] for each in (event.new, widget.filename))
         widget.value = None  # Frees the bytes, and lets the same file be sent again.
         with store.reporting():
-            if len(content) > LARGEST_UPLOAD:
+            if sum(map(len, contents)) > LARGEST_UPLOAD:
                 raise InputError(
-                    f"{name} is larger than {limit}, the limit for an upload. Gzip it, or use the command line."
+                    f"{names[0]} is over {limit}, the limit for an upload. Gzip it, or use the command line."
                 )
-            take(content.encode() if isinstance(content, str) else content, name)
+            take(
+                [
+                    (content.encode() if isinstance(content, str) else content, str(name))
+                    for content, name in zip(contents, names, strict=True)
+                ]
+            )
 
     widget.param.watch(arrived, "value")
     return widget

@@ -6,6 +6,7 @@ from tests.enumeration import Enumeration, random_model, symbol_weights
 import hmmscope as hs
 from hmmscope.api import editing
 from hmmscope.api.exercises import KINDS
+from hmmscope.io.numbers import parse_number
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -93,4 +94,4 @@ def test_states_and_symbols_come_and_go():
 @pytest.mark.parametrize("text", ["", "abc", "1/0", "1/2/3", "-0.1", "nan", "1e99999"])
 def test_not_a_probability(text):
     with pytest.raises(hs.InputError):
-        editing.parse_number(text)
+        parse_number(text)

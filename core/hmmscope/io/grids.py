@@ -1,0 +1,85 @@
+"""CSV, TSV and Excel files as grids of text."""
+
+import csv
+import datetime
+import io
+import zipfile
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from hmmscope.errors import MOST_STATES, InputError
+from hmmscope.io.source import Source
+
+_MOST_ROWS, _MOST_COLUMNS = 3 * MOST_STATES, 16_384
+_MOST_CELLS = 5_000_000
+_LARGEST_WORKBOOK = 200_000_000  # Unpacked.
+
+
+class Grid(NamedTuple):
+    """Rows of equal length. `name` is the file's, with the sheet's."""
+
+    name: str
+    rows: list[list[str]]
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, datetime.date):
+        return cell.strftime("%d-%b")  # As a CSV file would have it. The caller explains what went wrong.
+    return "" if cell is None else " ".join(str(cell).split())
+
+
+def _side_by_side(name: str, cells: Iterator[tuple[object, ...] | list[str]]) -> Iterator[Grid]:
+    """A sheet's grids, which empty columns keep apart."""
+    rows, size = [], 0
+    for row in islice(cells, 100 * _MOST_ROWS):
+        texts = list(map(_text, row))
+        while texts and not texts[-1]:
+            texts.pop()
+        rows.append(texts)
+        size += len(row)
+        if size > 4 * _MOST_CELLS or (texts and len(rows) > _MOST_ROWS) or len(texts) > _MOST_COLUMNS:
+            raise InputError(f"{name} is too large to be a model's tables. Use a model file.")
+    rows = rows[:_MOST_ROWS]
+    used = {column for row in rows for column, cell in enumerate(row) if cell}
+    if len(used) * len(rows) > 4 * _MOST_CELLS:
+        raise InputError(f"{name} is too large to be a model's tables. Use a model file.")
+    for is_used, run in groupby(range(max(used, default=-1) + 1), used.__contains__):
+        if is_used:
+            columns = list(run)
+            yield Grid(name, [[row[column] if column < len(row) else "" for column in columns] for row in rows])
+
+
+def workbook_grids(content: bytes, name: str) -> list[Grid]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(each.file_size for each in archive.infolist()) > _LARGEST_WORKBOOK:
+                raise InputError(
+                    f"{name} holds more than {_LARGEST_WORKBOOK // 10**6} MB once unpacked, which is the limit."
+                )
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        grids = []
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()
+            grids += _side_by_side(f"{name}, sheet {sheet.title}", sheet.iter_rows(values_only=True))
+        return grids
+    except InputError:
+        raise
+    except Exception:  # A damaged workbook can fail anywhere in the zip and XML readers.
+        raise InputError(f"{name} is not an Excel workbook that can be read. Save it as .xlsx or as CSV.") from None
+
+
+def text_grids(source: Source) -> list[Grid]:
+    lines = [line for line in source.lines() if not line.startswith("#")]
+    # Where commas are decimal points they outnumber the true separator, so they are the last resort.
+    separator = next((mark for mark in "\t;|" if sum(mark in line for line in lines) >= 2), ",")
+    try:
+        return list(_side_by_side(source.name, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+    except csv.Error as error:
+        raise InputError(f"{source.name} cannot be read as a table: {error}.") from None

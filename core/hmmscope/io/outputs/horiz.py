@@ -1,0 +1,26 @@
+"""PSIPRED's horizontal format: blocks of 60 residues, with a confidence from 0 to 9."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from hmmscope.inference.decoders import Decoding
+from hmmscope.io.psipred import ORDER, three_classes
+
+SUFFIX = ".horiz"
+NEEDS_POSTERIORS = True
+
+_WIDTH = 60
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    for each in decodings:
+        labels, posteriors = three_classes(each)
+        chosen = np.eye(3, dtype=bool)[[ORDER.index(label) for label in labels]]
+        lead = posteriors[chosen] - np.where(chosen, 0, posteriors).max(axis=1)
+        confidence = "".join(map(str, np.clip(10 * lead, 0, 9).astype(int).tolist()))
+        yield f"# PSIPRED HFORMAT (hmmscope) {' '.join(each.id.split())}\n"
+        for first in range(0, len(labels), _WIDTH):
+            part = slice(first, first + _WIDTH)
+            ruler = "".join(f"{at:10d}" for at in range(first + 10, min(part.stop, len(labels)) + 1, 10))
+            yield f"\nConf: {confidence[part]}\nPred: {labels[part]}\n  AA: {each.sequence[part]}\n      {ruler}\n\n"

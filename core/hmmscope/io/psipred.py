@@ -1,0 +1,21 @@
+"""What PSIPRED's two formats share."""
+
+import numpy as np
+
+from hmmscope.errors import InputError, listing
+from hmmscope.inference.decoders import Decoding
+from hmmscope.protein.labels import STRUCTURE_NAMES
+
+ORDER = "CHE"
+
+
+def three_classes(decoding: Decoding) -> tuple[str, np.ndarray]:
+    """The labels, and the (positions, 3) posteriors of coil, helix and strand. Turns count as coil."""
+    model = decoding.model
+    if not set(model.classes) <= STRUCTURE_NAMES.keys() or model.alphabet is None or model.alphabet.kind != "protein":
+        raise InputError(
+            f"PSIPRED's formats hold a protein's H, E and C, but this model's classes are {listing(model.classes)}."
+        )
+    assert decoding.class_posteriors is not None
+    merging = np.eye(3)[[ORDER.index(label.replace("T", "C")) for label in model.classes]]
+    return decoding.labels.replace("T", "C"), decoding.class_posteriors @ merging

@@ -1,0 +1,41 @@
+"""How models and results show themselves in a notebook. Every value is escaped."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+MOST_SHOWN = 12
+
+
+def _cell(value: object) -> str:
+    return escape(f"{value:.3g}" if isinstance(value, float) else str(value))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """The first rows and columns of a table."""
+
+    def line(cells: Sequence[object], tag: str) -> str:
+        shown = [*cells[: MOST_SHOWN + 1], *["…"] * (len(cells) > MOST_SHOWN + 1)]
+        return "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in shown) + "</tr>"
+
+    rows = list(rows)
+    body = "".join(line(row, "td") for row in [*rows[:MOST_SHOWN], *[["…"]] * (len(rows) > MOST_SHOWN)])
+    return f"<table>{line(header, 'th')}{body}</table>"
+
+
+def block(title: str, note: str, *parts: str) -> str:
+    """A title and a note, above parts that are already HTML. The class keeps MathJax away from users' dollar signs."""
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(title)}</b> {escape(note)}</p>{"".join(parts)}</div>'
+    )
+
+
+def aligned(rows: Sequence[Sequence[str]], width: int = 70, most: int = 700) -> str:
+    """Rows of equal length, wrapped so that their items stay above each other."""
+    size = max((len(item) for row in rows for item in row[:most]), default=1)
+    size += size > 1
+    length, step = min(len(rows[0]), most), max(width // size, 1)
+    blocks = (
+        "\n".join("".join(item.ljust(size) for item in row[at : at + step]) for row in rows)
+        for at in range(0, length, step)
+    )
+    return "<pre>" + escape("\n\n".join(blocks)) + "\n…" * (len(rows[0]) > most) + "</pre>"

@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+import hmmscope as hs
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import check_output, emit
+
+_BY_SUFFIX = {".graphml": "graphml", ".dot": "dot", ".gv": "dot"}
+
+
+def command(
+    files: Annotated[list[str], typer.Argument(metavar="MODEL...", help="A model, or the files that hold its tables.")],
+    format: Annotated[
+        str | None, typer.Option(help="json, graphml or dot. By default, as the output is named.")
+    ] = None,
+    threshold: Annotated[float, typer.Option(help="Graphs hold the transitions above this.")] = 0.0,
+    output: options.Output = None,
+) -> None:
+    """Turn tables into a model file, or a model into a graph file."""
+    check_output(output, files)
+    format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "json")
+    emit([hs.format_model(hs.load(*files), format, threshold)], output)

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hmmscope as hs
+from hmmscope_explorer.cli import options
+from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, note
+
+
+def command(
+    model: options.Model,
+    input: Annotated[
+        str | None, typer.Argument(metavar="INPUT", help="Sequences to decode; - is standard input.")
+    ] = None,
+    output: options.Output = None,
+) -> None:
+    """Write one HTML file, which opens offline, on a model and its decoding of some sequences."""
+    from hmmscope_explorer.report import build_report
+
+    check_output(output, [model, *([input] if input else [])])
+    loaded = hs.load(model)
+    page, problems = build_report(loaded, None if input is None else hs.read(input, loaded), Path(input or "").name)
+    emit([page], output)
+    for problem in problems:
+        note(f"skipped: {problem}")
+    if problems:
+        raise typer.Exit(SOME_SKIPPED)
