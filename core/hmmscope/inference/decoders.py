@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from hmmscope import notebook
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chunks import Chunk, over_chunks
@@ -54,6 +55,11 @@ class Decoding:
     places: np.ndarray | None = field(repr=False)
     breaks: Sequence[int] = field(repr=False)
     numbering: Sequence[str] | None = field(default=None, repr=False)
+
+    def _repr_html_(self) -> str:
+        labels = [self.model.classes[at] for at in self.classes[:1000].tolist()]
+        caption = f"{len(self.classes):,} positions, decoded by {self.decoder}"
+        return notebook.block(self.id, caption, notebook.aligned([self.symbols, labels]))
 
     def _at_positions(self, items: Sequence[_Item]) -> Sequence[_Item]:
         return items if self.places is None else [items[place] for place in self.places.tolist()]

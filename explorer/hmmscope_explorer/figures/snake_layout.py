@@ -9,9 +9,9 @@ from hmmscope.protein.topology import INSIDE, helices
 HALF_THICKNESS = 4.3
 
 _ROW = 3  # Beads across a helix.
-_HELIX_GAP = 2.7
+_HELIX_GAP = 3.1
 _LEG_PITCH = 1.35
-_LEG_BEADS = 13
+_LEG_BEADS = 10
 _MOST_BEADS = 620
 _FEWEST_KEPT = 20
 _TURN = np.linspace(np.pi, 0, 13)

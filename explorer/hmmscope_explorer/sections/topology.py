@@ -45,7 +45,7 @@ class Topology(Section):
         self.follow(self._decode, "model", "records", "index")
         self.follow(lambda: self.plot.point_at(store.position - 1), "decoding", "position")
         self.follow(lambda: set_theme(self.plot.figure, store.dark), "dark")
-        return beside(self._card, listing, shares=(2.6, 1), height=screen_height(0, 0.62, 470))
+        return beside(self._card, listing, shares=(2.6, 1), height=screen_height(0, 0.7, 520))
 
     def _pick(self, position: str) -> None:
         if position.isdecimal() and len(position) < 10:

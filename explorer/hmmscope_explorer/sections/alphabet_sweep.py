@@ -1,0 +1,84 @@
+"""How a membrane model's accuracy depends on the size of its alphabet."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.api.alphabet_sweep import PUBLISHED, SWEEP_TABLE, WITH_HOMOLOGS, alphabet_sweep_steps
+from hmmscope.api.topology import is_topology_model
+from hmmscope.errors import InputError
+from hmmscope_explorer.figures.alphabet_sweep import SweepPlot
+from hmmscope_explorer.jobs import Job
+from hmmscope_explorer.views import Section
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, action, html
+
+_STUDIED = "hmm-ra"  # Whose card holds the measurements.
+_MODES = {"set160, with homologs": "homologs", "set160, single sequences": "single"}
+_OWN = {"your sequences": "own"}
+_FEWEST_PROTEINS, _MOST_RESIDUES = 10, 300_000
+
+
+class AlphabetSweep(Section):
+    page = "evaluate"
+    linked = ("measured",)
+
+    measured = param.Selector(objects=[*_MODES.values(), *_OWN.values()])
+    own = param.Parameter(None, doc="The table for the visitor's sequences.")
+
+    @classmethod
+    def applies(cls, model: hs.HMM) -> bool:
+        return is_topology_model(model)
+
+    def build(self) -> Any:
+        self._job: Job | None = None
+        self.plots = {series: SweepPlot(series) for series in ("Murphy", "Li")}
+        self.status = Prose(on_action=self._cancel)
+        self._choice = controls.select("Measured on", self.param.measured, _MODES, width=230)
+        start = controls.button(self.store, "Measure on the sequences in hand", self.measure)
+        hint = "The membrane architecture, trained by EM alone and cross-validated. Bands are 95% intervals."
+        cards = [
+            Card(f"Accuracy against alphabet size: {series}'s groups", hint, plot.figure, table=self._table)
+            for series, plot in self.plots.items()
+        ]
+        self.follow(self._show, "measured", "own")
+        return stack(toolbar(self._choice, start), self.status, beside(*cards, height=screen_height(0, 0.5, 380)))
+
+    def _table(self) -> Any:
+        if self.measured == "own":
+            return self.own
+        table: Any = hs.card_frame(hs.load(_STUDIED), SWEEP_TABLE)
+        return table.rename_axis("alphabet")
+
+    def _show(self) -> None:
+        if self.measured == "own" and self.own is None:  # A link cannot carry the visitor's sequences.
+            self.measured = "homologs"
+        table = self._table()
+        for plot in self.plots.values():
+            plot.show(table, WITH_HOMOLOGS * (self.measured == "homologs"), {} if table is self.own else PUBLISHED)
+
+    def measure(self) -> None:
+        records = [record for record in self.store.records if record.labels]
+        if len(records) < _FEWEST_PROTEINS:
+            raise InputError(f"Upload at least {_FEWEST_PROTEINS} proteins with i, M and o labels, and measure again.")
+        if sum(len(record.sequence) for record in records) > _MOST_RESIDUES:
+            raise InputError(f"The limit here is {_MOST_RESIDUES:,} residues. Use hmmscope.alphabet_sweep for more.")
+        self._cancel()
+        self._job = self.store.jobs.start(alphabet_sweep_steps(records, seed=self.store.seed), self._advance, pace=0.3)
+        self._job.param.watch(lambda _: setattr(self.status, "content", ""), "status")
+
+    def _cancel(self, _: str = "") -> None:
+        if self._job is not None:
+            self._job.cancel()
+
+    def _advance(self, step: Any) -> None:
+        if isinstance(step, str):
+            self.status.content = html("<progress></progress> {}. {}", step, action("cancel", "Cancel"))
+        else:
+            controls.set_options(self._choice, _MODES | _OWN, self.measured)
+            self.param.update(own=step, measured="own")
+
+
+SECTION = AlphabetSweep
