@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hmmscope import notebook
 from hmmscope.errors import check_range
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.engine import Counts, expected_counts
@@ -71,6 +72,10 @@ class Fit:
     @property
     def converged(self) -> bool:
         return self.reason == "converged"
+
+    def _repr_html_(self) -> str:
+        ending = f"objective {self.history[-1]:,.2f}" if self.history else "unchanged"
+        return notebook.block("Fit", f"{len(self.history)} steps, {self.reason}, {ending}", self.model._repr_html_())
 
 
 def maximised(model: HMM, counts: Counts, pseudocount: float) -> HMM:

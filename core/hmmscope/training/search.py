@@ -13,6 +13,7 @@ Rank = Callable[[str, list[Size]], list[Size]]  # Fits a named stage's sizes, an
 MOST_SIZES = 10_000
 EQUAL, ALONE, AROUND, GRID = "equal sizes", "one class: ", "around the best", "grid"
 
+_MOST_EXTENSIONS = 3  # On a plateau the best size wanders with the luck of its restarts, and need never settle.
 _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})(?::([1-9][0-9]{0,8}))?)?")
 
 
@@ -94,7 +95,7 @@ def _box(centre: Mapping[str, int], margin: int, largest: int) -> list[Size]:
 def three_steps(classes: Sequence[str], largest: int, margin: int, rank: Rank) -> None:
     """Grow all classes together, then each alone, then try every size within `margin` of what each class chose.
 
-    The paper set the last step's ranges by eye. Here they follow the best size until it lies inside them.
+    The paper set the last step's ranges by eye. Here they are extended, a few times at most, around the best size.
     """
     check_range("largest", largest, 1, MOST_STATES // len(classes))
     check_range("margin", margin, 0, MOST_STATES)
@@ -110,7 +111,7 @@ def three_steps(classes: Sequence[str], largest: int, margin: int, rank: Rank) -
     ones = dict.fromkeys(classes, 1)
     centre = {label: best(ALONE + label, [ones | {label: count} for count in counts])[label] for label in classes}
     sizes = _box(centre, margin, largest)
-    while True:
+    for _ in range(1 + _MOST_EXTENSIONS):
         winner = best(AROUND, [*sizes, equal] if equal not in sizes else sizes)
         untried = [size for size in _box(winner, min(margin, 1), largest) if size not in sizes]
         if not untried:

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from hmmscope.errors import MOST_STATES
 from hmmscope.model.schema import Section
-from hmmscope.training.search import MOST_SIZES, size_name, total_states
+from hmmscope.training.search import AROUND, MOST_SIZES, size_name, total_states
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,6 +74,11 @@ class SearchResults(Section):
             tried = {counts(each)[label] for each in self.candidates}
             if count == max(tried) > min(tried):
                 found.append(f"No more than {count} states were tried for {label}, and more may be better.")
+        if not found and self.stage(AROUND):
+            sizes = [counts(each) for each in self.candidates]
+            near = (counts(best) | {label: count + step} for label, count in counts(best).items() for step in (-1, 1))
+            if untried := [size_name(size) for size in near if size not in sizes and 0 not in size.values()]:
+                found.append(f"The search ended before it tried {' or '.join(untried)}, next to the best.")
         spread = best.bic - min(best.restart_bics)
         if close := sum(each.bic > best.bic - spread for each in self.candidates if each is not best):
             found.append(

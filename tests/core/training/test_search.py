@@ -55,6 +55,17 @@ def test_the_third_step_follows_the_best_size_out_of_its_box():
     assert (9, 9) not in tried
 
 
+def test_the_third_step_gives_up_on_a_best_size_that_keeps_moving():
+    stages = {}
+
+    def rank(stage, sizes):
+        stages[stage] = sizes
+        return sorted(sizes, key=lambda size: size["A"], reverse=stage == "around the best")
+
+    three_steps("A", 99, 1, rank)
+    assert stages["around the best"] == [{"A": n} for n in range(1, 6)]
+
+
 def test_k_is_the_papers_for_a_model_with_its_448_transitions():
     random = np.random.default_rng(0)
     used = np.array([np.roll(np.arange(36) < 12 + (state < 16), state) for state in range(36)])

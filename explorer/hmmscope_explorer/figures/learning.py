@@ -1,0 +1,81 @@
+"""Scores against passes over the data, while a model is trained."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from bokeh.models import AdaptiveTicker, HoverTool
+
+import hmmscope as hs
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
+
+TRAINING_COLOUR, HELD_OUT_COLOUR = palette.SKY, palette.ORANGE
+_SHOWN_WITH_THE_START = 5
+
+
+class Point(NamedTuple):
+    """A snapshot's scores, without its model."""
+
+    passes: int
+    stage: str
+    training: float
+    held_out: float
+    q3: float
+
+    @classmethod
+    def of(cls, passes: int, snapshot: hs.Snapshot) -> "Point":
+        scores = snapshot.log_likelihood, snapshot.held_out_log_likelihood, snapshot.held_out_q3
+        return cls(passes, snapshot.stage, *scores)
+
+
+def whole_numbers() -> AdaptiveTicker:
+    return AdaptiveTicker(min_interval=1, num_minor_ticks=0)
+
+
+class LearningCurves:
+    """Two figures, `likelihood` and `accuracy`, built once and filled by `show`."""
+
+    def __init__(self) -> None:
+        self.source = empty_source(*Point._fields, name="learning")
+        self._stages = empty_source("x")
+        self.likelihood = self._figure(
+            "likelihood", "nats a symbol", {"training": TRAINING_COLOUR, "held_out": HELD_OUT_COLOUR}
+        )
+        self.accuracy = self._figure("held-out accuracy", "% right", {"q3": HELD_OUT_COLOUR})
+        self.likelihood.legend.update(
+            location="bottom_right", border_line_color=None, background_fill_alpha=0, padding=2, spacing=0, margin=4
+        )
+
+    def _figure(self, name: str, unit: str, colours: dict[str, str]) -> Any:
+        plot = new_figure(name, x_axis_label="passes over the data", y_axis_label=unit)
+        plot.xaxis.ticker, plot.xgrid.grid_line_color = whole_numbers(), None
+        plot.yaxis.ticker.desired_num_ticks = 4
+        plot.vspan("x", source=self._stages, line_color=palette.NEUTRAL, line_dash="dotted")
+        for column, colour in colours.items():
+            legend = {"legend_label": column.replace("_", " ")} if len(colours) > 1 else {}
+            line = plot.line("passes", column, source=self.source, color=colour, line_width=2.5, **legend)
+            plot.scatter("passes", column, source=self.source, color=colour, size=3)
+        tips = [
+            ("pass", "@passes (@stage)"),
+            ("training", "@training{0.0000} nats"),
+            ("held out", "@held_out{0.0000} nats"),
+            ("held-out Q3", "@q3{0.0}%"),
+        ]
+        plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
+        return plot
+
+    def show(self, points: Sequence[Point]) -> None:
+        # The untrained model scores so low that it would flatten the rest of a curve.
+        set_rows(self.source, points[1:] if len(points) > _SHOWN_WITH_THE_START else points)
+        set_rows(
+            self._stages,
+            [(first.passes + 0.5,) for first, second in pairwise(points[1:]) if first.stage != second.stage],
+        )
+
+
+def learning_curves(snapshots: Sequence[hs.Snapshot]) -> tuple[Any, Any]:
+    """The likelihood and accuracy figures for what `hs.watch_training` gave."""
+    view = LearningCurves()
+    view.show([Point.of(*each) for each in enumerate(snapshots)])
+    return view.likelihood, view.accuracy

@@ -1,0 +1,114 @@
+"""The plots of `hmmscope select`: the bundled search, or the visitor's own."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.training.search import AROUND
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.search import SearchPlots
+from hmmscope_explorer.views import Section
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.data_table import SortableTable
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.prose import Prose, html, term
+
+_BIC = "Bayesian information criterion: log L - k/2 log N, for k free parameters and N symbols. Higher is better."
+_PUBLISHED = "Martin, Gibrat and Rodolphe (2006) chose H=15,E=9,C=12 on another set of about as many chains."
+_COLUMNS = {
+    "size": ("Size", "", "States for each class"),
+    "states": ("States", "0", "States in all"),
+    "bic": ("BIC", "0,0", _BIC),
+    "log_likelihood": ("log L", "0,0", "Log-likelihood of all the data under the best restart, in nats"),
+    "parameters": ("k", "0,0", "Free parameters, leaving out transitions that the data does not use"),
+    "q3": ("Held-out Q3", "0.00", "Percent of labels predicted right in cross-validation"),
+    "distance_to_best": ("Distance to best", "0.0000", "Rabiner's symmetric distance, in nats a symbol"),
+}
+
+
+class SearchSection(Section):
+    page = "train"
+
+    results = param.Parameter(doc="The SearchResults on show.")
+
+    def build(self) -> Any:
+        self.results = hs.stored_search()
+        self.plots = plots = SearchPlots()
+        self.summary, self.table = Prose(), SortableTable()
+        own = controls.upload(self.store, "Open results.json", self.open, "The results of hmmscope select")
+        self._back = controls.button(
+            self.store, "Show the bundled search", lambda: self.param.update(results=hs.stored_search())
+        )
+        words = {
+            plots.equal: ("Step 1: equal classes", "BIC rises until more states no longer pay for their parameters."),
+            plots.alone: ("Step 2: one class at a time", "The other classes keep one state each."),
+            plots.around: ("", "A whisker reaches down to the worst restart."),
+            plots.q3: ("Cross-validated Q3", "Whiskers span the folds."),
+            plots.likelihood: ("Held-out likelihood", "It falls once a model overfits."),
+            plots.distance: ("Distance between models", "Near zero, two models emit alike."),
+        }
+        self._cards = {plot: Card(*words[plot], plot.figure, table=lambda: self.results.table) for plot in plots.plots}
+        cards = list(self._cards.values())
+        self._rows = [beside(*part, height=screen_height(130, 0.5)) for part in (cards[:3], cards[3:])]
+        self.follow(self._show, "results")
+        self.follow(self._show_theme, "dark")
+        return stack(
+            Card(
+                "How many states?", "Each dot below is a size that was trained.", self.summary, toolbar(own, self._back)
+            ),
+            *self._rows,
+            Card(
+                "Every size",
+                "Best BIC first. Click a heading to sort.",
+                self.table.layout,
+                table=lambda: self.results.table,
+            ),
+        )
+
+    def open(self, content: bytes, name: str) -> None:
+        self.results = hs.parse_search(content, name)
+        self.store.tell("")
+
+    def _show_theme(self) -> None:
+        for plot in self.plots.plots:
+            set_theme(plot.figure, self.store.dark)
+
+    def _show(self) -> None:
+        results = self.results
+        is_bundled = results is hs.stored_search()
+        self._back.visible = not is_bundled
+        self.plots.show(results)
+        for plot, card in self._cards.items():
+            card.visible = not plot.is_empty
+        for row in self._rows:
+            row.visible = any(card.visible for card in row)
+        self._cards[self.plots.around].describe(
+            "Step 3: around the best" if results.stage(AROUND) else "BIC of each size"
+        )
+        self.summary.content = html(
+            '<p class="large">{} picks <b>{}</b> among {:,} sizes, on {}{}. {}</p>'
+            '<p>{}</p><p class="muted">Settings: {}. '
+            "For your own data, run <code>hmmscope select</code> and open its results here.</p>",
+            term("BIC", _BIC),
+            results.best.name,
+            len(results.candidates),
+            results.data,
+            " of secondary structure" if is_bundled else "",
+            _PUBLISHED if is_bundled else "",
+            " ".join(results.cautions),
+            ", ".join(f"{name} {value}" for name, value in results.settings.items()),
+        )
+        ranking = results.table.sort_values("bic", ascending=False, kind="stable")
+        columns = {
+            title: ranking[name].to_numpy() if pattern else list(ranking[name])
+            for name, (title, pattern, _) in _COLUMNS.items()
+        }
+        self.table.show(
+            columns,
+            {title: pattern for title, pattern, _ in _COLUMNS.values()},
+            {title: tip for title, _, tip in _COLUMNS.values()},
+        )
+
+
+SECTION = SearchSection
