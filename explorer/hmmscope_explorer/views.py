@@ -115,6 +115,7 @@ class Page(View):
     def __init__(self, store: Store) -> None:
         self._parts: dict[type[View], View] = {}
         self._foot = stack()
+        self._rest: list[Any] | None = None
         self.on_settings: Callable[..., None] = lambda *_: None
         super().__init__(store)
         self.layout = stack(self.layout, self._foot)
@@ -126,7 +127,7 @@ class Page(View):
         return None
 
     def below(self) -> list[Any]:
-        """The page's own cards under its first screen. They are sent to the browser once that has been drawn."""
+        """Make what can wait until the visitor has something to look at. Returns the cards that go at the foot."""
         return []
 
     def part(self, kind: type[View]) -> Any:
@@ -149,7 +150,9 @@ class Page(View):
         suited = [
             each for each in _section_classes() if each.page == self.store.page and each.applies(self.store.model)
         ]
-        set_objects(self._foot, [*self.below(), *self.show_parts(suited, among=Section)])
+        if self._rest is None:
+            self._rest = self.below()
+        set_objects(self._foot, [*self._rest, *self.show_parts(suited, among=Section)])
 
     def hide(self) -> None:
         super().hide()

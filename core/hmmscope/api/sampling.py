@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmscope.api.encoding import encode
+from hmmscope.api.encoding import encode, encoder_hook
 from hmmscope.errors import LONGEST_SEQUENCE, InputError, check_range, listing
 from hmmscope.inference import sampling
 from hmmscope.model.hmm import HMM
-from hmmscope.plugins import module_named
-from hmmscope.protein import encoders
 from hmmscope.records import Record, join_symbols
 
 MOST_SAMPLED = 200_000_000
@@ -69,8 +67,7 @@ def sample(
         ]
     symbols = values if values.ndim == 2 else values[..., 0]
     records = list(map(Record, names, join_symbols(model.alphabet.symbols, symbols.ravel(), offsets), labels))
-    encoder = None if model.encoder.kind == "letters" else module_named(encoders, model.encoder.kind, "encoder")
-    if values.ndim == 3 and (restore := getattr(encoder, "tracks", None)):
+    if values.ndim == 3 and (restore := encoder_hook(model, "tracks")):
         # Each symbol came with a mark, such as its accessibility, which the encoder may turn back into a track.
         return [replace(record, tracks=restore(model, own)) for record, own in zip(records, values, strict=True)]
     return records

@@ -12,8 +12,7 @@ from hmmscope.inference.chain import Chain
 from hmmscope.inference.chunks import NOTHING, Chunk, over_chunks
 from hmmscope.inference.exact import LogLattice, impossible, lattice_of
 from hmmscope.kernels import scaled
-from hmmscope.kernels.layout import Evidence, Operator, strips_to_matrix
-from hmmscope.kernels.vectors import aligned_zeros
+from hmmscope.kernels.layout import Evidence, Operator
 from hmmscope.kernels.viterbi import best_paths
 from hmmscope.model.hmm import HMM
 
@@ -134,17 +133,12 @@ def _chunk_counts(chunk: Chunk) -> Counts:
     chunk.check_size()
     chain = chunk.chain
     evidence, fragile, log_offsets = chunk.evidence()
-    start = np.zeros(chain.size)
-    strips = aligned_zeros(chain.backward.weights.size).reshape(chain.backward.weights.shape)
-    rows = aligned_zeros(evidence.table.size).reshape(evidence.table.shape)
+    start, transitions, rows = np.zeros(chain.size), np.zeros(chain.transitions.shape), np.zeros(evidence.table.shape)
     scores = scaled.forward_backward(
-        chain.onward, chain.backward, evidence, chunk.pieces, fragile, NOTHING, _NO_GROUPS, start, strips, rows
+        chain.onward, chain.backward, evidence, chunk.pieces, fragile, NOTHING, _NO_GROUPS, start, transitions, rows
     )
     if log_offsets is not None:
         scores += log_offsets
-    # Where there is no transition the kernel's sum means nothing, and may have overflowed.
-    strips[chain.backward.weights == 0] = 0.0
-    transitions = strips_to_matrix(chain.backward, strips * chain.backward.weights).T
     rows = rows[:, : chain.size]
     for index, lattice in _redone_in_logs(chunk, scores):
         exact = lattice.posteriors()
@@ -153,7 +147,7 @@ def _chunk_counts(chunk: Chunk) -> Counts:
         np.add.at(rows, evidence.rows[chunk.offsets[index] : chunk.offsets[index + 1]], exact)
     statistics = chunk.model.emissions.statistics(chunk.values, rows)
     return Counts(
-        chain.by_state(start), chain.by_state(chain.by_state(transitions), 0), statistics, float(scores.sum())
+        chain.by_state(start), chain.by_state(chain.by_state(transitions), 0), statistics, sum(scores.tolist())
     )
 
 

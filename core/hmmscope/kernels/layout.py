@@ -46,7 +46,7 @@ def build_operator(matrix: np.ndarray, first: np.ndarray, last: np.ndarray, abse
     """Cut `matrix` (source, target) into strips. `absent` marks a missing transition: 0, or -inf in logs."""
     states = len(matrix)
     strips = padded(matrix, absent).reshape(states, -1, WIDTH).transpose(1, 0, 2)
-    used = (strips != absent).any(axis=2)
+    used = (strips != absent).any(axis=2) | (states <= WIDTH)
     weights = aligned_zeros(int(used.sum()) * WIDTH).reshape(-1, WIDTH)
     weights[:] = strips[used]
     running = np.concatenate([[0], used.cumsum()]).astype(np.uint32)
@@ -56,15 +56,6 @@ def build_operator(matrix: np.ndarray, first: np.ndarray, last: np.ndarray, abse
     return Operator(weights, sources, slots, first_strip, padded(np.stack([first, last]), absent))
 
 
-def strips_to_matrix(operator: Operator, values: np.ndarray) -> np.ndarray:
-    """Lay out one vector a strip as a (source, target) matrix."""
-    blocks, states = len(operator.first_strip), operator.first_strip.shape[1] - 1
-    matrix = np.zeros((states, blocks, WIDTH))
-    block = np.repeat(np.arange(blocks), operator.first_strip[:, -1] - operator.first_strip[:, 0])
-    matrix[operator.sources, block] = values
-    return matrix.reshape(states, -1)[:, :states]
-
-
 @inlined
 def slot(row: int, state: int) -> int:
     """Where the vector that begins at `state` lies in the work array."""
@@ -72,17 +63,27 @@ def slot(row: int, state: int) -> int:
 
 
 @inlined
-def span_at(evidence: Evidence, position: int, states: int) -> tuple[int, int]:
+def is_tiny(evidence: Evidence, pieces: np.ndarray) -> bool:
+    """Whether this is one unmasked sequence whose states fit one vector.
+
+    Its speed is set by the wait from one position to the next. Each recursion is therefore compiled a second time
+    with `tiny` as a constant, which takes away its inner loops and keeps its values in registers.
+    """
+    return len(pieces) == 1 and evidence.table.shape[1] == WIDTH and len(evidence.mask_rows) == 0
+
+
+@inlined
+def span_at(evidence: Evidence, position: int, states: int, tiny: bool) -> tuple[int, int]:
     """The states worth visiting at a position."""
-    if len(evidence.spans) == 0:
+    if tiny or len(evidence.spans) == 0:
         return 0, states
     mask = np.uint32(evidence.mask_rows[position])
     return evidence.spans[mask, 0], evidence.spans[mask, 1]
 
 
 @inlined
-def vector_starts(span: tuple[int, int]) -> range:
-    return range(span[0] & -WIDTH, span[1], WIDTH)
+def vector_starts(span: tuple[int, int], tiny: bool) -> range:
+    return range(0 if tiny else span[0] & -WIDTH, 1 if tiny else span[1], WIDTH)
 
 
 @inlined

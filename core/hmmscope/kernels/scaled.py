@@ -8,6 +8,8 @@ the two results, and where they differ the likelihood is reported as NaN, to be 
 Sequences are given as `pieces`: rows of (first position, length, index in the result), longest first.
 """
 
+from typing import Any
+
 import numpy as np
 
 from hmmscope.kernels.compiling import inlined, kernel, part
@@ -19,6 +21,7 @@ from hmmscope.kernels.layout import (
     WORK_ROWS,
     Evidence,
     Operator,
+    is_tiny,
     lanes_for,
     slot,
     span_at,
@@ -45,11 +48,12 @@ _LOG_BOOST = float(np.log(_BOOST))
 _LOG_TOTAL, _TOTAL, _BOOSTS = range(3)  # Rows of `ledger`, which has a column for each lane.
 
 
-@part
+@inlined
 def _forward(
     onward: Operator,
     evidence: Evidence,
     pieces: np.ndarray,
+    tiny: bool,
     lift: float,
     work: np.ndarray,
     ledger: np.ndarray,
@@ -59,27 +63,27 @@ def _forward(
 ) -> bool:
     """Fill `ledger`, and `lattice` and `scales` unless they are empty. Returns whether anything was dropped."""
     width, states = evidence.table.shape[1], onward.first_strip.shape[1] - 1
-    keep, masked = len(lattice) > 0, len(evidence.mask_rows) > 0
-    active = len(pieces)
+    keep, masked = len(lattice) > 0, not tiny and len(evidence.mask_rows) > 0
+    active = 1 if tiny else len(pieces)
     dropped = filled(0, 0.0)
     span = (0, states)
     for lane in range(active):
         ledger[_BOOSTS, lane] = 0.0
-        for state in vector_starts(span):
+        for state in vector_starts(span, tiny):
             store(work, 0, slot(OUTPUT + lane, state), load(onward.boundary, 0, state))
     for time in range(pieces[0, 1]):
-        while pieces[active - 1, 1] <= time:
+        while not tiny and pieces[active - 1, 1] <= time:
             active -= 1
-        previous, span = span, span_at(evidence, pieces[0, 0] + time, states)
+        previous, span = span, span_at(evidence, pieces[0, 0] + time, states, tiny)
         if time > 0:
-            step(SUM, onward, work, work, active, previous, span)
-        for lane in range(active):
+            step(SUM, onward, work, work, active, previous, span, tiny)
+        for lane in range(1 if tiny else active):
             position = np.uint64(pieces[lane, 0] + time)
             row = evidence.rows[position] * width
             mask = evidence.mask_rows[position] * width if masked else 0
             kept = (origins[lane] + time) * states
             peak = filled(0, 0.0)
-            for state in vector_starts(span):
+            for state in vector_starts(span, tiny):
                 value = load(work, 0, slot(OUTPUT + lane, state)) * load(evidence.table, row, state) + lift
                 if masked:
                     value = value * load(evidence.masks, mask, state)
@@ -91,7 +95,7 @@ def _forward(
                     store_until(lattice, kept, state, states, value)
             scale = 1.0
             while first_reaching(peak, 1.0) == WIDTH and first_reaching(peak, FLOOR) < WIDTH:
-                for state in vector_starts(span):
+                for state in vector_starts(span, tiny):
                     value = load(work, 0, slot(INPUT + lane, state)) * _BOOST
                     store(work, 0, slot(INPUT + lane, state), value)
                     if keep:
@@ -112,6 +116,13 @@ def _forward(
     return first_reaching(dropped, 5e-324) < WIDTH
 
 
+@part
+def _either_forward(onward: Operator, evidence: Evidence, pieces: np.ndarray, rest: Any) -> bool:
+    if is_tiny(evidence, pieces):
+        return _forward(onward, evidence, pieces, np.bool_(1), *rest)
+    return _forward(onward, evidence, pieces, np.bool_(0), *rest)
+
+
 @inlined
 def _checked_forward(
     onward: Operator,
@@ -126,9 +137,9 @@ def _checked_forward(
     result: np.ndarray,
 ) -> None:
     lower, upper = ledgers[0], ledgers[1]
-    doubtful = _forward(onward, evidence, pieces, 0.0, work, lower, lattice, origins, scales) or fragile
+    doubtful = _either_forward(onward, evidence, pieces, (0.0, work, lower, lattice, origins, scales)) or fragile
     if doubtful:
-        _forward(onward, evidence, pieces, 2 * FLOOR, work, upper, lattice[:0], origins, scales)
+        _either_forward(onward, evidence, pieces, (2 * FLOOR, work, upper, lattice[:0], origins, scales))
     for lane in range(len(pieces)):
         index = pieces[lane, 2]
         result[index] = lower[_LOG_TOTAL, lane]
@@ -140,11 +151,12 @@ def _checked_forward(
             lower[_TOTAL, lane] = np.inf  # The backward pass then starts from zero, and counts nothing.
 
 
-@part
+@inlined
 def _backward(
     backward: Operator,
     evidence: Evidence,
     pieces: np.ndarray,
+    tiny: bool,
     work: np.ndarray,
     ledger: np.ndarray,
     lattice: np.ndarray,
@@ -155,34 +167,34 @@ def _backward(
 ) -> None:
     """Turn the forward values in `lattice` into posteriors, and add to the counts unless they are empty."""
     width, states = evidence.table.shape[1], backward.first_strip.shape[1] - 1
-    counting, masked = len(row_counts) > 0, len(evidence.mask_rows) > 0
+    counting, masked = len(row_counts) > 0, not tiny and len(evidence.mask_rows) > 0
     active = 0
     span = (0, states)
     for lane in range(LANES if len(pieces) > 1 else 0):
-        for state in vector_starts(span):
+        for state in vector_starts(span, tiny):
             store(work, 0, slot(INPUT + lane, state), filled(0, 0.0))
     for time in range(pieces[0, 1] - 1, -1, -1):
-        following, span = span, span_at(evidence, pieces[0, 0] + time, states)
-        if counting:
-            for lane in range(active):
-                for state in vector_starts(span):
+        following, span = span, span_at(evidence, pieces[0, 0] + time, states, tiny)
+        if counting and active:
+            for lane in range(1 if tiny else active):
+                for state in vector_starts(span, tiny):
                     forward = load_until(lattice, (origins[lane] + time) * states, state, states)
                     store(work, 0, slot(PARTNER + lane, state), forward)
-            step(COUNT, backward, work, strip_counts, active, following, span)
-        else:
-            step(SUM, backward, work, work, active, following, span)
+            step(COUNT, backward, work, strip_counts, active, following, span, tiny)
+        elif active:
+            step(SUM, backward, work, work, active, following, span, tiny)
         while active < len(pieces) and pieces[active, 1] > time:
-            for state in vector_starts(span):
+            for state in vector_starts(span, tiny):
                 last = load(backward.boundary, 0, state) * (1.0 / ledger[_TOTAL, active])
                 store(work, 0, slot(OUTPUT + active, state), last)
             active += 1
-        for lane in range(active):
+        for lane in range(1 if tiny else active):
             position = np.uint64(pieces[lane, 0] + time)
             row = evidence.rows[position] * width
             mask = evidence.mask_rows[position] * width if masked else 0
             kept = (origins[lane] + time) * states
             scale = scales[np.uint64(time), np.uint64(lane)]
-            for state in vector_starts(span):
+            for state in vector_starts(span, tiny):
                 value = load(work, 0, slot(OUTPUT + lane, state))
                 posterior = load_until(lattice, kept, state, states) * value
                 weight = load(evidence.table, row, state) * scale
@@ -193,6 +205,14 @@ def _backward(
                     store(row_counts, row, state, load(row_counts, row, state) + posterior)
                 if not counting or time == 0:
                     store_until(lattice, kept, state, states, posterior)
+
+
+@part
+def _either_backward(backward: Operator, evidence: Evidence, pieces: np.ndarray, arrays: Any) -> None:
+    if is_tiny(evidence, pieces):
+        _backward(backward, evidence, pieces, np.bool_(1), *arrays)
+    else:
+        _backward(backward, evidence, pieces, np.bool_(0), *arrays)
 
 
 @kernel
@@ -213,7 +233,7 @@ def _add_to_groups(
     evidence: Evidence, piece: np.ndarray, lattice: np.ndarray, groups: np.ndarray, posteriors: np.ndarray
 ) -> None:
     for time in range(piece[1]):
-        low, high = span_at(evidence, piece[0] + time, len(groups))
+        low, high = span_at(evidence, piece[0] + time, len(groups), False)
         for group in range(posteriors.shape[1]):
             posteriors[piece[0] + time, group] = 0.0
         total = 0.0
@@ -222,6 +242,17 @@ def _add_to_groups(
             if state + 1 == high or groups[state + 1] != groups[state]:
                 posteriors[piece[0] + time, groups[state]] += total
                 total = 0.0
+
+
+@part
+def _weigh_strips(backward: Operator, strip_counts: np.ndarray, transition_counts: np.ndarray) -> None:
+    for block in range(len(backward.first_strip)):
+        for strip in range(backward.first_strip[block, 0], backward.first_strip[block, len(transition_counts)]):
+            for place in range(WIDTH):
+                # Where there is no transition the sum means nothing, and may have overflowed.
+                weight, target = backward.weights[strip, place], backward.sources[strip]
+                if weight > 0:
+                    transition_counts[block * WIDTH + place, target] = weight * strip_counts[strip * WIDTH + place]
 
 
 @kernel
@@ -234,19 +265,19 @@ def forward_backward(
     posteriors: np.ndarray,
     groups: np.ndarray,
     start_counts: np.ndarray,
-    strip_counts: np.ndarray,
+    transition_counts: np.ndarray,
     row_counts: np.ndarray,
 ) -> np.ndarray:
     """Each piece's log-likelihood, with either posteriors or expected counts; the arrays not wanted are empty.
 
     `posteriors` has a column a state (zeroed first, if the evidence has spans), or a column for each value in
-    `groups`. `row_counts` is shaped like the table. `strip_counts` is shaped like the backward operator's weights,
-    and is still to be multiplied by them.
+    `groups`. `row_counts` is shaped like the table.
     """
     states, lanes = onward.first_strip.shape[1] - 1, lanes_for(evidence)
     work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
     ledgers, origins = np.empty((2, 3, LANES)), np.zeros(LANES, np.int64)
     scales = np.empty((pieces[0, 1], min(lanes, len(pieces))))
+    strip_counts = aligned_zeros(backward.weights.size if len(row_counts) else 0)
     in_place = len(posteriors) > 0 and len(groups) == 0
     room = 0
     for lane in range(scales.shape[1]):
@@ -260,12 +291,15 @@ def forward_backward(
             origins[lane] = group[lane, 0] if in_place else room
             room += group[lane, 1]
         _checked_forward(onward, evidence, group, fragile, work, ledgers, lattice, origins, scales, result)
-        _backward(backward, evidence, group, work, ledgers[0], lattice, origins, scales, strip_counts, row_counts)
+        arrays = work, ledgers[0], lattice, origins, scales, strip_counts, row_counts
+        _either_backward(backward, evidence, group, arrays)
         for lane in range(len(group)):
             if len(groups):
                 _add_to_groups(evidence, group[lane], lattice[origins[lane] :], groups, posteriors)
             if len(start_counts):
-                low, high = span_at(evidence, group[lane, 0], states)
+                low, high = span_at(evidence, group[lane, 0], states, False)
                 for state in range(low, high):
                     start_counts[state] += lattice[origins[lane], state]
+    if len(row_counts):
+        _weigh_strips(backward, strip_counts, transition_counts)
     return result

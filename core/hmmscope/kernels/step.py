@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from hmmscope.kernels.compiling import inlined
-from hmmscope.kernels.layout import LANES, OUTPUT, PARTNER, Operator, slot
-from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, merge_maximum, merge_sum, spread, store
+from hmmscope.kernels.layout import INPUT, LANES, OUTPUT, PARTNER, Operator, slot
+from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, merge_maximum, merge_sum, pick, spread, store
 
 SUM, BEST, COUNT = range(3)
 _LANE_ORIGINS = tuple(lane * WIDTH for lane in range(LANES))
@@ -79,6 +79,19 @@ def _alone(
 
 
 @inlined
+def _within_a_vector(mode: int, operator: Operator, work: np.ndarray, counts: np.ndarray) -> None:
+    values, total = load(work, 0, slot(INPUT, 0)), filled(0, -np.inf if mode == BEST else 0.0)
+    for strip in range(WIDTH):  # A constant count, so it is unrolled. Small models have a strip for each source.
+        if strip == len(operator.sources):
+            break
+        value, at = filled(0, pick(values, strip)), strip * WIDTH
+        total = _combine(mode, total, value, load(operator.weights, 0, at))
+        if mode == COUNT:
+            store(counts, 0, at, load(counts, 0, at) + value * load(work, 0, slot(PARTNER, 0)))
+    store(work, 0, slot(OUTPUT, 0), total)
+
+
+@inlined
 def step(
     mode: int,
     operator: Operator,
@@ -87,13 +100,16 @@ def step(
     active: int,
     sources: tuple[int, int],
     targets: tuple[int, int],
+    tiny: bool,
 ) -> None:
     """Carry the first `active` input rows of `work` through the transitions, into its output rows.
 
     SUM adds over the sources and BEST takes their maximum in logs. COUNT is SUM, and also adds input times partner
     to each strip of `counts`; idle lanes must then hold zero.
     """
-    if active > LANES // 2 - 1:
+    if tiny:
+        _within_a_vector(mode, operator, work, counts)
+    elif active > LANES // 2 - 1:
         _together(mode, operator, work, counts)
     else:
         for lane in range(active):

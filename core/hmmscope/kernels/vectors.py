@@ -121,6 +121,16 @@ def spread(_: Any, array: Any, origins: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def pick(_: Any, vector: Any, place: Any) -> Any:
+    """The number at one place of a vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(builder.extract_value(values[0], 0), values[1])
+
+    return types.float64(vector, types.intp), emit
+
+
+@intrinsic
 def store(_: Any, array: Any, origins: Any, offset: Any, tile: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         addresses = _addresses(context, builder, signature, values)

@@ -170,6 +170,14 @@ class HMM:
         """A copy with some attributes replaced."""
         return replace(self, **changes)
 
+    def reestimated(self, start: np.ndarray, transitions: np.ndarray, emissions: Emissions) -> "HMM":
+        """A copy with the results of `reestimated_rows`. They need no checking, which would outlast a small EM step."""
+        model = object.__new__(HMM)
+        model.__dict__.update(
+            self.__dict__, start=start, transitions=transitions, emissions=emissions, notes=(), _derived={}
+        )
+        return model
+
     def reordered(self, order: Sequence[int] | np.ndarray, states: Sequence[str] | None = None) -> "HMM":
         """The same model with its states in another order, and perhaps renamed."""
         order = np.asarray(order)

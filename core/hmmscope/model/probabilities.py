@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmscope.errors import InputError
+from hmmscope.kernels.estimation import normalise_counts
 
 _EXACT = 1e-12  # Left as it is, so that a saved model reloads bit for bit.
 _SILENT = 1e-6
@@ -48,10 +49,9 @@ def checked_rows(
 
 
 def reestimated_rows(current: np.ndarray, counts: np.ndarray, pseudocount: float) -> np.ndarray:
-    """EM's update. Zeros stay zeros, and a row with no counts stays as it was."""
-    smoothed = np.where(current > 0, counts + pseudocount, 0.0)
-    seen = counts.sum(axis=-1, keepdims=True) > 0
-    return np.divide(smoothed, smoothed.sum(axis=-1, keepdims=True), out=current.copy(), where=seen)
+    """EM's update, frozen. Zeros stay zeros, and a row with no counts stays as it was."""
+    rows = normalise_counts(current.flatten(), counts.ravel(), current.shape[-1], float(pseudocount))
+    return np.ndarray(current.shape, buffer=rows.tobytes())
 
 
 def log_prior(probabilities: np.ndarray, pseudocount: float) -> float:

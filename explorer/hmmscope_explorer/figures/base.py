@@ -38,6 +38,12 @@ def new_figure(name: str, **options: Any) -> Any:
     return plot
 
 
+def lighten(plot: Any) -> None:
+    """Drop the glyphs for selected and muted marks, for a figure that has neither: they are most of its weight."""
+    for renderer in plot.renderers:
+        renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
+
+
 def inked(renderer: Any) -> Any:
     """Have a renderer's text or lines follow the theme, as axes do by themselves."""
     renderer.glyph.tags = [INK]

@@ -16,6 +16,7 @@ from hmmscope_explorer.figures.base import (
     FONT,
     empty_source,
     inked,
+    lighten,
     new_figure,
     on_rescale,
     on_tap,
@@ -127,6 +128,7 @@ class StateGraph:
         self.glow = empty_source("x", "y", "radius", name="graph glow")
         self.chosen = empty_source("x", "y", "node", name="graph selection")
         self._draw(plot)
+        lighten(plot)
 
     def _draw(self, plot: Any) -> None:
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")

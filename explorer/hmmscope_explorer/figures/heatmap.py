@@ -8,7 +8,7 @@ import numpy as np
 from bokeh.models import BasicTicker, ColorBar, HoverTool, LinearColorMapper, Range1d
 
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, new_figure, on_rescale, set_rows
+from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, lighten, new_figure, on_rescale, set_rows
 
 _MOST_CELLS = 30_000
 _MOST_WRITTEN = 400
@@ -57,10 +57,12 @@ class Heatmap:
             padding=4,
             ticker=BasicTicker(desired_num_ticks=5),
             title_text_font_style="normal",
+            title_standoff=6,
         )
         plot.add_layout(self._bar, "right")
         on_rescale(plot, "quietly(written, {visible: across > 34 && down > 13})", written=written)
         self._shape = (0, 0)
+        lighten(plot)
 
     def scale(self, colours: Sequence[str], low: float, high: float, title: str) -> None:
         self._mapper.update(palette=colours, low=low, high=high)

@@ -23,7 +23,7 @@ from panel.io import hold
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, lighten, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
 _LEFT_BORDER = 122
@@ -77,6 +77,7 @@ class TrackView:
             min_border_right=12,
         )
         self._draw(self.figure)
+        lighten(self.figure)
         self.overview = self._draw_overview()
         for end in ("start", "end") if is_live else ():
             self.figure.x_range.on_change(end, lambda attr, old, new: self.refresh())

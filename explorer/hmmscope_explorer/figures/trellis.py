@@ -14,6 +14,7 @@ from hmmscope_explorer.figures.base import (
     NamedAxis,
     empty_source,
     inked,
+    lighten,
     new_figure,
     on_rescale,
     on_tap,
@@ -124,6 +125,7 @@ class TrellisFigure:
             text=text.glyph,
         )
         self._rows: list[int] = []
+        lighten(plot)
 
     def on_pick(self, pick: Callable[[int, int], None]) -> None:
         """Call `pick` with a clicked cell's position, counted from 0, and node."""

@@ -19,6 +19,7 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack,
 from hmmscope_explorer.widgets.prose import Prose
 
 _HOW_TO_READ = "Thicker arrows are likelier. Blue is Neq, the effective number of next states."
+_MATRIX_HINT = "The chance of stepping from a row's state to a column's."
 
 
 class ModelPage(Page):
@@ -31,63 +32,57 @@ class ModelPage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self.graph, self.emissions, self.transitions = StateGraph(), EmissionHeatmap(), TransitionHeatmap()
-        for figure in (self.graph, self.emissions, self.transitions):
+        self.graph, self._bar, self._side = StateGraph(), toolbar(), stack()
+        self._bar.styles |= {"min-height": "44px"}
+        self.graph.on_pick(self._pick)
+        self._graph_card = Card(
+            "State graph", _HOW_TO_READ, self.graph.figure, self._bar, table=lambda: hs.state_table(store.model)
+        )
+        self.follow(self._show_graph, "model", "state", "colour", "view")
+        self.follow(lambda: self.graph.threshold.update(value=self.threshold), "threshold")
+        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        return beside(self._graph_card, self._side, shares=(1.25, 1), height=screen_height(0, least=500))
+
+    def below(self) -> list[Any]:
+        store = self.store
+        self.emissions, self.transitions = EmissionHeatmap(), TransitionHeatmap()
+        for figure in (self.emissions, self.transitions):
             figure.on_pick(self._pick)
         self.graph.threshold.on_change(
-            "value_throttled", lambda _, __, value: self.param.update(threshold=round(value, 2))
+            "value_throttled", lambda attr, old, new: self.param.update(threshold=round(new, 2))
         )
         self._colours = controls.select("Colour by", self.param.colour, width=140)
-        self._states = controls.select("State", store.param.state, {"none": ""}, width=110)
-        views = controls.select("Show", self.param.view, width=140)
-        bar = toolbar(self.graph.threshold, self._colours, views, self._states)
-        self._graph_card = Card(
-            "State graph", _HOW_TO_READ, self.graph.figure, bar, table=lambda: hs.state_table(store.model)
-        )
+        self._states = controls.select("State", store.param.state, {"(none)": store.state}, width=110)
         self._emission_card = Card("Emissions", "", self.emissions.figure, table=self._emission_table)
         self._emission_card.styles |= {"flex": "1 1 0"}
         self.details, self.summary, self._about = (Prose(on_action=self._pick) for _ in range(3))
         self._state_card = Card("State", "", self.details)
         self._state_card.styles |= {"flex": "none", "min-height": "186px"}
-        save = controls.download(store, "Save model file", "model.json", lambda: [hs.model_text(store.model)])
-        graphs = [
-            controls.download(
-                store,
-                f"Save graph as {title}",
-                f"model.{title.lower()}",
-                lambda title=title: [hs.format_model(store.model, title.lower(), self.threshold)],
-            )
-            for title in ("GraphML", "DOT")
-        ]
-        self._about_card = Card("About", "", self._about, toolbar(save, *graphs))
-        matrix = Card(
-            "Transitions",
-            "The chance of stepping from a row's state to a column's. Each row adds up to 1.",
-            self.transitions.figure,
-            table=lambda: hs.transition_table(store.model),
+        self._matrix_card = Card(
+            "Transitions", _MATRIX_HINT, self.transitions.figure, table=lambda: hs.transition_table(store.model)
         )
-        matrix.styles |= {"min-height": screen_height(0, 0.9)}
-        self._matrix_card = matrix
-        self._below = [
-            beside(
-                matrix, Card("Architecture", "Found from the probabilities. Click a state to select it.", self.summary)
-            ),
-            self._about_card,
-        ]
+        self._about_card = Card("About", "", self._about, toolbar(*map(self._saver, ("model file", "GraphML", "DOT"))))
         self.follow(self._show_model, "model")
-        self.follow(self._show_graph, "model", "state", "colour", "view")
         self.follow(self._show_state, "model", "state")
-        self.follow(lambda: self.graph.threshold.update(value=self.threshold), "threshold")
-        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
-        return beside(
-            self._graph_card,
-            stack(self._emission_card, self._state_card),
-            shares=(1.25, 1),
-            height=screen_height(0, least=560),
-        )
+        self.refresh()
+        self._bar.objects = [
+            self.graph.threshold,
+            self._colours,
+            controls.select("Show", self.param.view, width=140),
+            self._states,
+        ]
+        self._side.objects = [self._emission_card, self._state_card]
+        architecture = Card("Architecture", "Found from the probabilities. Click a state to select it.", self.summary)
+        return [beside(self._matrix_card, architecture), self._about_card]
 
-    def below(self) -> list[Any]:
-        return self._below
+    def _saver(self, kind: str) -> Any:
+        format = "json" if kind == "model file" else kind.lower()
+        return controls.download(
+            self.store,
+            f"Save {kind}",
+            f"model.{format}",
+            lambda: [hs.format_model(self.store.model, format, self.threshold)],
+        )
 
     def _pick(self, state: str) -> None:
         self.store.state = state if state in self.store.model.states else ""

@@ -49,6 +49,7 @@ def set_options(widget: mui.Select, options: Mapping[str, Any], value: Any) -> N
     """Change both at once, so that the widget never picks a value of its own in between."""
     if dict(options) != widget.options or value != widget.value:
         widget.param.update(options=dict(options), value=value)
+        widget.param.trigger("value")  # The browser holds the value's label, which may have changed by itself.
 
 
 def number(label: str, parameter: Any, **details: Any) -> Any:

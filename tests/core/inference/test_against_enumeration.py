@@ -24,7 +24,7 @@ def make_case(seed):
     model = random_model(random, states, labels=sorted(labels) if seed % 4 else labels, ends=ends)
     unknown = [1.0, 0.0, 0.5, 0.1][seed // 6 % 4]
     records = []
-    for number in range(random.choice([2, 12, 40])):
+    for number in range(random.choice([1, 2, 9, 41])):
         length = random.integers(1, 4 if states > 5 else 7)
         own = np.where(random.random(length) < unknown, "?", random.choice(model.classes, length))
         records.append(

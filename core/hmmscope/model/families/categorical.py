@@ -125,14 +125,19 @@ class Categorical(Emissions):
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """(states, symbols) expected counts. An ambiguity code's count is shared out as the state would emit it."""
         plain, ambiguous = row_counts[: len(self.alphabet)], row_counts[len(self.alphabet) :]
-        if not ambiguous.any():
+        if not np.count_nonzero(ambiguous):
             return plain.T
         likelihood = self._table[len(self.alphabet) :, : self.states]
         weights = np.divide(ambiguous, likelihood, out=np.zeros_like(likelihood), where=likelihood > 0)
         return plain.T + self.probabilities * (weights.T @ self.alphabet.members)
 
     def reestimated(self, statistics: np.ndarray, pseudocount: float) -> Self:
-        return self._with_free(rows.reestimated_rows(self._free, self._pooled(statistics), pseudocount))
+        free = rows.reestimated_rows(self._free, self._pooled(statistics), pseudocount)
+        if self.ties is not None or self.groups is not None:
+            return self._with_free(free)
+        plain = object.__new__(type(self))  # As in `HMM.reestimated`, there is nothing to check.
+        plain.__dict__.update(states=self.states, alphabet=self.alphabet, probabilities=free, ties=None, groups=None)
+        return plain
 
     def log_prior(self, pseudocount: float) -> float:
         return rows.log_prior(self._free, pseudocount)
