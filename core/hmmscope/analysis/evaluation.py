@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hmmscope.analysis.scores import Estimate, bootstrap, class_rates, ratio, resampled, segment_overlap, tally
+from hmmscope.analysis.scores import (
+    Estimate,
+    bootstrap,
+    class_rates,
+    pass_rate,
+    ratio,
+    resampled,
+    segment_overlap,
+    tally,
+)
 from hmmscope.errors import check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
@@ -126,13 +135,13 @@ class Evaluation:
         """The verdicts, then `q3` and `sov` over all positions, and `protein_q3` and `protein_sov` as means."""
         sums, normalisers = (part.sum(axis=1) for part in self._overlap)
         parts: dict[str, tuple[np.ndarray, np.ndarray | None]] = {
-            **{name: (100.0 * passed, None) for name, passed in self.verdicts.items()},
             "q3": (100.0 * self.right, self.scored),
             "protein_q3": (self.protein_q3, None),
             "sov": (100 * sums, normalisers),
             "protein_sov": (self.protein_sov, None),
         }
-        return {name: bootstrap(*pair, self.seed) for name, pair in parts.items()}
+        verdicts = {name: pass_rate(passed, self.seed) for name, passed in self.verdicts.items()}
+        return verdicts | {name: bootstrap(*pair, self.seed) for name, pair in parts.items()}
 
     @cached_property
     def types(self) -> dict[str, tuple[int, dict[str, Estimate]]]:
@@ -141,9 +150,9 @@ class Evaluation:
         found = {}
         for kind in dict.fromkeys(kinds.tolist()) if 1 < len(set(kinds)) <= _MOST_TYPES else ():
             own = kinds == kind
-            scores = {name: bootstrap(100 * passed[own], seed=self.seed) for name, passed in self.verdicts.items()}
+            scores = {name: pass_rate(passed[own], self.seed) for name, passed in self.verdicts.items()}
             if "location" in scores and not self._counts[1][own, self.model.classes.index("M")].any():
-                scores["false_helix"] = bootstrap(100 * ~self.verdicts["location"][own], seed=self.seed)
+                scores["false_helix"] = pass_rate(~self.verdicts["location"][own], self.seed)
             found[kind] = int(own.sum()), scores | {"q3": bootstrap(100 * self.right[own], self.scored[own], self.seed)}
         return found
 

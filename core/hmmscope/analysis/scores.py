@@ -62,6 +62,14 @@ def bootstrap(numerators: np.ndarray, denominators: np.ndarray | None = None, se
     return resampled(tallies, lambda totals: ratio(totals[:, :1], totals[:, 1:]), seed)[0]
 
 
+def pass_rate(passed: np.ndarray, seed: int = 0) -> Estimate:
+    """The percentage of records that pass. If all or none do, the bootstrap sees no doubt: use the exact bound."""
+    bound = 100 * 0.025 ** (1 / len(passed))
+    if passed.all() or not passed.any():
+        return Estimate(100.0, bound, 100.0) if passed.all() else Estimate(0.0, 0.0, 100 - bound)
+    return bootstrap(100.0 * passed, seed=seed)
+
+
 def tally(
     owners: np.ndarray, classes: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
 ) -> np.ndarray:

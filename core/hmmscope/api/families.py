@@ -19,11 +19,13 @@ from hmmscope.io import alignments
 from hmmscope.io.source import Source
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.search import Database
+from hmmscope.protein.topology import is_topology_model
 from hmmscope.records import Record
 
 FamilyFinder = Callable[[Record], Family | None]
 
 LARGEST_FAMILY = 500_000_000  # Bytes.
+_CONTINUED = 10  # Unknown residues that put a fragment's end out of reach of the chain's.
 
 
 def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
@@ -93,6 +95,12 @@ def _preference(file: Path) -> tuple[int, str]:
     return order.index(suffix) if suffix in order else len(order), file.name
 
 
+def _knows_chain_ends(model: HMM) -> bool:
+    """A model with end states would take a fragment's end for the chain's. A membrane model's only forbid a helix."""
+    is_protein = model.alphabet is not None and model.alphabet.kind == "protein"
+    return is_protein and not model.ends.all() and not is_topology_model(model)
+
+
 def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consensus:
     """Decode each distinct row of an alignment alone, and merge the class posteriors with Henikoff weights.
 
@@ -115,7 +123,12 @@ def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consens
     batch = encode(model, list(family.records))
     if batch.places is not None or [len(each.sequence) for each in family.records] != np.diff(batch.bounds).tolist():
         raise InputError(f"Each letter in the family of {family.query.id} must be one of the model's symbols.")
-    return families.consensus(model, family, batch, "posterior-viterbi" if decoder == "viterbi" else decoder)
+    rows = family
+    if _knows_chain_ends(model):
+        rows = family.continued("X", _CONTINUED)
+        batch = encode(model, list(rows.records))
+    merged = families.consensus(model, rows, batch, "posterior-viterbi" if decoder == "viterbi" else decoder)
+    return merged._replace(family=family)
 
 
 def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Decoding:

@@ -53,6 +53,19 @@ class Family:
             raise InputError(f"The first row of the family of {query.id} is not the sequence of {query.id}.")
         return Family((query, *self.records[1:]), self.places)
 
+    def continued(self, unknown: str, most: int) -> "Family":
+        """The family with up to `most` unknown symbols on each end of a row that stops short of the query's end."""
+        assert self.places is not None
+        records, places = list(self.records), self.places.copy()
+        for row, (record, own) in enumerate(zip(self.records, self.places, strict=True)):
+            first, last = np.flatnonzero(own >= 0)[[0, -1]]
+            missing = first - own[first], (len(own) - last) - (len(record.sequence) - own[last])
+            before, after = np.clip(missing, 0, most).tolist()
+            if before or after:
+                records[row] = Record(record.id, unknown * before + record.sequence + unknown * after)
+                places[row, own >= 0] += before
+        return Family(tuple(records), places)
+
     def symbols(self) -> np.ndarray:
         """(rows, query length) code points of the aligned symbols, with 0 at a gap."""
         assert self.places is not None

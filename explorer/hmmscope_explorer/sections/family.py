@@ -10,6 +10,7 @@ import param
 import hmmscope as hs
 from hmmscope.api.cards import needs_structure
 from hmmscope.api.files import ASSETS
+from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer import limits
 from hmmscope_explorer.figures import palette
@@ -166,8 +167,13 @@ class FamilySection(Section):
             return
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
         count = len(merged.family)
+        distant = ", and only close relatives" * is_topology_model(model)
         parts: list[str] = [
-            html("{:,} rows{}. ", len(result.family), f", {count:,} of them used" * (count < len(result.family)))
+            html(
+                "{:,} rows{}. ",
+                len(result.family),
+                f", {count:,} of them used (no copies{distant})" * (count < len(result.family)),
+            )
         ]
         homologs = 1 + np.argsort(-merged.weights[1:], kind="stable")
         first = min(max(self.first_row, 0), max(len(homologs) - 1, 0))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import hmmscope as hs
-from hmmscope.analysis.scores import bootstrap
+from hmmscope.analysis.scores import bootstrap, pass_rate
 
 # Each letter gives its class away, so a sequence spells out the prediction that is wanted.
 ECHO = hs.HMM.categorical(np.full(3, 1 / 3), np.full((3, 3), 1 / 3), np.eye(3), alphabet="hec", labels="HEC")
@@ -97,6 +97,12 @@ def test_mappings_length_correction_and_trimming():
     assert (trimmed.right.tolist(), trimmed.scored.tolist()) == ([7], [10])
     with pytest.raises(hs.InputError, match="trimmed"):
         scored(pair, trim=9)
+
+
+@pytest.mark.parametrize("passes", [0, 3])
+def test_a_unanimous_verdict_keeps_its_doubt(passes):
+    exact = stats.binomtest(passes, 3).proportion_ci()
+    assert pass_rate(np.arange(3) < passes)[1:] == pytest.approx((100 * exact.low, 100 * exact.high))
 
 
 def test_the_bootstrap_agrees_with_scipy():

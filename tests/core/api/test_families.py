@@ -85,6 +85,14 @@ def test_bad_families_are_explained(text, message):
         merged(text)
 
 
+def test_a_model_with_end_states_sees_a_fragment_go_on():
+    large = hs.load("ss-large")
+    rows = hs.consensus(large, hs.parse_family(A3M + ">long\nwww--ILSAGVD-\n")).row_posteriors
+    short, overhanging = hs.posteriors(large, ["XXILSAGVDX", "WWWILSAGVDX"], by_class=True)
+    assert rows[2, 2:9] == pytest.approx(short[2:9]) and rows[3, 2:9] == pytest.approx(overhanging[3:10])
+    assert np.isnan(rows[2, [0, 1, 9]]).all()
+
+
 def test_lower_case_is_a_symbol_outside_proteins(toy):
     family = hs.parse_family(">q\naabb\n>one\na-bb\n", model=toy)
     assert [record.sequence for record in family.records] == ["aabb", "abb"]
