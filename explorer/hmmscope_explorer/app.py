@@ -18,6 +18,7 @@ from hmmscope_explorer.widgets.layout import stack
 from hmmscope_explorer.widgets.prose import Prose, action, html
 
 _OWN = "\0own"
+_FOOT_DELAY = 0.25
 _THEME = {
     "light": {"palette": {"primary": {"main": "#1f4e79"}}, "typography": {"button": {"textTransform": "none"}}},
     "dark": {"palette": {"primary": {"main": "#8ab8e6"}}, "typography": {"button": {"textTransform": "none"}}},
@@ -57,6 +58,7 @@ class Explorer:
         self.pages: dict[str, Page] = {}
         self._current: Page | None = None
         self._is_updating = self._is_outdated = False
+        self._foot_timer: object = None
         self._body = stack()
         self._message = Prose(
             on_action=lambda _: store.tell(""), styles={"position": "sticky", "top": "0", "z-index": "20"}
@@ -142,9 +144,22 @@ class Explorer:
             )
         else:
             page.refresh()
-            if self._is_painted:
+            if self._is_painted and store.jobs.has_page and page.has_foot:
+                self._refresh_foot_soon(page)
+            elif self._is_painted:
                 page.refresh_foot()
         set_objects(self._body, [self._notice if page is None else page.layout])
+
+    def _refresh_foot_soon(self, page: Page) -> None:
+        """What is out of sight waits until the visitor pauses, so that it never delays what is in view."""
+
+        def refresh() -> None:
+            if self._foot_timer is refresh and self._current is page:
+                page.refresh_foot()
+                self._show_link()
+
+        self._foot_timer = refresh
+        self.store.jobs.later(_FOOT_DELAY, refresh)
 
     def _show_frame(self) -> None:
         store = self.store

@@ -50,7 +50,8 @@ class View(param.Parameterized):
 
     def _changed(self, *_: Any) -> None:
         if self.is_shown:
-            self.refresh()
+            with pn.io.hold():
+                self.refresh()
 
     def refresh(self) -> None:
         """Catch up with the store."""
@@ -145,6 +146,10 @@ class Page(View):
         for kind in kinds:
             self.part(kind).refresh()
         return [self.part(kind).layout for kind in kinds]
+
+    @property
+    def has_foot(self) -> bool:
+        return self._rest is not None
 
     def refresh_foot(self) -> None:
         suited = [

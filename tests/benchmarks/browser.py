@@ -55,6 +55,13 @@ def response(visitor, source, act):
     return median(times)
 
 
+def click(visitor, figure, x, y):
+    """As a person does it: the pointer arrives, and its tooltip opens, before the button is pressed."""
+    visitor.page.mouse.move(*visitor.place(figure, x, y))
+    visitor.settle(0.2).page.mouse.down()
+    visitor.page.mouse.up()
+
+
 def interactions(visitor):
     def opened(query):
         visitor.open(query).settle(1.5)
@@ -63,10 +70,13 @@ def interactions(visitor):
     nodes = opened("page=model").source("graph nodes")
     yield (
         "Model: pick a state",
-        response(visitor, "graph selection", lambda turn: visitor.tap("graph", nodes["x"][turn], nodes["y"][turn])),
+        response(visitor, "graph selection", lambda turn: click(visitor, "graph", nodes["x"][turn], nodes["y"][turn])),
     )
     opened("page=decode")
-    yield "Decode: pick a residue", response(visitor, "track cursor", lambda turn: visitor.tap("tracks", 5 + turn, 2))
+    yield (
+        "Decode: pick a residue",
+        response(visitor, "track cursor", lambda turn: click(visitor, "tracks", 5 + turn, 2)),
+    )
     names = ["1UBI_A ubiquitin", "1GBT_A trypsin"]
     yield (
         "Decode: another protein",
@@ -85,7 +95,7 @@ def interactions(visitor):
         response(
             visitor,
             "correspondence selection",
-            lambda turn: visitor.tap("correspondence", points["x"][turn], points["y"][turn]),
+            lambda turn: click(visitor, "correspondence", points["x"][turn], points["y"][turn]),
         ),
     )
     opened("page=learn&model=casino")
@@ -107,7 +117,7 @@ def main():
         visitor = Visitor(browser, bare.url)
         visitor.page.goto(bare.url)
         visitor.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
-        least = response(visitor.settle(), "bare data", lambda turn: visitor.tap("bare", 100 + 20 * turn, 0.5))
+        least = response(visitor.settle(), "bare data", lambda turn: click(visitor, "bare", 100 + 20 * turn, 0.5))
         print_row("bare app: replace a data source", f"{least:.0f}", "", "")
         visitor.context.close()
         for name, mine in interactions(Visitor(browser, app.url)):

@@ -44,6 +44,12 @@ def lighten(plot: Any) -> None:
         renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
 
 
+def on_top(renderer: Any) -> Any:
+    """Draw a selection on the canvas above the figure's own, so that moving it repaints nothing else."""
+    renderer.level = "overlay"
+    return renderer
+
+
 def inked(renderer: Any) -> Any:
     """Have a renderer's text or lines follow the theme, as axes do by themselves."""
     renderer.glyph.tags = [INK]
@@ -67,7 +73,14 @@ def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:
 
 def set_rows(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
     """Fill a source from rows that hold its columns in order."""
-    source.data = {name: [row[at] for row in rows] for at, name in enumerate(source.data)}
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(source.data)}
+    # Any data that is sent makes the browser repaint, even if it is the same.
+    if not all(isinstance(old, list) and _is_plain(old) and old == columns[name] for name, old in source.data.items()):
+        source.data = columns
+
+
+def _is_plain(column: list[Any]) -> bool:
+    return not column or isinstance(column[0], str | int | float)
 
 
 def on_tap(plot: Any, act: Callable[[float, float], None]) -> None:

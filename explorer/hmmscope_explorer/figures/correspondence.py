@@ -8,7 +8,7 @@ from bokeh.models import CustomJS, HoverTool, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, on_top, set_rows
 from hmmscope_explorer.figures.heatmap import Heatmap
 
 _MOST_NAMED = 30
@@ -60,8 +60,10 @@ class CorrespondencePlot:
         plot.grid.grid_line_color = None
         plot.hspan(y=[0], line_color=palette.NEUTRAL, line_dash="dashed", line_alpha=0.6)
         plot.vspan(x=[0], line_color=palette.NEUTRAL, line_dash="dashed", line_alpha=0.6)
-        plot.scatter(
-            "x", "y", size="size", source=self._chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4
+        on_top(
+            plot.scatter(
+                "x", "y", size="size", source=self._chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4
+            )
         )
         points = inked(
             plot.scatter("x", "y", size="size", marker="marker", source=self._points, fill_color="colour", line_width=1)

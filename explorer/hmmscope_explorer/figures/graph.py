@@ -20,6 +20,7 @@ from hmmscope_explorer.figures.base import (
     new_figure,
     on_rescale,
     on_tap,
+    on_top,
     once_a_frame,
     set_rows,
 )
@@ -133,12 +134,20 @@ class StateGraph:
     def _draw(self, plot: Any) -> None:
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
         plot.quad(source=self._boxes, color="colour", fill_alpha=0.07, line_alpha=0.8, line_width=1.5, border_radius=8)
-        plot.circle("x", "y", "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.6, line_color=None)
+        on_top(
+            plot.annulus(
+                "x", "y", 1.0, "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.5, line_color=None
+            )
+        )
         shown, lit = (empty_source(*_EDGE_COLUMNS, "pixels", name=f"graph {name}") for name in ("arrows", "lit arrows"))
         lines = []
         for source, colour, alpha in ((shown, palette.NEUTRAL, "alpha"), (lit, palette.HIGHLIGHT, 1.0)):
             lines.append(plot.multi_line("xs", "ys", source=source, color=colour, alpha=alpha, line_width="pixels"))
-            plot.patches("head_xs", "head_ys", source=source, fill_color=colour, fill_alpha=alpha, line_color=None)
+            heads = plot.patches(
+                "head_xs", "head_ys", source=source, fill_color=colour, fill_alpha=alpha, line_color=None
+            )
+        on_top(lines[-1])
+        on_top(heads)
         parts = {"edges": self._edges, "shown": shown, "lit": lit, "chosen": self.chosen, "extent": self._extent}
         choose = once_a_frame(_CHOOSE_ARROWS, slider=self.threshold, **parts)
         self.threshold.js_on_change("value", choose)
@@ -148,7 +157,9 @@ class StateGraph:
         inked(plot.patches("xs", "ys", source=self._marks, fill_color=palette.GREEN, line_width=0.5))
         nodes = inked(plot.circle("x", "y", 1.0, source=self.nodes, fill_color="fill", line_width=1))
         plot.quad(source=self._bars, fill_color="#111111", fill_alpha=0.7, line_color=None)
-        plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
+        on_top(
+            plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
+        )
         text("x", "text_y", "text", source=self.nodes, text_color="ink", text_font_size="font")
         notes = text(
             "note_x",
@@ -257,7 +268,7 @@ class StateGraph:
                 box[0] + 0.4,
                 box[3] - 0.75,
                 data.model.class_name(label)[:30],
-                min(1.0, 1.8 * (box[2] - box[0] - 0.6) / len(data.model.class_name(label)[:30])),
+                min(1.0, 1.6 * (box[2] - box[0] - 0.6) / len(data.model.class_name(label)[:30])),
             )
             for label, box in data.layout.boxes.items()
         ]

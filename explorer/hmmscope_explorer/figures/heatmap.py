@@ -8,7 +8,16 @@ import numpy as np
 from bokeh.models import BasicTicker, ColorBar, HoverTool, LinearColorMapper, Range1d
 
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, lighten, new_figure, on_rescale, set_rows
+from hmmscope_explorer.figures.base import (
+    FONT,
+    NamedAxis,
+    empty_source,
+    lighten,
+    new_figure,
+    on_rescale,
+    on_top,
+    set_rows,
+)
 
 _MOST_CELLS = 30_000
 _MOST_WRITTEN = 400
@@ -46,7 +55,7 @@ class Heatmap:
         )
         plot.segment("x0", "y0", "x1", "y1", source=self._dividers, color=palette.NEUTRAL, line_width=1)
         plot.quad(source=self._bands, fill_color="colour", line_color=None)
-        plot.quad(source=self.outline, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5)
+        on_top(plot.quad(source=self.outline, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5))
         self.hover = HoverTool(
             renderers=[cells], tooltips=tooltips, formatters={"@row": self._rows.hover, "@column": self._columns.hover}
         )

@@ -141,7 +141,7 @@ class TrackData:
         for name, _, top, bottom in self.state_blocks():
             if (top + bottom) / 2 - last > 0.62:
                 last = (top + bottom) / 2
-                labels[last] = name[:18]
+                labels[last] = name if len(name) <= 18 else name.removesuffix(" states")[:18]
         return labels
 
     def columns(self, window: Window) -> dict[str, Any]:

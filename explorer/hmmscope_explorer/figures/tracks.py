@@ -23,7 +23,17 @@ from panel.io import hold
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, lighten, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import (
+    FONT,
+    empty_source,
+    inked,
+    lighten,
+    new_figure,
+    on_rescale,
+    on_tap,
+    on_top,
+    set_rows,
+)
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
 _LEFT_BORDER = 122
@@ -105,10 +115,14 @@ class TrackView:
         plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2.2)
         plot.quad(source=self._columns, fill_color=palette.NEUTRAL, fill_alpha=0.6, line_color=None)
         inked(plot.scatter("x", "y", source=self._flags, marker="x", size=11, line_width=2))
-        plot.hstrip(
-            "top", "bottom", source=self._selected, fill_color=None, line_color=palette.HIGHLIGHT, line_width=1.5
+        on_top(
+            plot.hstrip(
+                "top", "bottom", source=self._selected, fill_color=None, line_color=palette.HIGHLIGHT, line_width=1.5
+            )
         )
-        plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
+        on_top(
+            plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
+        )
         self._upper = plot.quad(
             left="left", right="right", top=0, bottom=1, source=self._columns, visible=True, alpha=0
         )
