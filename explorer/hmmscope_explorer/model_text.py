@@ -79,7 +79,7 @@ def describe_state(model: hs.HMM, state: int) -> Markup:
         term("occupancy", "The share of all positions that are spent in this state"),
         columns["occupancy"][state],
         term("dwell time", "The mean number of positions in a row spent in this state"),
-        f"{dwell:.2f}" if np.isfinite(dwell) else "for ever",
+        f"{dwell:,.{2 if dwell < 100 else 0}f}" if np.isfinite(dwell) else "for ever",
     )
     return facts(
         [

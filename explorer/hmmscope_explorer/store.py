@@ -157,7 +157,7 @@ class Store(param.Parameterized):
         self._stale = []
         self.tell("")
         lesson, part = self._linked_lesson(query)
-        if lesson and "page" not in query:
+        if lesson and not query.keys() & {"model", "edited"}:  # Otherwise the link is a whole view already.
             query = {**self.catalog.lessons[lesson].steps[part - 1].view, **query}
         model, name = self._linked_model(query)
         records, source = tuple(hs.examples(model)), EXAMPLES

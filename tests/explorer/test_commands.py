@@ -130,3 +130,14 @@ class TestInterruptions:
         os.kill(process.pid, signal.SIGINT)
         assert process.wait() == 130 and b"Traceback" not in process.stderr.read()
         assert list(tmp_path.iterdir()) == []
+
+
+def test_a_model_of_numbers_reads_its_own_samples(run, tmp_path):
+    model = hs.HMM.gaussian([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], [[0, 0], [20, 20]], [[[1, 0], [0, 1]]] * 2)
+    hs.save(model, tmp_path / "numbers.json")
+    (tmp_path / "samples").write_text(run("sample", "numbers.json", "-n", 3).stdout)
+    (tmp_path / "columns").write_text("0.1 -0.3\n19.5 21\n")
+    (tmp_path / "nothing").write_text("\n")
+    result = run("decode", "numbers.json", "samples", "nothing", "columns", "--format", "fasta")
+    assert result.stdout.split()[1::2] == [*(each.labels for each in hs.sample(model, 3)), "01"]
+    assert result.returncode == 1 and "nothing holds no sequences" in result.stderr

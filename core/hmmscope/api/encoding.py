@@ -41,6 +41,14 @@ def as_records(sequences: Sequences) -> list[Record]:
     return [as_record(number, item) for number, item in enumerate(listed(sequences), 1)]
 
 
+def _parsed(text: str, size: int) -> Any:
+    """Numbers as text: a space between positions and a comma between features. Anything else is left to be refused."""
+    rows = [row.strip(",").split(",") for row in text.split()]
+    if size > 1 and len(rows) % size == 0 and all(len(row) == 1 for row in rows):  # Spaces between features too.
+        return np.reshape(rows, (-1, size))
+    return rows
+
+
 def _numbers(items: list[Any]) -> Batch:
     arrays: list[np.ndarray] = []
     for number, item in enumerate(items, 1):
@@ -73,7 +81,10 @@ def _observations(model: HMM, items: list[Any]) -> Batch:
     if alphabet is None and all(isinstance(item, Record) and "values" in item.tracks for item in items):
         return replace(_numbers([item.tracks["values"] for item in items]), ids=[item.id for item in items])
     if alphabet is None and (kind == "letters" or not isinstance(items[0], Record | str)):
-        return _numbers(items)
+        ids = [item.id for item in items] if all(isinstance(item, Record) for item in items) else []
+        size = len(model.emissions.display().columns)
+        texts = [item.sequence if isinstance(item, Record) else item for item in items]
+        return replace(_numbers([_parsed(each, size) if isinstance(each, str) else each for each in texts]), ids=ids)
     records = as_records(items)
     if kind != "letters" or alphabet is None:
         batch = module_named(encoders, kind, "encoder").encode(model, records)

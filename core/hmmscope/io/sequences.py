@@ -52,6 +52,8 @@ def _joined(lines: list[str], source: Source) -> str:
         if alphabet.kind != "text" and letters.isalpha() and not letters.startswith("ORIGIN"):
             return letters.upper()
         return alphabet.clean(" ".join(line for line in lines if line != "ORIGIN"))
+    if source.model is not None and source.model.encoder.kind == "letters":  # A model of numbers.
+        return " ".join(lines)
     if not any(" " in line for line in lines):
         return "".join(lines)
     lines = [" ".join(line.split()) for line in lines]
@@ -127,4 +129,7 @@ def write(records: Iterable[Record], with_labels: bool = True) -> Iterator[str]:
     """Three-line records, or FASTA where there are no labels or they are not wanted."""
     for record in records:
         labels = f"{record.labels}\n" if with_labels and record.labels is not None else ""
-        yield f"{header(record.id, record.description)}{record.sequence}\n{labels}"
+        text = record.sequence
+        if not text and "values" in record.tracks:
+            text = " ".join(",".join(f"{value:.6g}" for value in row) for row in record.tracks["values"].tolist())
+        yield f"{header(record.id, record.description)}{text}\n{labels}"

@@ -1,6 +1,6 @@
 """The state graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -214,9 +214,13 @@ class StateGraph:
         view: str = "states",
         colouring: str = "preference",
         keep_places: bool = False,
+        only: Sequence[int] = (),
     ) -> None:
-        """Draw a model, sending only what has changed. `keep_places` holds the nodes still while training."""
-        groups, self.note = choose_groups(model, view, selected)
+        """Draw a model, sending only what has changed. `keep_places` holds the nodes still while training.
+
+        `only` names the states to draw, in place of those that the view would choose.
+        """
+        groups, self.note = (tuple(zip(sorted(only))), "") if only else choose_groups(model, view, selected)
         if self.data is None or self.data.model is not model or self.data.groups != groups:
             self._show_data(self._data_for(model, groups, keep_places), colouring)
         elif colouring != self._colouring:

@@ -29,6 +29,10 @@ _HALF_WIDTH = 0.36
 _SHADES = palette.SEQUENTIAL[:50]
 
 
+def columns_in_view(trellis: hs.Trellis) -> int:
+    return _WRITTEN_COLUMNS if len(trellis.nodes) <= _MOST_WRITTEN_ROWS else _PLAIN_COLUMNS
+
+
 class Progress(NamedTuple):
     """How far an algorithm has got: the `filled` positions, and the first one that the traceback has reached."""
 
@@ -139,7 +143,7 @@ class TrellisFigure:
     ) -> None:
         table = trellis.tables[algorithm]
         is_written = len(trellis.nodes) <= _MOST_WRITTEN_ROWS
-        width = min(_WRITTEN_COLUMNS if is_written else _PLAIN_COLUMNS, len(trellis))
+        width = min(columns_in_view(trellis), len(trellis))
         focus = progress.current if cell is None else cell[0]
         # The view turns a page at a time, and always keeps both neighbours of the focus.
         first = min(max(focus - 1, 0) // max(width - 2, 1) * max(width - 2, 1), len(trellis) - width)

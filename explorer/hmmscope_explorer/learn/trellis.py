@@ -8,7 +8,7 @@ import param
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.base import set_theme
-from hmmscope_explorer.figures.trellis import Progress, TrellisFigure
+from hmmscope_explorer.figures.trellis import Progress, TrellisFigure, columns_in_view
 from hmmscope_explorer.learn import arithmetic
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
 from hmmscope_explorer.widgets import controls
@@ -18,7 +18,6 @@ from hmmscope_explorer.widgets.stepper import Stepper
 
 _NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}
 _HINT = "Darker is nearer the best cell of its column. Click a cell."
-_OPENING_STEPS = 6
 
 
 class TrellisTool(Tool):
@@ -73,8 +72,9 @@ class TrellisTool(Tool):
     @property
     def _steps(self) -> tuple[int, int]:
         """The step on show, and the last."""
+        opening = columns_in_view(self.trellis) - 2
         last = Progress.steps(self.algorithm, len(self.trellis))
-        return min(self.step, last) or (last if len(self.trellis) <= _OPENING_STEPS else _OPENING_STEPS), last
+        return min(self.step, last) or (last if len(self.trellis) <= opening else opening), last
 
     def go(self, step: int) -> None:
         if self.trellis is not None:

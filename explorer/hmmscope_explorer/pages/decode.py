@@ -22,6 +22,7 @@ from hmmscope_explorer.widgets.prose import Prose, action, html, joined
 from hmmscope_explorer.widgets.sequences import SequencePicker
 
 _SAMPLED_PATHS = 7
+_LIKELIEST = 14  # States of a large model that are drawn: those that matter here and at the next position.
 _TRACK_HINT = "Strips are the decoders' answers; below them is how sure the model is. Click a position."
 _GRAPH_HINT = "A halo's area is the probability of that state here."
 _BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
@@ -148,10 +149,11 @@ class DecodePage(Page):
         is_large = len(model.derived(folding.chains)) > MOST_NODES
         if is_large and self.playing:
             self.graph.show(model, None, "classes", "class")
+        elif is_large:
+            likeliest = self.tracks.state_posteriors[index : index + 2].max(axis=0).argsort()[-_LIKELIEST:].tolist()
+            self.graph.show(model, selected, colouring="class", only=[*{*likeliest, selected} - {None}])
         else:
-            self.graph.show(
-                model, int(self.tracks.path[index]) if is_large and selected is None else selected, colouring="class"
-            )
+            self.graph.show(model, selected, colouring="class")
         self.graph.light(self.tracks.state_posteriors[index])
         self.view.point_at(index + 1)
         self.view.select(selected)

@@ -11,6 +11,7 @@ from hmmscope_explorer.widgets.card_head import CardHead
 pn.config.respect_explicit_sizing = True
 
 _GAP = "8px"
+_NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # Unused, but it would be given a gap.
 
 
 def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
@@ -19,7 +20,13 @@ def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
 
 
 def _options(styles: dict[str, str], options: dict[str, Any]) -> dict[str, Any]:
-    return {"sizing_mode": "stretch_width", "margin": 0, **options, "styles": styles | options.get("styles", {})}
+    return {
+        "sizing_mode": "stretch_width",
+        "margin": 0,
+        "stylesheets": [_NO_SCROLL_BUTTON],
+        **options,
+        "styles": styles | options.get("styles", {}),
+    }
 
 
 def stack(*objects: Any, **options: Any) -> pn.Column:

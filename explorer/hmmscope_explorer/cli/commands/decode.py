@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,20 @@ from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, note
 from hmmscope_explorer.cli.skipping import Skipped
+
+
+def _records(model: "hs.HMM", paths: list[str], skipped: Skipped) -> Iterator["hs.Record"]:
+    """Among several files, one that holds nothing usable is skipped. One that breaks off midway stops the run."""
+    for path in paths:
+        has_begun = False
+        try:
+            for record in hs.stream(path, model):
+                has_begun = True
+                yield record
+        except InputError as error:
+            if has_begun or len(paths) == 1 or not Path(path).is_file():
+                raise
+            skipped(path, error)
 
 
 def _with_homologs(
@@ -45,7 +60,7 @@ def command(
     """Label each position of each sequence."""
     check_output(output, [model, *inputs, *filter(None, [database])])
     loaded, skipped = hs.load(model), Skipped()
-    records = (record for path in inputs for record in hs.stream(path, loaded))
+    records = _records(loaded, inputs, skipped)
     if family or database:
         decodings = _with_homologs(loaded, inputs if family else records, database, decoder, skipped)
     else:

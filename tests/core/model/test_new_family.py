@@ -1,0 +1,87 @@
+"""A new emission family is one module: nothing in the kernels, the file format or the pages has to know of it."""
+
+import sys
+
+import numpy as np
+import pytest
+from hmmlearn.hmm import PoissonHMM
+from numpy.testing import assert_allclose
+from scipy.stats import poisson
+from tests.explorer.test_pages import opened, tour
+
+import hmmscope as hs
+from hmmscope.kernels.vectors import padded
+from hmmscope.model import families
+from hmmscope.model.emissions import Display, Emissions
+from hmmscope.model.schema import Section
+from hmmscope.plugins import module_names
+
+
+class Layout(Section):
+    rates: list[float]
+
+
+class Poisson(Emissions):
+    family, layout = "poisson", Layout
+
+    def __init__(self, rates):
+        self.rates, self.states = np.array(rates, float), len(rates)
+
+    def log_likelihoods(self, values):
+        return padded(poisson.logpmf(values, self.rates), -np.inf), np.arange(len(values), dtype=np.int32)
+
+    def statistics(self, values, row_counts):
+        return np.array([row_counts.sum(axis=0), values[:, 0] @ row_counts])
+
+    def reestimated(self, statistics, pseudocount):
+        return Poisson(np.divide(statistics[1], statistics[0], out=self.rates.copy(), where=statistics[0] > 0))
+
+    def gradient(self, statistics):
+        return statistics[1] - self.rates * statistics[0]
+
+    def shifted(self, change):
+        return Poisson(self.rates * np.exp(change))
+
+    def randomised(self, values, random):
+        return Poisson(random.choice(values[:, 0], self.states) + 0.5)
+
+    def selected(self, states):
+        return Poisson(self.rates[states])
+
+    def draw(self, paths, random):
+        return random.poisson(self.rates[paths])[..., None].astype(float)
+
+    def parameter_count(self):
+        return self.states
+
+    def display(self):
+        return Display(("count",), self.rates[:, None], is_distribution=False)
+
+    def to_section(self, states):
+        return {"rates": self.rates.tolist()}
+
+    @classmethod
+    def from_section(cls, section, states):
+        return cls(section.rates)
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    (tmp_path / "poisson.py").write_text(f"from {__name__} import Poisson as FAMILY")
+    monkeypatch.setattr(families, "__path__", [*families.__path__, str(tmp_path)])
+    module_names.cache_clear()
+    yield hs.HMM(np.array([0.5, 0.5]), np.array([[0.9, 0.1], [0.2, 0.8]]), Poisson([2, 9]))
+    module_names.cache_clear()
+    sys.modules.pop(f"{families.__name__}.poisson", None)
+
+
+def test_it_trains_as_hmmlearn_does_saves_and_opens_on_every_page(model):
+    counts = hs.sample(model, length=300)[0].tracks["values"]
+    peer = PoissonHMM(2, init_params="", n_iter=1)
+    peer.startprob_, peer.transmat_, peer.lambdas_ = model.start, model.transitions, model.emissions.rates[:, None]
+    trained = hs.fit(model, [counts], max_iter=1, pseudocount=0).model
+    assert_allclose(trained.emissions.rates, peer.fit(counts.astype(int)).lambdas_[:, 0])
+    explorer = opened()
+    explorer.store.use_model(hs.parse_model(hs.model_text(trained)))
+    assert explorer.store.model == trained
+    tour(explorer)
