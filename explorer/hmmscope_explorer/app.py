@@ -199,5 +199,6 @@ def explorer_for_visitor(catalog: Catalog) -> Any:
     store = Store(catalog, pn.state.curdoc, query)
     store.dark = query.get("theme") == "dark"
     explorer = Explorer(store, pn.state.location, is_painted=False)
-    pn.state.onload(lambda: store.jobs.on_page(explorer.finish_painting))
+    store.jobs.on_page(explorer.finish_painting)
+    pn.state.onload(store.jobs.page_loaded)
     return explorer.layout

@@ -115,9 +115,11 @@ class Jobs:
     """One visitor's jobs. They stop when the visitor leaves."""
 
     def __init__(self, document: Any, report: Callable[[InputError], None]) -> None:
-        self._document = document if document is not None and document.session_context else None
+        self._document: Any = document if document is not None and document.session_context else None
         self._jobs: list[Job] = []
         self._has_left = False
+        self._early: list[Callable[[], None]] | None = []  # Changes sent before the page has loaded would be lost.
+        self._lock = threading.Lock()
         self.report = report
         if self._document is not None:
             self._document.on_session_destroyed(lambda _: self.close())
@@ -157,10 +159,18 @@ class Jobs:
             with set_curdoc(document), hold(document):
                 action()
 
-        if document is not None:
-            document.add_next_tick_callback(held)
-        elif not self._has_left:
-            action()
+        if document is None:
+            if not self._has_left:
+                action()
+            return
+        with self._lock:
+            document.add_next_tick_callback(held) if self._early is None else self._early.append(held)
+
+    def page_loaded(self) -> None:
+        with self._lock:
+            early, self._early = self._early or [], None
+            for action in early:
+                self._document.add_next_tick_callback(action)
 
     def later(self, seconds: float, action: Callable[[], None]) -> None:
         """`on_page`, after a wait."""

@@ -66,11 +66,9 @@ def set_probability(model: HMM, table: str, row: int, column: int, value: float,
         free = others if abs(own.sum() - 1) > 1e-9 else free
     if free.any():
         own[free] = _normalised(own[free]) * round(max(1 - own[~free].sum(), 0.0), 15)
-    return (
-        _edited(model, values)
-        if table == "emissions"
-        else _edited(model, **{table: values if table != "start" else own})
-    )
+    if table == "emissions":
+        return _edited(model, values)
+    return _edited(model, start=own) if table == "start" else _edited(model, transitions=values)
 
 
 def _free_label(name: str, keeping: Collection[str]) -> str:

@@ -133,9 +133,8 @@ def tracks(model: HMM, record: Record | str, *, pins: str = "", paths: int = 0, 
     assert classes is not None
     drawn = sample_paths(used, held, paths, seed, use_labels=True) if paths else np.empty((0, len(classes)), int)
     states = posteriors(used, [held], use_labels=True)[0]
-    return Tracks(
-        model, decodings, states, classes, *truths(model, [record]), *truths(model, [held]), model.class_of[drawn]
-    )
+    truth, pinned = (truths(model, [each])[0] for each in (record, held))
+    return Tracks(model, decodings, states, classes, truth, pinned, model.class_of[drawn])
 
 
 def up_to_failure(model: HMM, record: Record, error: ImpossibleError) -> Tracks | None:

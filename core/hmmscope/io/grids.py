@@ -5,10 +5,11 @@ import datetime
 import io
 import zipfile
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 from hmmscope.errors import MOST_STATES, InputError
+from hmmscope.io.numbers import number_or_none
 from hmmscope.io.source import Source
 
 _MOST_ROWS, _MOST_COLUMNS = 3 * MOST_STATES, 16_384
@@ -46,12 +47,19 @@ def _side_by_side(name: str, cells: Iterator[tuple[object, ...] | list[str]]) ->
             raise InputError(f"{name} is too large to be a model's tables. Use a model file.")
     rows = rows[:_MOST_ROWS]
     used = {column for row in rows for column, cell in enumerate(row) if cell}
-    if len(used) * len(rows) > 4 * _MOST_CELLS:
+    if max(used, default=0) * len(rows) > 4 * _MOST_CELLS:
         raise InputError(f"{name} is too large to be a model's tables. Use a model file.")
-    for is_used, run in groupby(range(max(used, default=-1) + 1), used.__contains__):
-        if is_used:
-            columns = list(run)
-            yield Grid(name, [[row[column] if column < len(row) else "" for column in columns] for row in rows])
+    table = [row + [""] * (max(used, default=0) + 1 - len(row)) for row in rows]
+    parts: list[list[int]] = []
+    for column in sorted(used):
+        # Probabilities after an empty column carry on the same table. A new one starts with names.
+        if not parts or (
+            column - 1 not in used and not any(0 < (number_or_none(row[column]) or 0) < 1 for row in table)
+        ):
+            parts.append([])
+        parts[-1].append(column)
+    for columns in parts:
+        yield Grid(name, [[row[column] for column in columns] for row in table])
 
 
 def workbook_grids(content: bytes, name: str) -> list[Grid]:
@@ -64,7 +72,7 @@ def workbook_grids(content: bytes, name: str) -> list[Grid]:
                     f"{name} holds more than {_LARGEST_WORKBOOK // 10**6} MB once unpacked, which is the limit."
                 )
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        grids = []
+        grids: list[Grid] = []
         for sheet in book.worksheets:
             sheet.reset_dimensions()
             grids += _side_by_side(f"{name}, sheet {sheet.title}", sheet.iter_rows(values_only=True))

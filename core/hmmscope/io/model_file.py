@@ -99,6 +99,8 @@ def from_fields(fields: Any, default_name: str) -> HMM:
 
 
 def from_text(text: str, file_name: str) -> HMM:
+    if not text.strip():
+        raise InputError(f"{file_name} is empty.")
     try:
         return from_fields(json.loads(text, object_pairs_hook=_without_repeats), file_name.split(".")[0] or "model")
     except json.JSONDecodeError as error:

@@ -1,6 +1,7 @@
 """A model from the tables on a lecturer's slides. Rows and columns are matched by name, so their order is free."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _LABEL = re.compile(r"label|class", re.IGNORECASE)
 _TOTAL = re.compile(r"(row )?(total|sum)", re.IGNORECASE)
 _PREFIX = re.compile(r"^(to|from|emits) (?=.)", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,4}\.?|[^\W\d]{3}[- ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
+_WHOLE = re.compile(r"[0-9]+[.,]0+|[0-9]([.,]0+)?E\+00")
 _BLANK = ("", "-", "–")
 
 
@@ -56,6 +58,12 @@ class _Table(NamedTuple):
         return stem in self.title.casefold()
 
 
+def _name(cell: str) -> str:
+    """A die's faces stay 1 to 6 when a spreadsheet has formatted them as 1.00."""
+    name = _PREFIX.sub("", unicodedata.normalize("NFKC", cell))
+    return f"{float(name.replace(',', '.')):.0f}" if _WHOLE.fullmatch(name) else name
+
+
 def _is_header(row: list[str], after_gap: bool) -> bool:
     if _CORNER.fullmatch(row[0]):
         return True
@@ -90,10 +98,10 @@ def _tables(grid: Grid) -> Iterator[_Table]:
         columns = [at for at in range(1, width) if not _TOTAL.fullmatch(header[at])]
         body = [row for row in body if not _TOTAL.fullmatch(row[0])]
         if body and columns:
-            names = [_PREFIX.sub("", row[0]) for row in body], [_PREFIX.sub("", header[at]) for at in columns]
+            names = [_name(row[0]) for row in body], [_name(header[at]) for at in columns]
             if "" in names[1]:
                 raise InputError(
-                    f"{grid.name} has more values in a row than column names. "
+                    f"{grid.name} has a column of values with no name above it. "
                     "With decimal commas, separate cells by semicolons."
                 )
             yield _Table(f"{grid.name} {title}", grid.name, *names, [[row[at] for at in columns] for row in body])

@@ -1,5 +1,6 @@
 """The hidden Markov model itself."""
 
+import re
 import string
 import warnings
 from collections import Counter
@@ -25,6 +26,7 @@ Decoder = Literal["posterior", "viterbi", "posterior-viterbi"]
 DECODERS: tuple[str, ...] = get_args(Decoder)
 
 _DEFAULT_LABELS = string.digits + string.ascii_letters
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _Derived = TypeVar("_Derived")
 
 
@@ -54,8 +56,10 @@ def _names(values: Iterable[object], what: str, count: int) -> tuple[str, ...]:
     names = tuple(str(value) for value in values)
     if len(names) != count:
         raise InputError(f"There are {count} states, but {len(names)} {what}.")
-    if not all(name.strip() and name.isprintable() for name in names):
-        raise InputError(f"{what.capitalize()} cannot be empty or hold line breaks or tabs.")
+    if not all(name.strip() and not _UNPRINTABLE.search(name) for name in names):
+        raise InputError(
+            f"{what.capitalize()} cannot be empty or hold control characters such as line breaks and tabs."
+        )
     return names
 
 

@@ -276,7 +276,7 @@ class StateGraph:
             )
             for label, box in data.layout.boxes.items()
         ]
-        rings = [(x, y, 1.2, None) for x, y in data.gates("exit") if self._is_annotated]
+        rings: list[tuple[Any, ...]] = [(x, y, 1.2, None) for x, y in data.gates("exit") if self._is_annotated]
         marks = [tuple((place + _ENTRY_MARK).T) for place in data.gates("entry") if self._is_annotated]
         # The legend is drawn among the nodes, so that it is saved with them.
         items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]

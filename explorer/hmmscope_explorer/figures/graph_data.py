@@ -199,7 +199,7 @@ class GraphData:
 
     def length_bars(self) -> list[tuple[float, ...]]:
         """A small histogram of visit lengths inside each node that holds several states: left, right, bottom, top."""
-        bars = []
+        bars: list[tuple[float, ...]] = []
         for (x, y), group in zip(self.layout.places, self.groups, strict=True):
             if len(group) > 1:
                 lengths = folding.stay_lengths(self.model, group, max(20, min(len(group) + 3, 45)))

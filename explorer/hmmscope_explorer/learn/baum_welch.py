@@ -94,7 +94,7 @@ def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.nd
     """The guess, the counts and the update side by side, with a column for each state."""
     now, counts, new = (part.T for part in values)
     totals = counts.sum(axis=0)
-    cells = (
+    cells: tuple[list[list[Any]], ...] = (
         [[f"{value:.3f}" for value in row] for row in now],
         [*([f"{value:.1f}" for value in row] for row in counts), [html("<b>{:.1f}</b>", total) for total in totals]],
         [

@@ -35,7 +35,7 @@ class AllSequences(Section):
         self.table = SortableTable(lambda row: store.param.update(index=row, position=0))
         self._job: Job | None = None
         self._rows: list[dict[str, Any]] = []
-        self._progress = Prose(on_action=lambda _: self._job and self._job.cancel())
+        self._progress = Prose(on_action=lambda _: self._job.cancel() if self._job else None)
         self._save = controls.download(store, "Save all results", "decoded.3line", self._results)
         bar = toolbar(controls.select("Format", self.param.format, width=140), self._save)
         self._card = Card(

@@ -17,7 +17,7 @@ def html(template: str, *values: object, **named: object) -> Markup:
 
 
 def joined(parts: Iterable[object], separator: str = "") -> Markup:
-    return Markup(separator).join(parts)
+    return Markup(separator).join(map(escape, parts))
 
 
 def action(value: str, label: object, kind: str = "link") -> Markup:

@@ -38,6 +38,10 @@ def cells(text):
         [STACKED],
         [TRANSITIONS + EMISSIONS],
         [("sep=;\n" + STACKED.replace(",", ";").replace(".", ",").replace("\n", ";;\r\n")).encode("cp1252")],
+        [
+            TRANSITIONS.replace("start,", "start,,").replace("0.5,", "0.5,,"),
+            EMISSIONS.replace("state,1,2", "state,1.00,2.0"),
+        ],
         [STACKED.replace(",", "\t").encode("utf-16")],
         [STACKED.replace("0.95", '"0,95"').replace("0.05", "5 %").replace("\nloaded", "\n,,\n Loaded ")],
         ["from,to fair,to loaded,Total\nloaded,.1,.9,1\nstart,1/2,1/2,1\nfair,.95,.05,1\n", EMISSIONS],
@@ -66,6 +70,7 @@ def cells(text):
         "stacked",
         "no gap",
         "german",
+        "formatted",
         "tabs",
         "mixed",
         "reordered",

@@ -16,9 +16,9 @@ _WIDTH = 60
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
     for each in decodings:
         labels, posteriors = three_classes(each)
-        chosen = np.eye(3, dtype=bool)[[ORDER.index(label) for label in labels]]
+        chosen = np.frombuffer(labels.encode(), "S1")[:, None] == np.frombuffer(ORDER.encode(), "S1")
         lead = posteriors[chosen] - np.where(chosen, 0, posteriors).max(axis=1)
-        confidence = "".join(map(str, np.clip(10 * lead, 0, 9).astype(int).tolist()))
+        confidence = (np.clip(10 * lead, 0, 9).astype(np.uint8) + ord("0")).tobytes().decode()
         yield f"# PSIPRED HFORMAT (hmmscope) {' '.join(each.id.split())}\n"
         for first in range(0, len(labels), _WIDTH):
             part = slice(first, first + _WIDTH)

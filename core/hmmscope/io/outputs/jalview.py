@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.numbers import spelt_columns
 
 SUFFIX = ".jva"
 NEEDS_POSTERIORS = True
@@ -38,6 +39,6 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
             each,
         )
         for label, column in zip(
-            labels if len(labels) <= _MOST_GRAPHS else (), each.class_posteriors.T.tolist(), strict=False
+            labels if len(labels) <= _MOST_GRAPHS else (), spelt_columns(each.class_posteriors, 3), strict=False
         ):
-            yield _row("BAR_GRAPH", f"P({label})", "Posterior probability", (f"{value:.3f}" for value in column), each)
+            yield _row("BAR_GRAPH", f"P({label})", "Posterior probability", column, each)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.numbers import spelt_columns
 from hmmscope.io.psipred import three_classes
 
 SUFFIX = ".ss2"
@@ -12,6 +13,6 @@ NEEDS_POSTERIORS = True
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
     for each in decodings:
         labels, posteriors = three_classes(each)
-        rows = enumerate(zip(each.symbols, labels, posteriors.tolist(), strict=True), 1)
-        lines = (f"{at:4d} {residue} {label}  {c:6.3f} {h:6.3f} {e:6.3f}\n" for at, (residue, label, (c, h, e)) in rows)
+        rows = zip(each.symbols, labels, *spelt_columns(posteriors, 3), strict=True)
+        lines = [f"{at:4d} {residue} {label}   {c}  {h}  {e}\n" for at, (residue, label, c, h, e) in enumerate(rows, 1)]
         yield f"# PSIPRED VFORMAT (hmmscope) {' '.join(each.id.split())}\n\n{''.join(lines)}"

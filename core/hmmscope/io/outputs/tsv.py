@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.numbers import spelt_columns
 from hmmscope.io.spreadsheet import as_text
 
 SUFFIX = ".tsv"
@@ -25,8 +26,10 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
             yield "\t".join(["id", "position", "symbol", "label", *(_cell(f"P({label})") for label in classes)]) + "\n"
         name, labels, symbols = _cell(each.id), [_cell(label) for label in classes], each.symbols
         cells = {symbol: _cell(symbol) for symbol in set(symbols)}
-        values = "\t%.4f" * len(classes)
-        rows = zip(each.numbers, symbols, each.classes.tolist(), each.class_posteriors.tolist(), strict=True)
-        yield "".join(
-            f"{name}\t{at}\t{cells[symbol]}\t{labels[label]}{values % tuple(row)}\n" for at, symbol, label, row in rows
+        first = (
+            [name] * len(symbols),
+            map(str, each.numbers),
+            map(cells.get, symbols),
+            map(labels.__getitem__, each.classes.tolist()),
         )
+        yield "\n".join(map("\t".join, zip(*first, *spelt_columns(each.class_posteriors, 4), strict=True))) + "\n"
