@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict, ValidationError
 
@@ -26,6 +26,7 @@ class Architecture(Section):
     """A subclass's fields are its options, which may arrive as text. Its docstring's first line is shown to users."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
+    takes_size: ClassVar[bool] = True  # False where the architecture fixes its own states.
 
     @classmethod
     def with_options(cls, options: Mapping[str, Any]) -> Self:

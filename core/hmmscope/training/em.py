@@ -80,7 +80,7 @@ class Fit:
 
 def maximised(model: HMM, counts: Counts, pseudocount: float) -> HMM:
     """The M step."""
-    return model.with_(
+    return model.reestimated(
         start=reestimated_rows(model.start, counts.start, pseudocount),
         transitions=reestimated_rows(model.transitions, counts.transitions, pseudocount),
         emissions=model.emissions.reestimated(counts.emissions, pseudocount),

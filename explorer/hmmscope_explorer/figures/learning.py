@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from bokeh.models import AdaptiveTicker, HoverTool
+from bokeh.models import AdaptiveTicker, HoverTool, Legend
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
@@ -33,6 +33,14 @@ def whole_numbers() -> AdaptiveTicker:
     return AdaptiveTicker(min_interval=1, num_minor_ticks=0)
 
 
+def legend_above(plot: Any) -> Legend:
+    """An empty legend where it can cover no data."""
+    legend = Legend(location="right", orientation="horizontal", border_line_color=None, background_fill_alpha=0)
+    legend.update(padding=0, margin=0, spacing=10, label_standoff=2)
+    plot.add_layout(legend, "above")
+    return legend
+
+
 class LearningCurves:
     """Two figures, `likelihood` and `accuracy`, built once and filled by `show`."""
 
@@ -43,15 +51,14 @@ class LearningCurves:
             "likelihood", "nats a symbol", {"training": TRAINING_COLOUR, "held_out": HELD_OUT_COLOUR}
         )
         self.accuracy = self._figure("held-out accuracy", "% right", {"q3": HELD_OUT_COLOUR})
-        self.likelihood.legend.update(
-            location="bottom_right", border_line_color=None, background_fill_alpha=0, padding=2, spacing=0, margin=4
-        )
 
     def _figure(self, name: str, unit: str, colours: dict[str, str]) -> Any:
         plot = new_figure(name, x_axis_label="passes over the data", y_axis_label=unit)
         plot.xaxis.ticker, plot.xgrid.grid_line_color = whole_numbers(), None
         plot.yaxis.ticker.desired_num_ticks = 4
         plot.vspan("x", source=self._stages, line_color=palette.NEUTRAL, line_dash="dotted")
+        if len(colours) > 1:
+            legend_above(plot)
         for column, colour in colours.items():
             legend = {"legend_label": column.replace("_", " ")} if len(colours) > 1 else {}
             line = plot.line("passes", column, source=self.source, color=colour, line_width=2.5, **legend)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from bokeh.models import HoverTool, Legend, LegendItem, NumeralTickFormatter, Range1d
+from bokeh.models import HoverTool, LegendItem, NumeralTickFormatter, Range1d
 
 import hmmscope as hs
 from hmmscope.training.search import ALONE, AROUND, EQUAL, GRID, total_states
 from hmmscope.training.search_results import Candidate, SearchResults
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, set_rows
-from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, whole_numbers
+from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, legend_above, whole_numbers
 
 
 class Mark(NamedTuple):
@@ -58,17 +58,7 @@ class SizePlot:
                 text_font_size="13px",
             )
         )
-        self._legend = Legend(
-            location="right",
-            orientation="horizontal",
-            border_line_color=None,
-            background_fill_alpha=0,
-            padding=0,
-            margin=0,
-            spacing=10,
-            label_standoff=0,
-        )
-        plot.add_layout(self._legend, "above")
+        self._legend = legend_above(plot)
         tips = [
             ("size", "@name"),
             ("value", f"@y{{{pattern}}}"),
@@ -154,7 +144,9 @@ class SearchPlots:
         self.alone.show([self._alone(results, *each) for each in zip(labels, _colours(labels), strict=True)])
         around = _bic_series(AROUND, palette.BLUE, results.stage(AROUND), best.bic)
         grid = _bic_series("asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(GRID), best.bic)
-        self.around.show([around, grid])
+        if around.marks:  # A second label would lie among the dots, so a lone size is named in the legend.
+            grid = grid._replace(ringed=None, label=grid.marks[0].name if len(grid.marks) == 1 else grid.label)
+        self.around.show([around._replace(label="step 3"), grid])
         others = [each for each in results.candidates if EQUAL not in each.stages]
         for plot, score in ((self.q3, "q3"), (self.likelihood, "held_out_log_likelihood")):
             scattered = Series("other sizes", palette.GREEN if equal else HELD_OUT_COLOUR, _marks(others, score))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import panel as pn
 import param
 
 import hmmscope as hs
@@ -121,8 +122,16 @@ class TrainPage(Page):
     def _demonstrate(self) -> None:
         """Open on a run in progress, unless that would replace the visitor's own."""
         self._show_status()
+        if self.store.jobs.has_page and not pn.state.loaded:
+            # Panel loses what changes between sending the page and the browser's having drawn it.
+            pn.state.onload(lambda: self.store.jobs.on_page(self._begin_example))
+        else:
+            self._begin_example()
+
+    def _begin_example(self) -> None:
         if not self._has_own_run:
-            self._begin(paused=False)
+            with self.store.reporting():
+                self._begin(paused=False)
 
     def _begin(self, paused: bool) -> None:
         frames = _frames(hs.watch_training(**self.form.request(), most_cycles=_MOST_CYCLES))

@@ -109,7 +109,8 @@ class TrainingForm:
 
     def show_options(self) -> None:
         """A text field for each option of the architecture."""
-        fields = hs.architectures()[self._page.architecture].model_fields
+        kind = hs.architectures()[self._page.architecture]
+        fields, self._sizes.visible = kind.model_fields, kind.takes_size
         self.options = {
             name: mui.TextInput(
                 label=name.replace("_", " ").capitalize(),
@@ -129,7 +130,7 @@ class TrainingForm:
         different = len({record.sequence for record in records})
         return {name: field.value.strip() or None for name, field in self.options.items()} | {
             "records": records,
-            "states": size,
+            "states": size if self._sizes.visible else None,
             "folds": min(5, different) if different > 1 else 0,
             "architecture": page.architecture,
             "restarts": page.restarts,
