@@ -97,7 +97,9 @@ def build_report(model: hs.HMM, records: Sequence[hs.Record] | None = None, sour
         html("<h2>{}</h2><div>{}</div>{}", title, text, "" if figure is None else Markup(next(places)))
         for title, text, figure in parts
     )
-    bokeh = Resources(mode="inline", components=["bokeh", "bokeh-widgets"]).render()
+    # The scripts alone: the full resources would also link to files that Panel has registered.
+    scripts = Resources(mode="inline", components=["bokeh", "bokeh-widgets"]).js_raw
+    bokeh = "".join(f"<script>{each}</script>" for each in scripts)
     title = f"{model.name}: {model.card.title or 'a hidden Markov model'}"
     return str(
         html(_PAGE, title=title, style=Markup(STYLE), bokeh=Markup(bokeh), body=body, script=Markup(script))

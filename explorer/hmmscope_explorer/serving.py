@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import bokeh.server.server
 from bokeh.server.views.ws import WSHandler
+from tornado.web import HTTPError
 
 import hmmscope as hs
 
@@ -28,9 +29,9 @@ def is_loopback(host: str | None) -> bool:
 def secure_defaults() -> None:
     """Listen on loopback unless an address is named, and accept websockets from the server's own pages.
 
-    Bokeh's defaults are the reverse: it listens everywhere, yet refuses visitors who come by any name but localhost.
+    Left alone, Bokeh listens everywhere, and may refuse visitors who come by any name but localhost.
     """
-    bind_sockets, check_origin = bokeh.server.server.bind_sockets, WSHandler.check_origin
+    bind_sockets, check_origin, prepare = bokeh.server.server.bind_sockets, WSHandler.check_origin, WSHandler.prepare
     addresses: list[str] = []
 
     def bind(address: str | None, port: int) -> Any:
@@ -38,13 +39,22 @@ def secure_defaults() -> None:
         return bind_sockets(addresses[-1], port)
 
     def is_own_page(handler: Any, origin: str) -> bool:
-        page = urlsplit(origin)
+        return urlsplit(origin).netloc.lower() == handler.request.host.lower() or check_origin(handler, origin)
+
+    async def refuse_strange_names(handler: Any) -> None:
         # A private server must not answer to an outside name that has been pointed at this machine.
-        name_fits = is_loopback(page.hostname) or not all(map(is_loopback, addresses))
-        return (page.netloc.lower() == handler.request.host.lower() and name_fits) or check_origin(handler, origin)
+        site = f"http://{handler.request.host}"
+        if (
+            all(map(is_loopback, addresses))
+            and not is_loopback(urlsplit(site).hostname)
+            and not check_origin(handler, site)
+        ):
+            raise HTTPError(403)
+        if (waiting := prepare(handler)) is not None:
+            await waiting
 
     bokeh.server.server.bind_sockets = bind
-    WSHandler.check_origin = is_own_page
+    WSHandler.check_origin, WSHandler.prepare = is_own_page, refuse_strange_names
 
 
 def links(address: str, port: int) -> list[str]:

@@ -1,5 +1,6 @@
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bokeh.util.token import generate_jwt_token, generate_session_id
@@ -19,7 +20,8 @@ def admits(server, host, origin, path="/ws"):
         (await websocket_connect(request, subprotocols=["bokeh", generate_jwt_token(generate_session_id())])).close()
 
     try:
-        asyncio.run(connect())
+        with ThreadPoolExecutor() as apart:  # Playwright keeps an event loop running on this thread.
+            apart.submit(asyncio.run, connect()).result()
     except HTTPClientError as error:
         assert error.code == 403
         return False

@@ -8,36 +8,6 @@ from hmmscope.alphabet import AMINO_ACIDS
 
 CHEMISTRY = {"aliphatic": "AVILMC", "aromatic": "FWY", "special": "GP", "polar": "STNQH", "acidic": "DE", "basic": "KR"}
 HYDROPHOBIC = CHEMISTRY["aliphatic"] + CHEMISTRY["aromatic"]
-PREFERENCES = ("hydrophobic", "polar", "glycine", "none")
-
-NAMES = dict(
-    zip(
-        AMINO_ACIDS,
-        [
-            "alanine",
-            "cysteine",
-            "aspartate",
-            "glutamate",
-            "phenylalanine",
-            "glycine",
-            "histidine",
-            "isoleucine",
-            "lysine",
-            "leucine",
-            "methionine",
-            "asparagine",
-            "proline",
-            "glutamine",
-            "arginine",
-            "serine",
-            "threonine",
-            "valine",
-            "tryptophan",
-            "tyrosine",
-        ],
-        strict=True,
-    )
-)
 
 _GLYCINE_FOLD = 3.0
 _ODDS_FOLD = 1.7
@@ -48,7 +18,7 @@ def are_amino_acids(symbols: Sequence[str]) -> bool:
 
 
 def preferences(symbols: Sequence[str], probabilities: np.ndarray, background: np.ndarray) -> list[str]:
-    """Each state's leaning, as one of `PREFERENCES`.
+    """Each state's leaning, as hydrophobic, polar, glycine or none.
 
     Glycine means three times its background share. Hydrophobic and polar mean that the odds of a hydrophobic residue
     are 1.7 times above, or below, the background's.

@@ -13,6 +13,7 @@ from hmmscope.io.saving import write_atomically
 from hmmscope.kernels import notices
 
 SOME_SKIPPED = 1
+CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
 def printable(text: str) -> str:
@@ -41,10 +42,13 @@ def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
 
 
 def emit(parts: Iterable[str], output: Path | None = None) -> None:
-    if output is None or str(output) == "-":
-        sys.stdout.writelines(parts)
-    else:
-        write_atomically(output, parts)
+    try:
+        if output is None or str(output) == "-":
+            sys.stdout.writelines(parts)
+        else:
+            write_atomically(output, parts)
+    except BrokenPipeError:  # Typer would exit with 1, which here means that records were skipped.
+        sys.exit(CLOSED_PIPE)
 
 
 def _plain(value: Any) -> Any:

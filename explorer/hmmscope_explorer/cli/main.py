@@ -11,10 +11,9 @@ import typer
 from hmmscope.errors import InputError
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer.cli import commands
-from hmmscope_explorer.cli.console import announce_compiling, note
+from hmmscope_explorer.cli.console import CLOSED_PIPE, announce_compiling, note
 
 UNUSABLE_INPUT = 2
-CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
 def build_app() -> typer.Typer:
