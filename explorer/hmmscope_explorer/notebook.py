@@ -9,7 +9,7 @@ import panel as pn
 import hmmscope as hs
 from hmmscope.api.encoding import Sequences, as_records
 from hmmscope_explorer.app import Explorer
-from hmmscope_explorer.figures import correspondence, graph, model_tables, tracks, trellis
+from hmmscope_explorer.figures import correspondence, graph, model_tables, mutations, tracks, trellis
 from hmmscope_explorer.store import Store
 
 
@@ -52,6 +52,11 @@ def trellis_plot(
     model: hs.HMM, sequence: hs.Record | str, algorithm: str = "forward", logs: bool = False
 ) -> pn.pane.Bokeh:
     return _shown(trellis.trellis_figure(hs.trellis(model, sequence), algorithm, logs), 360)
+
+
+def mutation_heatmap(model: hs.HMM, sequence: hs.Record | str, label: str = "") -> pn.pane.Bokeh:
+    """Every substitution's change in log-likelihood or, with a `label`, in that class's posterior at the site."""
+    return _shown(mutations.scan_heatmap(hs.scan_mutations(model, sequence), label))
 
 
 def explore(model: hs.HMM | str | None = None, sequences: Sequences | None = None) -> Any:
