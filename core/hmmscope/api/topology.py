@@ -1,5 +1,6 @@
 """Membrane topologies: their segments, and whether they are right."""
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from hmmscope.analysis.regions import regions
 from hmmscope.api.encoding import true_classes
-from hmmscope.errors import check_range
+from hmmscope.errors import InputNote, check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.topology import Verdict, verdict
+from hmmscope.protein.topology import OUTSIDE, SIGNAL, Verdict, verdict
 from hmmscope.protein.topology import is_topology_model as is_topology_model
 from hmmscope.records import UNKNOWN, Record, join_symbols
 
@@ -24,13 +25,27 @@ def true_topologies(model: HMM, records: Sequence[Record]) -> list[str]:
     return [join_symbols(names, truth + 1, [0, len(truth)])[0] for truth in true_classes(model, records)]
 
 
+def _note_unlabelled_signals(pairs: Sequence[tuple[str, str]], right: int, min_overlap: int) -> None:
+    """Older sets label signal peptides as outside. A file cannot show whether it does, so give that score too."""
+    if any(SIGNAL in truth for truth, _ in pairs):
+        return
+    lenient = sum(verdict(truth, found.replace(SIGNAL, OUTSIDE), min_overlap).topology for truth, found in pairs)
+    if lenient > right:
+        message = (
+            "No label is S, so each predicted signal peptide counts as an error. If these labels give signal peptides "
+            f"as outside, the topology is right in {lenient:,} of {len(pairs):,} ({lenient / len(pairs):.1%})."
+        )
+        warnings.warn(message, InputNote, stacklevel=3)
+
+
 def topology_verdicts(
     model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int = 3
 ) -> dict[str, np.ndarray]:
     """For each record, whether its `"topology"` and the `"location"` of its helices were predicted right."""
     check_range("The minimum overlap", min_overlap, 1)
-    pairs = zip(true_topologies(model, records), decodings, strict=True)
-    verdicts = np.array([verdict(truth, each.labels, min_overlap) for truth, each in pairs], bool).reshape(-1, 2)
+    pairs = list(zip(true_topologies(model, records), (each.labels for each in decodings), strict=True))
+    verdicts = np.array([verdict(truth, found, min_overlap) for truth, found in pairs], bool).reshape(-1, 2)
+    _note_unlabelled_signals(pairs, int(verdicts[:, 0].sum()), min_overlap)
     return dict(zip(Verdict._fields, verdicts.T, strict=True))
 
 

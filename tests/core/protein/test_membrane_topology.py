@@ -11,6 +11,7 @@ from hmmscope.api.alphabet_sweep import alphabet_sweep
 from hmmscope.api.encoding import encode, packed_classes
 from hmmscope.api.folds import retrained
 from hmmscope.api.topology import segment_table
+from hmmscope.errors import InputNote
 from hmmscope.inference.family import Family
 from hmmscope.model.hmm import Refit
 from hmmscope.protein.homologs import closest_homologs
@@ -99,6 +100,16 @@ def test_rhodopsin_has_seven_helices_and_haemoglobin_none():
     assert hs.evaluate(hs.load("membrane"), [rhodopsin]).verdicts["topology"].all()
     soluble = hs.decode(hs.load("membrane"), [each.sequence for each in hs.examples(hs.load("oss36"))])
     assert sum("M" in each.labels for each in soluble) <= 1
+
+
+def test_a_set_that_labels_signal_peptides_as_outside_gets_a_note(recwarn):
+    bundled, mature = hs.load("membrane"), "DESTNGPQ" * 8 + "LLIVLLAVILLVAIILFVL" + "KRKRSAGN" * 2
+    labelled = hs.Record("p", "MKKLLLAVALLAVSAQA" + mature, "S" * 17 + "o" * 64 + "M" * 19 + "i" * 16)
+    older = replace(labelled, labels=labelled.labels.replace("S", "o"))
+    assert hs.evaluate(bundled, [labelled, older]).verdicts["topology"].tolist() == [True, False]
+    assert not recwarn.list
+    with pytest.warns(InputNote, match=r"No label is S.* right in 1 of 1 \(100.0%\)"):
+        assert not hs.evaluate(bundled, [older]).verdicts["topology"].any()
 
 
 def test_boundaries_are_loose_but_a_short_loop_is_kept():
