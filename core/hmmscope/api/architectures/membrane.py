@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain, islice
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -39,6 +40,8 @@ def _inner_parts(records: Sequence[Record], seed: int) -> list[list[int]]:
 
 class Membrane(Architecture):
     """Membrane topology from i, M and o labels: loops, tails and helices as chains of tied states."""
+
+    takes_size: ClassVar[bool] = False
 
     alphabet: str = Field(FULL, description="A reduced alphabet such as Li_8, or groups of amino acids.")
     signal: bool | None = Field(None, description="Add a signal-peptide module. By default, if any label is S.")
