@@ -75,7 +75,6 @@ def test_options_reach_the_architecture():
 
 
 def test_an_architecture_with_its_own_states_is_given_no_size(monkeypatch):
-    monkeypatch.setattr(hs.architectures()["membrane"], "takes_size", False)
     page = opened(model="ss3", passes="1")
     record = ">p{}\n{}MKKRSTGNDE" + "LIVAF" * 4 + "DNGSTPEQYD\n" + "i" * 11 + "M" * 20 + "o" * 10 + "\n"
     page.form.open("".join(record.format(first, first) for first in "ACDEF").encode(), "membrane.3line")

@@ -9,6 +9,35 @@ from hmmscope.alphabet import AMINO_ACIDS
 CHEMISTRY = {"aliphatic": "AVILMC", "aromatic": "FWY", "special": "GP", "polar": "STNQH", "acidic": "DE", "basic": "KR"}
 HYDROPHOBIC = CHEMISTRY["aliphatic"] + CHEMISTRY["aromatic"]
 
+NAMES = dict(
+    zip(
+        AMINO_ACIDS,
+        [
+            "alanine",
+            "cysteine",
+            "aspartate",
+            "glutamate",
+            "phenylalanine",
+            "glycine",
+            "histidine",
+            "isoleucine",
+            "lysine",
+            "leucine",
+            "methionine",
+            "asparagine",
+            "proline",
+            "glutamine",
+            "arginine",
+            "serine",
+            "threonine",
+            "valine",
+            "tryptophan",
+            "tyrosine",
+        ],
+        strict=True,
+    )
+)
+
 _GLYCINE_FOLD = 3.0
 _ODDS_FOLD = 1.7
 

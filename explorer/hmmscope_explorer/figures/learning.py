@@ -79,3 +79,10 @@ class LearningCurves:
             self._stages,
             [(first.passes + 0.5,) for first, second in pairwise(points[1:]) if first.stage != second.stage],
         )
+
+
+def learning_curves(snapshots: Sequence[hs.Snapshot]) -> tuple[Any, Any]:
+    """The likelihood and accuracy figures for what `hs.watch_training` gave."""
+    view = LearningCurves()
+    view.show([Point.of(*each) for each in enumerate(snapshots)])
+    return view.likelihood, view.accuracy
