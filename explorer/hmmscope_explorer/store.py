@@ -190,6 +190,8 @@ class Store(param.Parameterized):
             query["model"] = self.model_name
         elif packed := self.model.derived(model_links.pack):
             query["edited"] = packed
+        if self.dark:
+            query["theme"] = "dark"
         if self.lesson:
             query |= {"lesson": self.lesson, "part": str(self.part)}
         record = self.record

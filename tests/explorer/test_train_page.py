@@ -74,7 +74,7 @@ def test_options_reach_the_architecture():
     assert page.job.status == "failed" and "Li_5" in page.store.message[1]
 
 
-def test_an_architecture_with_its_own_states_is_given_no_size(monkeypatch):
+def test_an_architecture_with_its_own_states_is_given_no_size():
     page = opened(model="ss3", passes="1")
     record = ">p{}\n{}MKKRSTGNDE" + "LIVAF" * 4 + "DNGSTPEQYD\n" + "i" * 11 + "M" * 20 + "o" * 10 + "\n"
     page.form.open("".join(record.format(first, first) for first in "ACDEF").encode(), "membrane.3line")

@@ -145,7 +145,7 @@ class GraphData:
             f"{'Neq ' * (len(texts) <= 3)}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
             for value, group in zip(neq, self.groups, strict=True)
         ]
-        corner = places + ([2.3, 1.6] if len(texts) <= 3 else 1.7) * self._free_directions()
+        corner = places + ([2.3, 1.6] if len(texts) <= 3 else [1.85, 1.62]) * self._free_directions()
         return {
             "x": places[:, 0],
             "y": places[:, 1],
