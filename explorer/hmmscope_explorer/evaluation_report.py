@@ -13,7 +13,11 @@ from hmmscope_explorer.widgets.prose import facts, html, joined, swatch, table, 
 
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.
-MEANINGS = dict([*score_text.SCORES.values(), *score_text.CLASS_SCORES.values()])
+MEANINGS = {
+    spelling: meaning
+    for title, meaning in (*score_text.SCORES.values(), *score_text.CLASS_SCORES.values())
+    for spelling in (title, score_text.worded(title, None))
+}
 
 
 class Report(NamedTuple):
@@ -71,7 +75,8 @@ def describe_scores(report: Report) -> str:
         rows = score_text.comparison_rows(report.comparison, report.distance)[1]
         parts.append(facts((term(name, score_text.COMPARISONS[name]), text) for name, text in rows))
     elif not report.results[0].verdicts:
-        parts += [html('<p class="muted"><b>{}.</b> {}.</p>', *score_text.SCORES[name]) for name in ("q3", "sov")]
+        titles = [score_text.worded(title, report.results[0].model) for title in ("Q3", "SOV")]
+        parts += [html('<p class="muted"><b>{}.</b> {}.</p>', title, MEANINGS[title]) for title in titles]
     return joined(parts)
 
 

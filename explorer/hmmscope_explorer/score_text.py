@@ -12,9 +12,9 @@ SCORES = {
     "location": ("Location", "Proteins with every helix found and none extra"),
     "false_helix": ("False helix", "Proteins with no membrane helix in which one is predicted"),
     "q3": ("Q3", "The share of all positions that are labelled right"),
-    "protein_q3": ("Q3 by record", "The mean of each record's own Q3, so short and long ones count alike"),
+    "protein_q3": ("Q3 by record", "The mean of each record's own share, so short and long ones count alike"),
     "sov": ("SOV", "Segment overlap (1999): it forgives shifted ends and punishes broken segments"),
-    "protein_sov": ("SOV by record", "The mean of each record's own SOV"),
+    "protein_sov": ("SOV by record", "The mean of each record's own overlap"),
 }
 CLASS_SCORES = {
     "sensitivity": ("Sensitivity, %", "Of the positions truly in the class, the share predicted so"),
@@ -23,11 +23,19 @@ CLASS_SCORES = {
     "sov": ("SOV, %", "Segment overlap within the class"),
 }
 COMPARISONS = {
-    "Q3 difference": "The first model's Q3 less the second's, with a 95% interval from the paired records",
-    "Welch's test": "Whether the records' Q3 differ on average. It ignores that they are paired, so it is cautious",
+    "Difference": "The first model's accuracy less the second's, with a 95% interval from the paired records",
+    "Welch's test": "Whether the records' accuracies differ on average. It ignores that they are paired, so it is cautious",
     "Sign test": "The records on which the first model is better and worse, and the chance of so uneven a split",
     "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",
 }
+
+
+def worded(title: str, model: "hs.HMM | None") -> str:
+    """Q3 and SOV are protein names for scores that suit any model. Others get plain words."""
+    if model is not None and model.alphabet is not None and model.alphabet.kind == "protein":
+        return title
+    plain = title.replace("Q3", "accuracy").replace("SOV", "segment overlap")
+    return plain[:1].upper() + plain[1:] if title[:1].isupper() else plain
 
 
 def heading(result: "hs.Evaluation") -> str:
@@ -41,7 +49,10 @@ def heading(result: "hs.Evaluation") -> str:
 
 def score_rows(results: Sequence["hs.Evaluation"]) -> Table:
     names = [name for name in results[0].scores if all(name in result.scores for result in results)]
-    rows = [[SCORES[name][0], *(f"{result.scores[name]:.1f}" for result in results)] for name in names]
+    rows = [
+        [worded(SCORES[name][0], results[0].model), *(f"{result.scores[name]:.1f}" for result in results)]
+        for name in names
+    ]
     return ["Score, %", *(result.model.name for result in results)], rows
 
 
@@ -50,7 +61,7 @@ def class_rows(result: "hs.Evaluation") -> Table:
         [label, *(format(scores[name], ".2f" if name == "matthews" else ".1f") for name in CLASS_SCORES)]
         for label, scores in result.class_scores.items()
     ]
-    return ["Class", *(title for title, _ in CLASS_SCORES.values())], rows
+    return ["Class", *(worded(title, result.model) for title, _ in CLASS_SCORES.values())], rows
 
 
 def type_rows(result: "hs.Evaluation") -> Table:

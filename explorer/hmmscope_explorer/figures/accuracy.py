@@ -8,6 +8,7 @@ from bokeh.models import HoverTool, Legend, LegendItem, Range1d, TapTool
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
+from hmmscope_explorer.score_text import worded
 
 MODEL_COLOURS = (palette.SKY, palette.ORANGE)
 _MOST_POINTS = 20_000
@@ -83,19 +84,19 @@ class RecordScatter:
 
     def show(self, results: Sequence[hs.Evaluation]) -> None:
         first, plot = results[0], self.figure
-        y = first.protein_q3
-        tips = [("record", "@id"), ("positions", "@positions{0,0}"), ("Q3", "@y{0.0}%")]
+        y, score = first.protein_q3, worded("Q3", first.model)
+        tips = [("record", "@id"), ("positions", "@positions{0,0}"), (score, "@y{0.0}%")]
         if len(results) > 1:
             x = results[1].protein_q3
             colours = np.select([y > x, y < x], MODEL_COLOURS, palette.GREY)
-            plot.xaxis.axis_label = f"Q3 of {results[1].model.name[:24]}, %"
-            tips.append(("the other's Q3", "@x{0.0}%"))
+            plot.xaxis.axis_label = f"{score} of {results[1].model.name[:24]}, %"
+            tips.append(("the other's", "@x{0.0}%"))
         else:
             x = first.protein_confidence
             colours = np.full(len(y), MODEL_COLOURS[0])
             plot.xaxis.axis_label = "mean posterior of its labels, %"
             tips.append(("mean posterior", "@x{0.0}%"))
-        plot.yaxis.axis_label = f"Q3 of {first.model.name[:24]}, %"
+        plot.yaxis.axis_label = f"{score} of {first.model.name[:24]}, %"
         columns = {
             "id": [each.id for each in first.records],
             "positions": first.scored,

@@ -126,19 +126,20 @@ class GraphData:
         return columns | {"text": [f"{weight:.3g}" if few else "" for weight in columns["probability"]]}
 
     def _label_place(self, edge: tuple[int, int], curve: np.ndarray) -> np.ndarray:
-        """Just outside the middle of an arrow's bend."""
+        """Just outside an arrow's bend."""
         start, end = self.layout.places[list(edge)]
         if edge[0] == edge[1]:
             return start + 1.24 * (curve[len(curve) // 2] - start)
-        return curve[len(curve) // 2] + (end - start)[::-1] * [-0.7, 0.42] / np.linalg.norm(end - start)
+        # In a ring of three, labels at the very middle would meet.
+        along = curve[len(curve) // 2 - (len(self.groups) > 2)]
+        return along + (end - start)[::-1] * [-0.7, 0.42] / np.linalg.norm(end - start)
 
     @cached_property
     def nodes(self) -> dict[str, Any]:
         places = self.layout.places
         neq = self.mixing @ self.facts["neq"]
         texts = [
-            "\n".join(wrap(name.replace("_", " "), 9, max_lines=2, placeholder="…")) if len(name) > 8 else name
-            for name in self.names
+            _node_text(name, is_folded=len(group) > 1) for name, group in zip(self.names, self.groups, strict=True)
         ]
         widths = [max(map(len, text.split("\n"))) or 1 for text in texts]
         notes = [
@@ -228,6 +229,14 @@ class GraphData:
             ]
             return [palette.on_scale((value - low) / spread) for value in values], legend
         return self.class_colours, []
+
+
+def _node_text(name: str, is_folded: bool) -> str:
+    """A long name takes two lines, unless the lower half of its node holds a histogram."""
+    if len(name) <= 8:
+        return name
+    words = name.replace("_", " ")
+    return words[:12] if is_folded else "\n".join(wrap(words, 9, max_lines=2, placeholder="…"))
 
 
 def _with_head(curve: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,7 @@ class LearningCurves:
             ("pass", "@passes (@stage)"),
             ("training", "@training{0.0000} nats"),
             ("held out", "@held_out{0.0000} nats"),
-            ("held-out Q3", "@q3{0.0}%"),
+            ("held out and right", "@q3{0.0}%"),
         ]
         plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
         return plot

@@ -160,6 +160,7 @@ class TrackData:
             "top": _up(self.confidence, confidence),
             "bottom": _up(self.confidence, 0 * confidence),
         }
+        values["reach"] = np.full(len(confidence), self.states.top)  # Of the tooltip; the states have their own.
         values |= {f"class{number}": column for number, column in enumerate(classes.T[:MOST_CLASS_LINES])}
         return {"left": edges[:-1], "right": edges[1:], "name": names} | {
             key: part.astype(np.float32) for key, part in values.items()

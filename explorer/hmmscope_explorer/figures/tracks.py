@@ -73,7 +73,7 @@ class TrackView:
         self._state_names, self._classes = empty_source("name", "top", "height"), empty_source("label", "ink")
         run_fields = ("left", "right", "top", "bottom", "colour", "class")
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
-        self._columns = empty_source("left", "right", "top", "bottom", name="track columns")
+        self._columns = empty_source("left", "right", "top", "bottom", "reach", name="track columns")
         self._letters, self._lines = empty_source("x", "text", name="track letters"), empty_source("xs", "ys", "colour")
         self._image = empty_source("image", "x", "y", "dw", "dh")
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
@@ -123,10 +123,8 @@ class TrackView:
         on_top(
             plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
         )
-        self._upper = plot.quad(
-            left="left", right="right", top=0, bottom=1, source=self._columns, visible=True, alpha=0
-        )
-        self._hover = HoverTool(renderers=[self._upper], point_policy="follow_mouse")
+        upper = plot.quad(left="left", right="right", top=0, bottom="reach", source=self._columns, alpha=0)
+        self._hover = HoverTool(renderers=[upper], point_policy="follow_mouse")
         row = "const {name, top, height} = rows.data; return name[Math.floor((value - top[0]) / height[0])] ?? ''"
         state_hover = HoverTool(
             renderers=[image],
@@ -213,7 +211,6 @@ class TrackView:
         labels = data.axis_labels()
         plot.yaxis[0].ticker.ticks, plot.yaxis[0].major_label_overrides = list(labels), labels
         plot.y_range.update(start=data.states.bottom + 0.1, end=-0.1)
-        self._upper.glyph.bottom = data.states.top
         names = [model.class_name(label) for label in model.classes] if len(model.classes) <= MOST_CLASS_LINES else []
         self._hover.tooltips = [
             ("position", "@name"),
@@ -239,9 +236,8 @@ class TrackView:
         if not keep_view:
             fitting = _OPENING_LETTERS // max(1, round(0.8 * max(map(len, data.symbols[:_OPENING_LETTERS]))))
             shown = data.length if data.length <= 1.4 * fitting else fitting
-            plot.x_range.update(
-                start=0.5, end=shown + 0.5, bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length)
-            )
+            plot.x_range.update(bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length))
+            plot.x_range.update(start=0.5, end=shown + 0.5)  # Second, or the browser holds it to the old bounds.
         self.data, self._window = data, None
         self.refresh()
 

@@ -205,6 +205,7 @@ class EvaluatePage(Page):
         numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
             {"the other's Q3": results[1].protein_q3} if comparison else {}
         )
+        numbers = {score_text.worded(title, first.model): values for title, values in numbers.items()}
         self.records.show(
             columns | numbers, dict.fromkeys(numbers, "0.0") | {"positions": "0,0"}, evaluation_report.MEANINGS
         )

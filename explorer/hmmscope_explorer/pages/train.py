@@ -13,6 +13,7 @@ from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.learning import LearningCurves, Point
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap
 from hmmscope_explorer.jobs import Job
+from hmmscope_explorer.score_text import worded
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
@@ -81,7 +82,7 @@ class TrainPage(Page):
         }
         likelihood = Card("Likelihood", "A growing gap is overfitting.", self.curves.likelihood, table=self._scores)
         self._accuracy = Card(
-            "Held-out Q3",
+            "Held-out accuracy",
             "A dotted line starts a new stage: a restart, or the finish.",
             self.curves.accuracy,
             table=self._scores,
@@ -196,6 +197,7 @@ class TrainPage(Page):
     def _show_frame(self, frame: Frame) -> None:
         self.snapshot, self.points = frame
         self.curves.show(self.points)
+        self._accuracy.describe(worded("Held-out Q3", self.snapshot.model))
         self._accuracy.visible = not math.isnan(self.snapshot.held_out_q3)
         # Nodes that moved at every pass could not be followed, so the graph is laid out ever more rarely.
         self._show_model(keep_places=len(self.points) < 3 * self._laid_out_at and not self.snapshot.ending)
@@ -231,7 +233,7 @@ class TrainPage(Page):
         q3 = (
             ""
             if math.isnan(snapshot.held_out_q3)
-            else html(" {} {:.1f}%.", term("Held-out Q3", _Q3), snapshot.held_out_q3)
+            else html(" {} {:.1f}%.", term(worded("Held-out Q3", snapshot.model), _Q3), snapshot.held_out_q3)
         )
         sizes = f"Trained on {snapshot.training_size:,} sequences; {snapshot.held_out_size:,} held out."
         self.status.content = html("<b>{}</b>, pass {}.{} {}", state, self.points[-1].passes, q3, sizes)

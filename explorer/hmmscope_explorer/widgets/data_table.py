@@ -18,6 +18,11 @@ _STYLE = """
 _ROW_HEIGHT = 28
 
 
+def _held(document: Any, change: Callable[[], None]) -> None:
+    with pn.io.hold(document):
+        change()
+
+
 class SortableTable:
     """Columns of text or numbers. `on_pick` gets the index of a clicked row."""
 
@@ -25,6 +30,7 @@ class SortableTable:
         self.source = ColumnDataSource()
         self.columns: Mapping[str, Any] = {}
         self._most_rows = most_rows
+        self._titles: list[str] = []
         self._table = DataTable(
             source=self.source,
             index_position=None,
@@ -52,16 +58,26 @@ class SortableTable:
             heading = f'<span title="{escape((tips or {}).get(title, title))}">{escape(title)}</span>'
             return TableColumn(field=f"column{number}", title=heading, formatter=formatter)
 
-        if list(columns) != list(self.columns):
-            self._table.columns = [column(number, title) for number, title in enumerate(columns)]
+        def fill() -> None:
+            if self._titles != list(columns):
+                self._titles = list(columns)
+                self._table.columns = [column(number, title) for number, title in enumerate(columns)]
+            self.source.selected.indices = []
+            self.source.data = {
+                f"column{number}": values if isinstance(values, np.ndarray) else list(values)
+                for number, values in enumerate(columns.values())
+            }
+            rows = max(map(len, columns.values()), default=0)
+            self._table.height = self.layout.height = (min(rows, self._most_rows) + 1) * _ROW_HEIGHT + 10
+
         self.columns = columns
-        self.source.selected.indices = []
-        self.source.data = {
-            f"column{number}": values if isinstance(values, np.ndarray) else list(values)
-            for number, values in enumerate(columns.values())
-        }
-        rows = max(map(len, columns.values()), default=0)
-        self._table.height = self.layout.height = (min(rows, self._most_rows) + 1) * _ROW_HEIGHT + 10
+        document = self._table.document
+        if document is None or document.session_context is None:
+            fill()
+        else:
+            # A table lays the page out at once, which would repaint any figure whose new data came in the same message
+            # before that has been read.
+            document.add_next_tick_callback(lambda: _held(document, fill))
 
     def frame(self) -> Any:
         import pandas as pd
