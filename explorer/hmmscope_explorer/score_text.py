@@ -12,7 +12,7 @@ SCORES = {
     "location": ("Location", "Proteins with every helix found and none extra"),
     "false_helix": ("False helix", "Proteins with no membrane helix in which one is predicted"),
     "q3": ("Q3", "The share of all positions that are labelled right"),
-    "protein_q3": ("Q3 by record", "The mean of each record's own share, so short and long ones count alike"),
+    "protein_q3": ("Q3 by record", "The mean over records, so short and long ones count alike"),
     "sov": ("SOV", "Segment overlap (1999): it forgives shifted ends and punishes broken segments"),
     "protein_sov": ("SOV by record", "The mean of each record's own overlap"),
 }
@@ -24,7 +24,7 @@ CLASS_SCORES = {
 }
 COMPARISONS = {
     "Difference": "The first model's accuracy less the second's, with a 95% interval from the paired records",
-    "Welch's test": "Whether the records' accuracies differ on average. It ignores that they are paired, so it is cautious",
+    "Welch's test": "Whether the records' scores differ on average. It ignores their pairing, so it is cautious",
     "Sign test": "The records on which the first model is better and worse, and the chance of so uneven a split",
     "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",
 }

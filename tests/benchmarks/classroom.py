@@ -38,10 +38,12 @@ class Client:
             f"ws://127.0.0.1:{server.port}/ws", subprotocols=["bokeh", token], max_message_size=10**8
         )
         self.inbox, self.received = asyncio.Queue(), 0
+        await self.socket.read_message()  # The server says when it is ready.
         self._reader = asyncio.create_task(self._read())
         self.send("PULL-DOC-REQ", {})
         self.models = list(models_in(json.loads(await self.wait_for('{"doc"'))))
         self.send_event("document_ready")
+        await self.wait_for('"children"')  # The rest of the page.
         return self
 
     async def _read(self):

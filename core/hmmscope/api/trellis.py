@@ -53,6 +53,8 @@ class Trellis:
     Attributes:
         nodes: The states or, where emissions depend on the previous state, pairs of states.
         owner: Each node's state.
+        numbers: What the file calls each position.
+        are_densities: Whether emissions are densities of numbers, and so may exceed 1.
         tables: By algorithm.
         problem: Where and why the sequence is impossible, or empty.
     """
@@ -60,6 +62,8 @@ class Trellis:
     nodes: tuple[str, ...]
     owner: np.ndarray
     symbols: list[str]
+    numbers: list[str]
+    are_densities: bool
     start: np.ndarray
     transitions: np.ndarray
     ends: np.ndarray
@@ -147,11 +151,14 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
     )
     text = batch.texts[0] if batch.texts else ""
     symbols = model.alphabet.split(text) if model.alphabet else text
+    numbering = batch.numberings[0] if batch.numberings else None
     places = range(length) if batch.places is None else batch.places[:length].tolist()
     return Trellis(
         tuple(names),
         chain.owner,
         [symbols[at] if symbols else "" for at in places],
+        [str(numbering[at] if numbering else at + 1) for at in places],
+        model.alphabet is None,
         logarithm(chain.start),
         logarithm(chain.transitions),
         logarithm(chain.ends),

@@ -235,7 +235,7 @@ class TrackView:
         self.overview.x_range.end = data.length + 0.5
         if not keep_view:
             fitting = _OPENING_LETTERS // max(1, round(0.8 * max(map(len, data.symbols[:_OPENING_LETTERS]))))
-            shown = data.length if data.length <= 1.4 * fitting else fitting
+            shown = data.length if data.length <= 1.08 * fitting else fitting
             plot.x_range.update(bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length))
             plot.x_range.update(start=0.5, end=shown + 0.5)  # Second, or the browser holds it to the old bounds.
         self.data, self._window = data, None

@@ -36,6 +36,10 @@ def cell_name(trellis: hs.Trellis, algorithm: str, position: int, node: int | st
     )
 
 
+def _emission(trellis: hs.Trellis, position: int) -> str:
+    return "density" if trellis.are_densities else f"emits {trellis.symbols[position]}"
+
+
 def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: Working, as_logs: bool) -> Markup:
     times, is_backward = "+" if as_logs else "×", algorithm == "backward"
     neighbour = cell_name(trellis, algorithm, position + (1 if is_backward else -1), "·")
@@ -43,7 +47,7 @@ def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: Working, as
         "to" if is_backward else "from",
         neighbour,
         f"{times} step",
-        *([f"{times} emits {trellis.symbols[position + 1]}"] if is_backward else []),
+        *([f"{times} {_emission(trellis, position + 1)}"] if is_backward else []),
         "=",
     ]
 
@@ -96,7 +100,7 @@ def _posterior(trellis: hs.Trellis, position: int, node: int, as_logs: bool) -> 
 
 
 def describe_cell(trellis: hs.Trellis, algorithm: str, position: int, node: int, as_logs: bool) -> Markup:
-    name, symbol = cell_name(trellis, algorithm, position, node), trellis.symbols[position]
+    name, symbol = cell_name(trellis, algorithm, position, node), _emission(trellis, position)
     parts = [
         html("<p>{} is {}.{}</p>", name, MEANINGS[algorithm], " All numbers are natural logs, so they add." * as_logs)
     ]
@@ -120,7 +124,7 @@ def describe_cell(trellis: hs.Trellis, algorithm: str, position: int, node: int,
         numbers = number(cell.combined, as_logs), times, number(cell.emission, as_logs)
         parts.append(
             html(
-                '<p class="formula">{} = {} {} emits {}<br>= {} {} {} = <b>{}</b></p>',
+                '<p class="formula">{} = {} {} {}<br>= {} {} {} = <b>{}</b></p>',
                 name,
                 first,
                 times,
