@@ -1,5 +1,6 @@
 """Who can reach the server. Both ways of serving go through here."""
 
+import gc
 import ipaddress
 import socket
 import threading
@@ -82,5 +83,9 @@ def warm_up() -> None:
         hs.summarise(model)
         with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
             hs.decode(model, hs.sample(model), "posterior-viterbi")
+
+    # A full collection walks every visitor's page while all of them wait, so make those rare. Panel runs one by
+    # itself when visitors leave.
+    gc.set_threshold(20_000, 20, 100)
 
     threading.Thread(target=work, name="warm-up", daemon=True).start()

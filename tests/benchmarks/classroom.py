@@ -82,7 +82,7 @@ def actions(client, page, choices):
     graph.show(MODEL)
     while True:
         if page == "model":
-            for state in choices.sample(range(36), 36):
+            for state in choices.sample(range(24), 24):  # Not coil, one of whose states is on show at the start.
                 yield (
                     lambda state=state: client.tap("graph", *graph.data.layout.places[state]),
                     f'"State {MODEL.states[state]}"',
