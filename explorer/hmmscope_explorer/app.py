@@ -6,6 +6,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as mui
+from panel.util import edit_readonly
 
 from hmmscope.api.files import parse_models
 from hmmscope.plugins import module_named, module_names
@@ -90,7 +91,11 @@ class Explorer:
             sx=_FRAME,
             site_url="",
             dark_theme=store.dark,
+            busy_indicator=None,
         )
+        with edit_readonly(self.layout):
+            # Cuts its tie to the whole server's state, by which one visitor's click redraws every visitor's frame.
+            self.layout.busy = False
         self._update()
         self._tabs.param.watch(lambda event: store.param.update(page=list(page_classes())[event.new]), "active")
         self._models.param.watch(self._choose_model, "value")

@@ -22,7 +22,9 @@ def test_the_scene_and_the_tracks_share_one_selection(visitor):
         visitor.page.mouse.move(x + attempt % 2, y)
         if visitor.settle().page.get_by_text("R 74: letter").count():
             break
-    visitor.page.mouse.click(x, y)
+    visitor.page.mouse.down()  # And it sees a click only if it draws a frame while the button is down.
+    visitor.page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    visitor.settle().page.mouse.up()
     visitor.wait_for_source("chain cursor", "data.left[0] === 72.5")
 
     visitor.tap("chain tracks", 26, 1)

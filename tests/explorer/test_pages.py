@@ -5,7 +5,9 @@ import threading
 from urllib.parse import parse_qsl
 
 import numpy as np
+import panel as pn
 import pytest
+from panel.util import edit_readonly
 from tests.enumeration import random_model
 
 import hmmscope as hs
@@ -229,3 +231,11 @@ def test_an_uploaded_card_cannot_break_a_page():
     explorer = opened()
     explorer.store.use_model(hs.parse_model(json.dumps(fields)))
     tour(explorer)
+
+
+def test_a_busy_server_does_not_redraw_an_idle_visitor():
+    explorer = opened()
+    with edit_readonly(pn.state):
+        pn.state.busy = True
+        seen, pn.state.busy = explorer.layout.busy, False
+    assert not seen
