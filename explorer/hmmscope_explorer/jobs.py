@@ -17,6 +17,7 @@ from hmmscope.inference.threads import keep_to_one_thread, thread_count
 from hmmscope_explorer.limits import MOST_JOBS
 
 _END = object()
+_LONGEST_REST = 2.0  # Seconds.
 
 
 @cache
@@ -87,7 +88,7 @@ class Job(param.Parameterized):
         self._jobs.on_page(partial(self._deliver, result))
 
     def _deliver(self, result: Any) -> None:
-        self._in_flight = False
+        self._in_flight, began = False, time.monotonic()
         try:
             if self.is_over:
                 return
@@ -104,7 +105,9 @@ class Job(param.Parameterized):
             self._jobs.report(error if isinstance(error, InputError) else InputError("The job failed on the server."))
         finally:
             if self.status == "running" and self._rest and self._jobs.has_page:
-                self._jobs.later(self._rest, self._continue)
+                # Drawing holds up everyone's clicks, so a job takes no more than its visitor's share of that time.
+                drawing = time.monotonic() - began
+                self._jobs.later(max(self._rest, min(drawing * self._jobs.visitors, _LONGEST_REST)), self._continue)
             elif self.status == "running":
                 self.step()
             elif not self._in_flight:
@@ -127,6 +130,10 @@ class Jobs:
     @property
     def has_page(self) -> bool:
         return self._document is not None
+
+    @property
+    def visitors(self) -> int:
+        return len(self._document.session_context.server_context.sessions)
 
     def start(
         self,
