@@ -22,6 +22,7 @@ MOST_CELLS = 50_000_000  # Rows times the query's length.
 _NO_GAPS = str.maketrans("", "", "-.~")
 _NO_INSERTIONS = str.maketrans("", "", string.ascii_lowercase + ".")
 _HEADER = re.compile(r"\s*(?:(# STOCKHOLM)|(CLUSTAL|MUSCLE \(|PROBCONS|MSAPROBS|Kalign \()).*")
+_CLUSTAL_TITLE = re.compile(r"\s*(?:CLUSTALW?|MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython)(?:\s|$)")
 _FINAL_STOP = re.compile(r"\*(?=[-.]*$)")
 _STRUCTURE = re.compile(r"^#=GR[ \t]+(\S+)[ \t]+SS[ \t]+(\S+)", re.MULTILINE)
 _ANNOTATION = re.compile(r"(?:ss_(?:pred|conf|dssp)|sa_dssp|aa_(?:pred|conf))\b")  # HH-suite's extra rows.
@@ -43,8 +44,11 @@ def block_alignments(text: str, name: str) -> list[list[Row]]:
     lines = (line.replace("\t", " ").rstrip() for line in text.strip().splitlines() if not line.startswith("#="))
     if kind == "stockholm":
         lines = (line.strip() for line in lines)
+    kept = "\n".join(lines).rstrip()
+    if kind == "clustal" and _CLUSTAL_TITLE.match(kept.rpartition("\n")[2]):  # Biopython would wait for rows forever.
+        raise InputError(f"{name} ends at a Clustal header, with no sequences after it. It may have been cut short.")
     try:
-        alignments = list(AlignIO.parse(io.StringIO("\n".join(lines) + "\n"), kind))
+        alignments = list(AlignIO.parse(io.StringIO(kept + "\n"), kind))
     except (ValueError, AssertionError, IndexError) as error:
         reason = " ".join(str(error).split())[:160].rstrip(".") or "its blocks do not line up"
         raise InputError(f"{name} cannot be read as a {kind.capitalize()} alignment: {reason}.") from None

@@ -149,3 +149,9 @@ def test_a_search_without_the_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyhmmer", None)
     with pytest.raises(hs.InputError, match=r"hmmscope\[search\]"):
         hs.read_database(GLOBINS)
+
+
+@pytest.mark.parametrize("before", ["", "CLUSTAL W\n\na  MKVL\nb  MKIL\n\n"])
+def test_a_clustal_file_cut_off_after_a_header_is_refused(before):
+    with pytest.raises(hs.InputError, match="ends at a Clustal header"):
+        hs.parse(before + "CLUSTAL W (1.83) multiple sequence alignment\n\n")
