@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.errors import LARGEST_LATTICE
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.chunks import NOTHING, Chunk, over_chunks
@@ -103,6 +104,8 @@ def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.nda
     """Packed (positions, states or classes) posteriors, and each record's log-likelihood."""
     chain = model.derived(Chain)
     groups = chain.class_of if by_class else chain.owner if chain.expanded else _NO_GROUPS
+    if batch.offsets[-1] * chain.size > LARGEST_LATTICE:  # Refuse before asking for the memory.
+        Chunk(model, chain, batch, 0, len(batch.offsets) - 1).check_size()
     result = np.empty((batch.offsets[-1], len(model.classes) if by_class else chain.states))
     scores = over_chunks(lambda chunk: chunk_posteriors(chunk, result[chunk.part], groups), model, batch)
     return result, gather(batch, scores)
