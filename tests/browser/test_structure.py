@@ -18,14 +18,12 @@ def test_the_scene_and_the_tracks_share_one_selection(visitor):
     scene.locator("canvas").first.wait_for()
     visitor.settle()
     for attempt in range(40):  # Plotly finds what is under the mouse only on a move after it has drawn.
-        x, y = scene.evaluate(_ON_SCREEN, 73)
+        x, y = scene.evaluate(_ON_SCREEN, 40)
         visitor.page.mouse.move(x + attempt % 2, y)
-        if visitor.settle().page.get_by_text("R 74: letter").count():
+        if visitor.settle().page.get_by_text("Q 41: letter").count():
             break
-    visitor.page.mouse.down()  # And it sees a click only if it draws a frame while the button is down.
-    visitor.page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    visitor.settle().page.mouse.up()
-    visitor.wait_for_source("chain cursor", "data.left[0] === 72.5")
+    visitor.page.mouse.click(x, y)
+    visitor.wait_for_source("chain cursor", "data.left[0] === 39.5")
 
     visitor.tap("chain tracks", 26, 1)
     visitor.wait_for_link(position="25")
