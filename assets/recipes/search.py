@@ -6,7 +6,8 @@ Give a folder as the argument to keep the fits, so that a later run resumes.
 import sys
 
 import hmmscope as hs
-from hmmscope.api.selection import search_text, select
+from hmmscope.api.search_files import search_text
+from hmmscope.api.selection import select
 from recipes.common import ASSETS, DATA
 
 PUBLISHED = {"H": 15, "E": 9, "C": 12}

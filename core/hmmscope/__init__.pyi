@@ -15,9 +15,6 @@ from .api.baum_welch import two_starts as two_starts
 from .api.building import in_flow_order as in_flow_order
 from .api.building import initial_model as initial_model
 from .api.cards import composition as composition
-from .api.cards import example_structures as example_structures
-from .api.cards import examples as examples
-from .api.cards import needs_structure as needs_structure
 from .api.cards import with_training_card as with_training_card
 from .api.comparison import Comparison as Comparison
 from .api.comparison import compare as compare
@@ -32,6 +29,9 @@ from .api.context_comparison import stored_context_comparison as stored_context_
 from .api.discriminative import fit_discriminative as fit_discriminative
 from .api.encoding import true_classes as true_classes
 from .api.evaluation import evaluate as evaluate
+from .api.examples import example_structures as example_structures
+from .api.examples import examples as examples
+from .api.examples import needs_structure as needs_structure
 from .api.exchange import format_model as format_model
 from .api.exchange import from_hmmlearn as from_hmmlearn
 from .api.exchange import model_schema as model_schema
@@ -86,10 +86,10 @@ from .api.rebuilding import rebuild as rebuild
 from .api.rebuilding import rebuilding_curve as rebuilding_curve
 from .api.sampling import sample as sample
 from .api.sampling import sample_paths as sample_paths
+from .api.search_files import parse_search as parse_search
+from .api.search_files import stored_search as stored_search
 from .api.selection import Selection as Selection
-from .api.selection import parse_search as parse_search
 from .api.selection import select as select
-from .api.selection import stored_search as stored_search
 from .api.topology import segment_table as segment_table
 from .api.tracks import Tracks as Tracks
 from .api.tracks import tracks as tracks

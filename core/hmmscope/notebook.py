@@ -6,20 +6,12 @@ from html import escape
 MOST_SHOWN = 12
 
 
-def _cell(value: object) -> str:
-    return escape(f"{value:.3g}" if isinstance(value, float) else str(value))
-
-
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    """The first rows and columns of a table."""
+    """The outer rows and columns of a table."""
+    import pandas as pd
 
-    def line(cells: Sequence[object], tag: str) -> str:
-        shown = [*cells[: MOST_SHOWN + 1], *["…"] * (len(cells) > MOST_SHOWN + 1)]
-        return "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in shown) + "</tr>"
-
-    rows = list(rows)
-    body = "".join(line(row, "td") for row in [*rows[:MOST_SHOWN], *[["…"]] * (len(rows) > MOST_SHOWN)])
-    return f"<table>{line(header, 'th')}{body}</table>"
+    frame = pd.DataFrame(rows, columns=list(header))
+    return frame.to_html(index=False, border=0, max_rows=MOST_SHOWN, max_cols=MOST_SHOWN, float_format="{:.3g}".format)
 
 
 def block(title: str, note: str, *parts: str) -> str:

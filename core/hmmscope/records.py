@@ -33,6 +33,11 @@ class Record:
     numbering: tuple[str, ...] | None = None
     tracks: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
 
+    @property
+    def residue_numbers(self) -> tuple[str, ...]:
+        """`numbering`, or a count of the letters from 1."""
+        return self.numbering or tuple(str(number) for number in range(1, len(self.sequence) + 1))
+
 
 def split_labels(labels: str) -> str | list[str]:
     """One item for each position. Labels are letters, unless spaces show that they are words."""

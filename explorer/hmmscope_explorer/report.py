@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope.api.loops import default_loop_class, has_stored_loops
-from hmmscope.api.tracks import overview
+from hmmscope.api.overview import overview
 from hmmscope.errors import InputError
 from hmmscope_explorer import limits, model_text, sequence_text
 from hmmscope_explorer.figures.correspondence import correspondence_plot

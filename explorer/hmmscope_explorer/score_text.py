@@ -32,15 +32,17 @@ COMPARISONS = {
 
 def worded(title: str, model: "hs.HMM | None") -> str:
     """Q3 and SOV are protein names for scores that suit any model. Others get plain words."""
-    if model is not None and model.alphabet is not None and model.alphabet.kind == "protein":
+    if model is not None and model.reads_amino_acids:
         return title
     plain = title.replace("Q3", "accuracy").replace("SOV", "segment overlap")
     return plain[:1].upper() + plain[1:] if title[:1].isupper() else plain
 
 
 def heading(result: "hs.Evaluation") -> str:
-    unit = result.model.alphabet.unit if result.model.alphabet else "position"
-    parts = [f"{len(result.records):,} record{'s' * (len(result.records) > 1)}", f"{result.scored.sum():,} {unit}s"]
+    parts = [
+        f"{len(result.records):,} record{'s' * (len(result.records) > 1)}",
+        f"{result.scored.sum():,} {result.model.unit}s",
+    ]
     parts += [f"{result.decodings[0].decoder} decoder"]
     parts += [f"{result.with_family:,} with homologs"] * bool(result.with_family)
     parts += [f"cross-validated in {result.folds} folds"] * bool(result.folds)

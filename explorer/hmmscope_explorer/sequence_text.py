@@ -12,7 +12,7 @@ from hmmscope.records import split_labels
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES
 from hmmscope_explorer.model_text import chips, ranked
-from hmmscope_explorer.widgets.prose import facts, html, joined, swatch, term
+from hmmscope_explorer.widgets.prose import facts, html, joined, legend, swatch, term
 
 _DECODER_MEANINGS = {
     "posterior": "The likeliest class at each position on its own",
@@ -21,16 +21,10 @@ _DECODER_MEANINGS = {
 }
 
 
-def class_legend(model: hs.HMM) -> Markup:
-    if len(model.classes) > MOST_CLASS_LINES:
-        return Markup()
-    names = (
-        label if model.class_name(label) == label else f"{label} {model.class_name(label)}" for label in model.classes
-    )
-    return joined(
-        html("<span>{}</span> ", swatch(colour, name))
-        for colour, name in zip(palette.class_colours(model), names, strict=True)
-    )
+def class_swatches(model: hs.HMM) -> list[Markup]:
+    """Each class's colour with its label and name, unless there are too many to tell apart."""
+    names = (each if model.class_name(each) == each else f"{each} {model.class_name(each)}" for each in model.classes)
+    return list(map(swatch, palette.class_colours(model), names)) if len(model.classes) <= MOST_CLASS_LINES else []
 
 
 def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
@@ -52,8 +46,8 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
         " with its pins" if tracks.pinned is not None else ""
     )
     parts = [
-        class_legend(tracks.model),
-        html("<span>{} {:,.1f}</span> ", term("log-likelihood", meaning), tracks.main.log_likelihood),
+        *class_swatches(tracks.model),
+        html("{} {:,.1f}", term("log-likelihood", meaning), tracks.main.log_likelihood),
     ]
     scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
     if not np.isnan(scores["posterior"]):
@@ -61,18 +55,18 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
             html("{} {:.0%}", term(DECODER_NAMES[name], _DECODER_MEANINGS[name]), score)
             for name, score in scores.items()
         )
-        parts.append(html("<span>right: {}</span> ", joined(each, ", ")))
+        parts.append(html("right: {}", joined(each, ", ")))
     if forbidden := len(tracks.decodings["posterior"].forbidden):
         parts.append(
             html(
-                "<span>✕ {}</span>",
+                "✕ {}",
                 term(
                     f"{forbidden:,} forbidden step{'s' * (forbidden > 1)}",
                     "The posterior decoder's labels change here in a way that no path through the model can",
                 ),
             )
         )
-    return html('<div class="legend">{}</div>', joined(parts))
+    return legend(parts)
 
 
 def describe_position(tracks: hs.Tracks, index: int) -> Markup:

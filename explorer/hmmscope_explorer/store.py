@@ -64,6 +64,10 @@ class Store(param.Parameterized):
     def state_index(self) -> int | None:
         return self.model.states.index(self.state) if self.state in self.model.states else None
 
+    def select_state(self, name: str) -> None:
+        """Any name that is not a state's clears the selection."""
+        self.state = name if name in self.model.states else ""
+
     def tell(self, text: str, severity: str = "info") -> None:
         self.message = (severity if text else "", text)
 

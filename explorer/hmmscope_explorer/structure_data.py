@@ -10,7 +10,7 @@ MOST_CHAINS = 200
 
 
 def reads_proteins(model: hs.HMM) -> bool:
-    return hs.is_structural_alphabet(model) or (model.alphabet is not None and model.alphabet.kind == "protein")
+    return hs.is_structural_alphabet(model) or model.reads_amino_acids
 
 
 def alphabet_for(model: hs.HMM) -> hs.HMM:

@@ -1,6 +1,6 @@
 """What pages, and the sections that are added to them, have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -10,6 +10,8 @@ import param
 import hmmscope as hs
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer import links, sections
+from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.store import Store
 from hmmscope_explorer.widgets.layout import stack
 
@@ -29,6 +31,7 @@ class View(param.Parameterized):
         self._followers: list[tuple[Callable[[], None], frozenset[str]]] = []
         self._due: set[Callable[[], None]] = set()
         self._query: Any = None
+        self.job: Job | None = None
         self.layout = self.build()
         self._seen = self._values()
         self.param.watch(self._changed, [name for name in self.param if name != "name"])
@@ -43,6 +46,24 @@ class View(param.Parameterized):
         """
         self._followers.append((method, frozenset(names)))
         self._due.add(method)
+
+    def follow_theme(self, *figures: Any) -> None:
+        """Keep these figures' `inked` text and lines readable in either theme."""
+        self.follow(lambda: set_theme(figures, self.store.dark), "dark")
+
+    def start_job(self, steps: Iterator[Any], on_step: Callable[[Any], None], **options: Any) -> Job:
+        """Run `steps` in the background, in place of this view's earlier job. See `Jobs.start`."""
+        self.cancel_job()
+        self.job = self.store.jobs.start(steps, on_step, **options)
+        return self.job
+
+    def cancel_job(self) -> None:
+        if self.job is not None:
+            self.job.cancel()
+
+    @property
+    def is_busy(self) -> bool:
+        return self.job is not None and not self.job.is_over
 
     def _values(self) -> dict[str, Any]:
         names = {name for _, own in self._followers for name in own}

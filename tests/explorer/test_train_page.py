@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.selection import search_text
+from hmmscope.api.search_files import search_text
 from hmmscope_explorer.pages.train import TrainPage
 from hmmscope_explorer.sections.search import SearchSection
 from hmmscope_explorer.store import Store
@@ -48,7 +48,7 @@ def test_a_cancelled_run_can_be_kept_without_changing_the_data():
     for _ in range(2):
         page.step()
         page.job.wait()
-    page.cancel()
+    page.cancel_job()
     page.keep()
     page.refresh()
     assert page.store.model_name == "" and page.store.model.card.trained_on.startswith("240 sequences")

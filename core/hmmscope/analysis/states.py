@@ -23,11 +23,9 @@ def dwell(model: HMM) -> np.ndarray:
 
 def reachable(model: HMM) -> np.ndarray:
     """Whether some path from the start gets to each state."""
-    seen = frontier = model.start > 0
-    while frontier.any():
-        frontier = (model.transitions[frontier] > 0).any(axis=0) & ~seen
-        seen = seen | frontier
-    return seen
+    from scipy.sparse.csgraph import dijkstra
+
+    return np.isfinite(dijkstra(model.transitions > 0, indices=np.flatnonzero(model.start), min_only=True))
 
 
 def _occupancy(model: HMM) -> np.ndarray:

@@ -12,7 +12,7 @@ from hmmscope.api.cards import with_training_card
 from hmmscope.api.encoding import Sequences, as_records, encode
 from hmmscope.errors import InputError, InputNote, listing
 from hmmscope.model.hmm import HMM
-from hmmscope.model.schema import Section
+from hmmscope.model.schema import Section, first_problem
 from hmmscope.plugins import module_named, module_names
 from hmmscope.records import Record
 from hmmscope.training import em
@@ -38,10 +38,7 @@ class Architecture(Section):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            problem = error.errors()[-1]
-            option = f"option {problem['loc'][0]}" if problem["loc"] else "options"
-            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-            raise InputError(f"The {cls.name()} architecture cannot use its {option}: {reason}.") from None
+            raise InputError(f"The {cls.name()} architecture cannot use its option {first_problem(error)}.") from None
 
     @classmethod
     def name(cls) -> str:

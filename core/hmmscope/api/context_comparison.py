@@ -14,9 +14,10 @@ from hmmscope.api.folds import folds_of
 from hmmscope.api.inference import decode
 from hmmscope.api.training import train
 from hmmscope.errors import InputError, listing
+from hmmscope.inference.batch import Batch
 from hmmscope.model.card import Table
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.accessibility import PROTEIN, observed_rsa, residue_batch
+from hmmscope.protein.accessibility import PROTEIN, observed_rsa
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,7 +150,7 @@ def compare_contexts(
     records = [each for each in as_records(records) if each.labels and each.labels.strip("?")]
     if not records:
         raise InputError("The comparison needs proteins labelled with secondary structure, and none has labels.")
-    batch = residue_batch(records)
+    batch = Batch.of_letters(PROTEIN, records)
     if has_rsa := any("rsa" in each.tracks for each in records):
         observed_rsa(records, batch)  # Name a record that lacks it now, not minutes from now.
     designs, parts = _designs(study, has_rsa), folds_of(records, folds, seed)

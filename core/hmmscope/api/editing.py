@@ -18,7 +18,7 @@ MOST_STATES, MOST_SYMBOLS = 8, 20
 def is_editable(model: HMM) -> bool:
     """Whether the model is small, and has a plain table of symbols."""
     emissions = model.emissions
-    if not isinstance(emissions, Categorical) or emissions.ties is not None or emissions.groups is not None:
+    if not isinstance(emissions, Categorical) or not emissions.is_plain:
         return False
     is_plain = model.encoder.kind == "letters" and model.refit is None
     return is_plain and len(model.states) <= MOST_STATES and len(emissions.alphabet) <= MOST_SYMBOLS

@@ -89,10 +89,7 @@ def _observations(model: HMM, items: list[Any]) -> Batch:
     if kind != "letters" or alphabet is None:
         batch = module_named(encoders, kind, "encoder").encode(model, records)
     else:
-        ids = [record.id for record in records]
-        batch = Batch(*alphabet.encode([record.sequence for record in records], ids), ids)
-        if any(record.breaks for record in records):
-            batch = batch.cut_at([record.breaks for record in records])
+        batch = Batch.of_letters(alphabet, records)
     if any(record.numbering for record in records):
         batch.numberings = [record.numbering for record in records]
     return batch

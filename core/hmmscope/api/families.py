@@ -97,8 +97,7 @@ def _preference(file: Path) -> tuple[int, str]:
 
 def _knows_chain_ends(model: HMM) -> bool:
     """A model with end states would take a fragment's end for the chain's. A membrane model's only forbid a helix."""
-    is_protein = model.alphabet is not None and model.alphabet.kind == "protein"
-    return is_protein and not model.ends.all() and not is_topology_model(model)
+    return model.reads_amino_acids and not model.ends.all() and not is_topology_model(model)
 
 
 def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consensus:
@@ -143,7 +142,7 @@ def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Dec
 
 def read_database(path: FilePath, model: HMM | None = None) -> Database:
     """Protein sequences to search for homologs. This needs the `search` extra."""
-    if model and not (model.alphabet and model.alphabet.kind == "protein"):
+    if model and not model.reads_amino_acids:
         raise InputError(f"Only proteins can be searched for homologs, and {model.name} does not read amino acids.")
     database = Database(stream(path), Path(path).name)
     if database.skipped:

@@ -29,7 +29,7 @@ def split_states(model: HMM, noise: float = 0.2, seed: int = 0) -> HMM:
     labels = [model.labels[parent] for parent in parents]
     steps = model.transitions[np.ix_(parents, parents)]
     emissions = model.emissions.selected(parents)
-    if not isinstance(emissions, Categorical) or emissions.ties is not None or emissions.groups is not None:
+    if not isinstance(emissions, Categorical) or not emissions.is_plain:
         raise InputError("Only a model with a plain table of symbols for each state can be split.")
     return model.with_(
         start=model.start[parents] / 2,

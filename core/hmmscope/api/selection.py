@@ -3,23 +3,22 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
-
+from hmmscope import defaults
 from hmmscope.api import workers as places
 from hmmscope.api.architecture import design_for
 from hmmscope.api.comparison import distance
 from hmmscope.api.encoding import Sequences, encode
-from hmmscope.api.files import ASSETS, FilePath, in_memory, parse_model, save
+from hmmscope.api.files import FilePath, parse_model, save
+from hmmscope.api.search_files import search_text
 from hmmscope.api.trials import Outcome, Outcomes, Study, Trial, fold_numbers
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.threads import thread_count
 from hmmscope.io.saving import write_atomically
 from hmmscope.model.hmm import HMM
-from hmmscope.training.em import DEFAULT_PSEUDOCOUNT, Settings
+from hmmscope.training.em import Settings
 from hmmscope.training.search import (
     EQUAL,
     GRID,
@@ -151,11 +150,11 @@ def select(
     three_step: bool = False,
     largest: int = 20,
     margin: int = 2,
-    restarts: int = 3,
+    restarts: int = defaults.RESTARTS,
     folds: int = 4,
-    max_iter: int = 200,
-    tol: float = 1e-6,
-    pseudocount: float = DEFAULT_PSEUDOCOUNT,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
     seed: int = 0,
     directory: FilePath | None = None,
     workers: int | None = None,
@@ -234,26 +233,3 @@ def select(
         save(best, folder / "best.json")
         write_atomically(folder / "results.json", [search_text(results)])
     return Selection(results, best, search.fitted, {size_name(size): search.kept(size).model for size in ranked})
-
-
-def search_text(results: SearchResults) -> str:
-    """The contents of a results file, with a line for each size."""
-    return results.model_dump_json(exclude_defaults=True).replace('{"size":', '\n{"size":') + "\n"
-
-
-def parse_search(content: bytes | str, name: str = "the file") -> SearchResults:
-    """A search's results, from the contents of its `results.json`."""
-    try:
-        return SearchResults.model_validate_json(in_memory(content, name).text())
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))[:80]
-        raise InputError(
-            f"{name} is not the results.json of hmmscope select ({where + ': ' if where else ''}{problem['msg']})."
-        ) from None
-
-
-@cache
-def stored_search() -> SearchResults:
-    """The bundled three-step search on protein secondary structure."""
-    return parse_search((ASSETS / "searches" / "secondary-structure.json").read_bytes())

@@ -1,16 +1,15 @@
-"""Everything there is to show about one sequence, and a line about each of many."""
+"""Everything there is to show about one sequence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hmmscope import notebook
 from hmmscope.api.encoding import encode, true_classes
-from hmmscope.api.inference import decode, decode_stream, posteriors
+from hmmscope.api.inference import decode, posteriors
 from hmmscope.api.sampling import sample_paths
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PIN = re.compile(r"(-?\d+[A-Za-z]?)(?:\s*[-–]\s*(-?\d+[A-Za-z]?))?\s*=\s*(\S+)")
-_RECORDS_A_STEP = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,31 +148,3 @@ def up_to_failure(model: HMM, record: Record, error: ImpossibleError) -> Tracks 
         tracks={key: rows[:stop] for key, rows in record.tracks.items()},
     )
     return tracks(model.with_(ends=np.ones(len(model.states), bool)), start)
-
-
-def overview(model: HMM, records: Sequence[Record]) -> Iterator[list[dict[str, Any]]]:
-    """A row of figures for each record, a few hundred at a time. One that cannot be decoded has only its `problem`."""
-    remaining = iter(records)
-    while group := list(islice(remaining, _RECORDS_A_STEP)):
-        problems: dict[int, str] = {}
-
-        def skipped(record: Record, error: InputError, problems: dict[int, str] = problems) -> None:
-            problems[id(record)] = str(error)
-
-        decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped))
-        good = [record for record in group if id(record) not in problems]
-        rows = iter(map(_overview_row, decodings, truths(model, good)))
-        yield [{"id": each.id, "problem": problems[id(each)]} if id(each) in problems else next(rows) for each in group]
-
-
-def _overview_row(decoding: Decoding, truth: np.ndarray | None) -> dict[str, Any]:
-    length, confidence = len(decoding.classes), decoding.confidence
-    assert confidence is not None and decoding.log_likelihood is not None
-    return {
-        "id": decoding.id,
-        "length": length,
-        "log_likelihood": decoding.log_likelihood / length,
-        "content": np.bincount(decoding.classes, minlength=len(decoding.model.classes)) / length,
-        "confidence": confidence.mean(),
-        "accuracy": accuracy(decoding.classes, truth),
-    }

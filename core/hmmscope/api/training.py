@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from hmmscope import defaults
 from hmmscope.api.architecture import Architecture, design_for
 from hmmscope.api.building import States
 from hmmscope.api.discriminative import fit_discriminative
@@ -12,7 +13,7 @@ from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 from hmmscope.training import em
-from hmmscope.training.em import DEFAULT_PSEUDOCOUNT, Fit, Progress, Settings
+from hmmscope.training.em import Fit, Progress, Settings
 
 _LATER_STAGES = ("Finishing the best start", "Refining", "Discriminative training")  # An architecture may refine.
 
@@ -20,9 +21,9 @@ _LATER_STAGES = ("Finishing the best start", "Refining", "Discriminative trainin
 def fit(
     model: HMM,
     sequences: Sequences,
-    max_iter: int = 200,
-    tol: float = 1e-6,
-    pseudocount: float = DEFAULT_PSEUDOCOUNT,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
     *,
     restarts: int = 1,
     batch_size: int | None = None,
@@ -60,10 +61,10 @@ def train(
     states: States = None,
     *,
     architecture: str | None = None,
-    restarts: int = 3,
-    max_iter: int = 200,
-    tol: float = 1e-6,
-    pseudocount: float = DEFAULT_PSEUDOCOUNT,
+    restarts: int = defaults.RESTARTS,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
     discriminative: int = 0,
     seed: int = 0,
     name: str = "trained",

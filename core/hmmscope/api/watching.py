@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmscope import defaults
 from hmmscope.api.architecture import design_for
 from hmmscope.api.building import States
 from hmmscope.api.encoding import Sequences, encode
@@ -57,8 +58,8 @@ def watch_training(
     folds: int = 5,
     architecture: str | None = None,
     restarts: int = 1,
-    max_iter: int = 200,
-    tol: float = 1e-6,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
     discriminative: int = 0,
     seed: int = 0,
     most_cycles: float = math.inf,

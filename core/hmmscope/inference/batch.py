@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.alphabet import Alphabet
+from hmmscope.records import Record
+
 
 class Mask(NamedTuple):
     """A weight between 0 and 1 for each state at each position: `allowed[rows[position], state]`."""
@@ -38,6 +41,12 @@ class Batch:
     places: np.ndarray | None = None
     mask: Mask | None = None
     numberings: Sequence[Sequence[str] | None] = ()
+
+    @classmethod
+    def of_letters(cls, alphabet: Alphabet, records: Sequence[Record]) -> "Batch":
+        ids = [record.id for record in records]
+        batch = cls(*alphabet.encode([record.sequence for record in records], ids), ids)
+        return batch.cut_at([each.breaks for each in records]) if any(each.breaks for each in records) else batch
 
     @property
     def bounds(self) -> list[int]:

@@ -51,17 +51,6 @@ class Chunk:
             self.offsets = offsets.tolist()
             self.pieces = np.column_stack([offsets[order], lengths[order], order])
 
-    def check_size(self) -> None:
-        """Refuse a piece whose lattice is too large to hold."""
-        if len(self.values) * self.chain.size > LARGEST_LATTICE:
-            begin, length, _ = self.pieces[0]
-            if length * self.chain.size > LARGEST_LATTICE:
-                name, _ = self.batch.locate(self.part.start + begin)
-                raise InputError(
-                    f"{name} has {length:,} symbols. With {self.chain.size:,} states the limit is "
-                    f"{LARGEST_LATTICE // self.chain.size:,}: cut it into parts."
-                )
-
     def _masks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         assert self.batch.mask is not None
         allowed, rows = self.batch.mask.allowed, self.batch.mask.rows[self.part]
@@ -104,6 +93,18 @@ class Chunk:
 
     def piece(self, index: int) -> "Chunk":
         return Chunk(self.model, self.chain, self.batch, self.first + index, self.first + index + 1)
+
+
+def check_size(chain: Chain, batch: Batch) -> None:
+    """Refuse, before any memory is asked for, a batch with a piece whose lattice is too large to hold."""
+    if batch.offsets[-1] * chain.size > LARGEST_LATTICE:
+        lengths = np.diff(batch.offsets)
+        if lengths.max() * chain.size > LARGEST_LATTICE:
+            name, _ = batch.locate(batch.offsets[lengths.argmax()])
+            raise InputError(
+                f"{name} has {lengths.max():,} symbols. With {chain.size:,} states the limit is "
+                f"{LARGEST_LATTICE // chain.size:,}: cut it into parts."
+            )
 
 
 def over_chunks(function: Callable[[Chunk], _Result], model: HMM, batch: Batch) -> Iterator[_Result]:

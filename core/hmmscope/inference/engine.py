@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmscope.errors import LARGEST_LATTICE
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chain import Chain
-from hmmscope.inference.chunks import NOTHING, Chunk, over_chunks
+from hmmscope.inference.chunks import NOTHING, Chunk, check_size, over_chunks
 from hmmscope.inference.exact import LogLattice, impossible, lattice_of
 from hmmscope.kernels import scaled
 from hmmscope.kernels.layout import Evidence, Operator
@@ -82,7 +81,6 @@ def log_likelihoods(model: HMM, batch: Batch) -> np.ndarray:
 
 def chunk_posteriors(chunk: Chunk, result: np.ndarray, groups: np.ndarray = _NO_GROUPS) -> np.ndarray:
     """Fill `result` with posteriors by node, or summed by `groups`, and return the pieces' log-likelihoods."""
-    chunk.check_size()
     chain = chunk.chain
     evidence, fragile, log_offsets = chunk.evidence()
     if len(evidence.spans):
@@ -104,8 +102,7 @@ def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.nda
     """Packed (positions, states or classes) posteriors, and each record's log-likelihood."""
     chain = model.derived(Chain)
     groups = chain.class_of if by_class else chain.owner if chain.expanded else _NO_GROUPS
-    if batch.offsets[-1] * chain.size > LARGEST_LATTICE:  # Refuse before asking for the memory.
-        Chunk(model, chain, batch, 0, len(batch.offsets) - 1).check_size()
+    check_size(chain, batch)
     result = np.empty((batch.offsets[-1], len(model.classes) if by_class else chain.states))
     scores = over_chunks(lambda chunk: chunk_posteriors(chunk, result[chunk.part], groups), model, batch)
     return result, gather(batch, scores)
@@ -113,7 +110,6 @@ def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.nda
 
 def chunk_paths(chunk: Chunk, operator: Operator, evidence: Evidence, result: np.ndarray) -> np.ndarray:
     """Fill `result` with the best state paths under these log weights, and return their scores."""
-    chunk.check_size()
     scores = best_paths(operator, evidence, chunk.pieces, result)
     if not _all_finite(scores):
         raise impossible(chunk.piece(int(scores.argmin())))
@@ -124,6 +120,7 @@ def chunk_paths(chunk: Chunk, operator: Operator, evidence: Evidence, result: np
 
 def viterbi(model: HMM, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
     """Packed best state paths, and each record's joint log-probability with its path."""
+    check_size(model.derived(Chain), batch)
     result = np.empty(batch.offsets[-1], np.int64)
 
     def solve(chunk: Chunk) -> np.ndarray:
@@ -133,7 +130,6 @@ def viterbi(model: HMM, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _chunk_counts(chunk: Chunk) -> Counts:
-    chunk.check_size()
     chain = chunk.chain
     evidence, fragile, log_offsets = chunk.evidence()
     start, transitions, rows = np.zeros(chain.size), np.zeros(chain.transitions.shape), np.zeros(evidence.table.shape)
@@ -156,4 +152,5 @@ def _chunk_counts(chunk: Chunk) -> Counts:
 
 def expected_counts(model: HMM, batch: Batch) -> Counts:
     """The E step. Only the lattices of the few sequences in hand are held at any time."""
+    check_size(model.derived(Chain), batch)
     return reduce(Counts.plus, over_chunks(_chunk_counts, model, batch))

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmscope.errors import InputError
 from hmmscope.inference.chain import Chain
-from hmmscope.inference.chunks import Chunk
+from hmmscope.inference.chunks import Chunk, check_size
 from hmmscope.kernels import logspace
 from hmmscope.model.probabilities import logarithm
 
@@ -79,7 +79,7 @@ class LogLattice:
 
 
 def lattice_of(piece: Chunk) -> LogLattice:
-    piece.check_size()
+    check_size(piece.chain, piece.batch)
     return LogLattice(piece.chain, piece.log_table())
 
 

@@ -11,7 +11,7 @@ from hmmscope.errors import MOST_STATES, InputError, check_range, listing
 from hmmscope.model.card import Card
 from hmmscope.model.emissions import family_named
 from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit
-from hmmscope.model.schema import Row, Rows, Section, indexed, named_rows, row_values, table_values
+from hmmscope.model.schema import Row, Rows, Section, first_problem, indexed, named_rows, row_values, table_values
 from hmmscope.plugins import module_named
 from hmmscope.protein import encoders
 
@@ -43,16 +43,7 @@ def _validated(layout: type[_Section], fields: Any, prefix: tuple[str, ...] = ()
     try:
         return layout.model_validate(fields)
     except ValidationError as failure:
-        # A value that may take several forms fails as each of them. The form that got furthest was the one meant.
-        problems = failure.errors(include_url=False)
-        unknown = [problem for problem in problems if problem["type"] == "extra_forbidden"]
-        problem = unknown[0] if unknown else max(problems, key=lambda each: len(each["loc"]))
-        steps = [step + 1 if isinstance(step, int) else step for step in problem["loc"] if "[" not in str(step)]
-        where = " > ".join(map(str, [*prefix, *steps]))
-        if unknown:
-            raise InputError(f"the key {where} is unknown. Check its spelling.") from None
-        found = "" if isinstance(problem["input"], dict | list) else f" (found {problem['input']!r:.40})"
-        raise InputError(f"{where}: {problem['msg'].lower()}{found}.") from None
+        raise InputError(f"{first_problem(failure, *prefix)}.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
-from hmmscope.protein.labels import STRUCTURE_NAMES
+from hmmscope.protein.labels import is_structure_model
 
 ORDER = "CHE"
 
@@ -12,7 +12,7 @@ ORDER = "CHE"
 def three_classes(decoding: Decoding) -> tuple[str, np.ndarray]:
     """The labels, and the (positions, 3) posteriors of coil, helix and strand. Turns count as coil."""
     model = decoding.model
-    if not set(model.classes) <= STRUCTURE_NAMES.keys() or model.alphabet is None or model.alphabet.kind != "protein":
+    if not is_structure_model(model):
         raise InputError(
             f"PSIPRED's formats hold a protein's H, E and C, but this model's classes are {listing(model.classes)}."
         )

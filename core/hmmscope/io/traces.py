@@ -21,7 +21,7 @@ def _chain(record: Record, name: str) -> Any:
     import gemmi
 
     chain = gemmi.Chain(name)
-    numbers = record.numbering or [str(number) for number in range(1, len(record.sequence) + 1)]
+    numbers = record.residue_numbers
     trace, deviations = record.tracks["ca"], record.tracks.get("deviation", np.zeros(len(numbers)))
     if (trace < _LOWEST).any() or (trace > _HIGHEST).any():
         raise InputError(f"{record.id} has coordinates too large for the columns of a PDB file.")

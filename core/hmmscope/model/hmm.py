@@ -198,6 +198,15 @@ class HMM:
     def alphabet(self) -> Alphabet | None:
         return self.emissions.alphabet
 
+    @property
+    def reads_amino_acids(self) -> bool:
+        return self.alphabet is not None and self.alphabet.kind == "protein"
+
+    @property
+    def unit(self) -> str:
+        """What to call one position of a sequence."""
+        return self.alphabet.unit if self.alphabet else "position"
+
     @cached_property
     def printed_labels(self) -> tuple[str, ...]:
         """Each state's class, as it prints."""

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from hmmscope.alphabet import Alphabet
 from hmmscope.errors import InputError, listing
@@ -15,6 +15,21 @@ class Section(BaseModel):
     """A part of the model file. A misspelt key is refused, since ignoring it would change the model."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+def first_problem(failure: ValidationError, *within: str) -> str:
+    """Where a check failed and why, as part of a sentence. `within` names the place of what was checked."""
+    # A value that may take several forms fails as each of them. The form that got furthest was the one meant.
+    problems = failure.errors(include_url=False)
+    unknown = [problem for problem in problems if problem["type"] == "extra_forbidden"]
+    problem = unknown[0] if unknown else max(problems, key=lambda each: len(each["loc"]))
+    steps = [step + 1 if isinstance(step, int) else step for step in problem["loc"] if "[" not in str(step)]
+    where = " > ".join(str(step)[:80] for step in (*within, *steps))
+    if unknown:
+        return f"the key {where} is unknown. Check its spelling"
+    reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    found = "" if isinstance(problem["input"], dict | list) or not where else f" (found {problem['input']!r:.40})"
+    return f"{where}{': ' * bool(where)}{reason[:1].lower()}{reason[1:]}{found}"
 
 
 def _fraction(value: Any) -> Any:

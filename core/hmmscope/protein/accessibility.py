@@ -13,7 +13,7 @@ from hmmscope.inference.batch import Batch, Mask
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.model.probabilities import random_rows
-from hmmscope.model.schema import Section
+from hmmscope.model.schema import Section, first_problem
 from hmmscope.records import Record
 from hmmscope.training import em
 
@@ -84,12 +84,6 @@ class Classifier(NamedTuple):
         return np.column_stack([low / 2, (low + high) / 2, (high + np.maximum(high + 0.1, 1.0)) / 2])
 
 
-def residue_batch(records: Sequence[Record]) -> Batch:
-    ids = [record.id for record in records]
-    batch = Batch(*PROTEIN.encode([record.sequence for record in records], ids), ids)
-    return batch.cut_at([record.breaks for record in records]) if any(record.breaks for record in records) else batch
-
-
 def observed_rsa(records: Sequence[Record], batch: Batch, for_training: bool = True) -> np.ndarray:
     """The records' packed `rsa` tracks, with NaN where a value is missing."""
     parts = []
@@ -145,7 +139,7 @@ def fit_predictor(batch: Batch, rsa: np.ndarray, seed: int) -> Predictor:
 
 def fit_encoder(records: Sequence[Record], scheme: Scheme, predicted: bool, seed: int) -> Encoder:
     """Learn the cut-offs from these records' observed RSA and, if `predicted`, a predictor of it."""
-    batch = residue_batch(records)
+    batch = Batch.of_letters(PROTEIN, records)
     rsa, section = observed_rsa(records, batch), None
     if predicted:
         model, means = fit_predictor(batch, rsa, seed)
@@ -160,9 +154,7 @@ def classifier_from(encoder: Encoder) -> Classifier:
     try:
         settings = Settings.model_validate(encoder.settings)
     except ValidationError as failure:
-        problem = failure.errors()[0]
-        where = " > ".join(map(str, ["encoder", "settings", *problem["loc"]]))
-        raise InputError(f"The model's {where}: {problem['msg'].lower()}.") from None
+        raise InputError(f"In the model, {first_problem(failure, 'encoder', 'settings')}.") from None
     if missing := [each for each in AMINO_ACIDS if not np.less_equal(*settings.cutoffs.get(each, (1, 0)))]:
         raise InputError(f"The model's encoder needs a lower and an upper cut-off for {listing(missing)}.")
     predictor = None

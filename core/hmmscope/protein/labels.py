@@ -3,6 +3,7 @@
 from collections.abc import Collection, Set
 
 from hmmscope.errors import InputError, listing
+from hmmscope.model.hmm import HMM
 from hmmscope.records import UNKNOWN
 
 STRUCTURE_NAMES = {"H": "helix", "E": "strand", "T": "turn", "C": "coil"}
@@ -15,6 +16,11 @@ DSSP_LABELS = frozenset("HGIEBTSPCL-~._")
 TOPOLOGY_LABELS = frozenset("iMoSIOmP")
 _TOPOLOGY = {"i": "i", "I": "i", "M": "M", "m": "M", "o": "o", "O": "o", "P": "o", "S": "S"}
 _FOUR_STATE = {"H": "H", "S": "E", "T": "T", "N": "C"}
+
+
+def is_structure_model(model: HMM) -> bool:
+    """Whether the model labels proteins with some of H, E, T and C."""
+    return model.reads_amino_acids and set(model.classes) <= STRUCTURE_NAMES.keys()
 
 
 def _structure_translation(labels: Set[str], classes: Collection[str], mapping: str) -> dict[str, str] | None:

@@ -46,6 +46,14 @@ def are_amino_acids(symbols: Sequence[str]) -> bool:
     return sorted(symbols) == list(AMINO_ACIDS)
 
 
+def by_chemistry(symbols: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The order in which to show symbols, and each one's group. Only amino acids are reordered or have groups."""
+    if not are_amino_acids(symbols):
+        return list(range(len(symbols))), []
+    grouped = [(symbols.index(letter), name) for name, letters in CHEMISTRY.items() for letter in letters]
+    return [at for at, _ in grouped], [name for _, name in grouped]
+
+
 def preferences(symbols: Sequence[str], probabilities: np.ndarray, background: np.ndarray) -> list[str]:
     """Each state's leaning, as hydrophobic, polar, glycine or none.
 

@@ -17,8 +17,7 @@ class Verdict(NamedTuple):
 
 def is_topology_model(model: HMM) -> bool:
     """Whether the model labels proteins with i, M, o and perhaps S."""
-    reads_protein = model.alphabet is not None and model.alphabet.kind == "protein"
-    return reads_protein and {INSIDE, HELIX, OUTSIDE} <= set(model.classes) <= TOPOLOGY_NAMES.keys()
+    return model.reads_amino_acids and {INSIDE, HELIX, OUTSIDE} <= set(model.classes) <= TOPOLOGY_NAMES.keys()
 
 
 def helices(labels: str) -> list[tuple[int, int]]:

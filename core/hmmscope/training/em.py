@@ -7,14 +7,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hmmscope import notebook
+from hmmscope import defaults, notebook
 from hmmscope.errors import check_range
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.engine import Counts, expected_counts
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import log_prior, reestimated_rows
 
-DEFAULT_PSEUDOCOUNT = 0.01
 _FORGETTING = 0.5  # How much of the running counts the first mini-batches replace.
 _FORGETTING_HALVED_AFTER = 10  # Passes over the data.
 _MINI_BATCH = 32
@@ -36,9 +35,9 @@ Progress = Callable[[int, Step], None]
 class Settings:
     """How to train. See `hmmscope.fit` for each one's meaning."""
 
-    max_iter: int = 200
-    tol: float = 1e-6
-    pseudocount: float = DEFAULT_PSEUDOCOUNT
+    max_iter: int = defaults.MAX_ITER
+    tol: float = defaults.TOL
+    pseudocount: float = defaults.PSEUDOCOUNT
     restarts: int = 1
     batch_size: int | None = None
     seed: int = 0

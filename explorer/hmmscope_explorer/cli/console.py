@@ -1,7 +1,5 @@
 """Results go to standard output or a file; notes and progress go to standard error."""
 
-import json
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +10,6 @@ from hmmscope.errors import InputError
 from hmmscope.io.saving import write_atomically
 from hmmscope.kernels import notices
 
-SOME_SKIPPED = 1
 CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 
@@ -51,19 +48,12 @@ def emit(parts: Iterable[str], output: Path | None = None) -> None:
         sys.exit(CLOSED_PIPE)
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def json_text(value: Any) -> str:
     """Strict JSON: infinities and NaN become null."""
-    return json.dumps(_plain(value), indent=1) + "\n"
+    from pydantic_core import to_json
+
+    text = to_json(value, indent=1, ensure_ascii=True, inf_nan_mode="null", fallback=lambda array: array.tolist())
+    return text.decode() + "\n"
 
 
 def print_json(value: Any) -> None:

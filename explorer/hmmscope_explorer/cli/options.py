@@ -12,6 +12,9 @@ _Value = TypeVar("_Value")
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A bundled model's name, or a model file.")]
 Labelled = Annotated[str, typer.Argument(metavar="LABELLED", help="Sequences with true labels; - is standard input.")]
+Structures = Annotated[
+    list[str], typer.Argument(metavar="STRUCTURE...", help="PDB, mmCIF or DSSP files, or folders of them.")
+]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]

@@ -1,18 +1,22 @@
 """Carrying on past a record that cannot be used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
+
+import typer
 
 from hmmscope.errors import InputError
 from hmmscope.records import Record
 from hmmscope_explorer.cli.console import note
 
+SOME_SKIPPED = 1
+
 _Result = TypeVar("_Result")
 
 
 class Skipped:
-    """Names each skipped record. If nothing at all could be decoded, that is one error and not a list."""
+    """Names each skipped record. If nothing at all could be used, that is one error and not a list."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -28,13 +32,18 @@ class Skipped:
             note(f"skipped: {message}")
         self._unsaid.clear()
 
-    def watching(self, results: Iterator[_Result]) -> Iterator[_Result]:
-        any_decoded = False
+    def watching(self, results: Iterable[_Result]) -> Iterator[_Result]:
+        any_used = False
         for result in results:
-            any_decoded = True
+            any_used = True
             self._say()
             yield result
-        if not any_decoded and self._unsaid:
-            others = f" None of the {self.count:,} records could be decoded." if self.count > 1 else ""
+        if not any_used and self._unsaid:
+            others = f" None of the {self.count:,} records could be used." if self.count > 1 else ""
             raise InputError(self._unsaid[0] + others)
         self._say()
+
+    def finish(self) -> None:
+        """End with the exit status that says so, if anything was skipped."""
+        if self.count:
+            raise typer.Exit(SOME_SKIPPED)

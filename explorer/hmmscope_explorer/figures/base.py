@@ -1,7 +1,7 @@
 """What all figures share."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from bokeh.events import Tap
@@ -61,8 +61,8 @@ def _set_ink(glyph: Any, colour: str) -> None:
     setattr(glyph, "text_color" if isinstance(glyph, Text) else "line_color", colour)
 
 
-def set_theme(plot: Any, dark: bool) -> None:
-    for renderer in plot.renderers:
+def set_theme(plots: Iterable[Any], dark: bool) -> None:
+    for renderer in (each for plot in plots for each in plot.renderers):
         if INK in renderer.glyph.tags:
             _set_ink(renderer.glyph, DARK_INK if dark else LIGHT_INK)
 

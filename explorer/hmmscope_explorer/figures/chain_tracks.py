@@ -48,10 +48,6 @@ def file_strip(chain: hs.Record) -> Strip | None:
     return Strip("file's label", chain.labels, colours, legend)
 
 
-def residue_numbers(chain: hs.Record) -> Sequence[str]:
-    return chain.numbering or [str(number) for number in range(1, len(chain.sequence) + 1)]
-
-
 class ChainTracks:
     """Residue i, counted from 0, lies at x = i."""
 
@@ -114,7 +110,7 @@ class ChainTracks:
         plot.y_range.update(start=floor, end=-0.55)
         if chain is not self._chain:
             self._chain = chain
-            self._numbers.show(residue_numbers(chain))
+            self._numbers.show(chain.residue_numbers)
             plot.xaxis[0].ticker.ticks = [0, *range(9, length, 10)]
             plot.x_range.update(start=-0.5, end=min(length, _OPENING_RESIDUES) - 0.5, bounds=(-0.5, length - 0.5))
 

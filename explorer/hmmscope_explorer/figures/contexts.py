@@ -31,9 +31,9 @@ class SymbolHeatmap(Heatmap):
 
     def show_table(self, table: Any, marks: tuple[str, ...], pattern: str, **extras: Any) -> None:
         letters = [symbol.removesuffix(f":{marks[0]}") for symbol in table.columns[:: len(marks)]] if marks else []
-        letters, groups = letters or list(table.columns), []
-        if residues.are_amino_acids(letters):
-            letters, groups = list(_BY_CHEMISTRY), [name for name, own in residues.CHEMISTRY.items() for _ in own]
+        letters = letters or list(table.columns)
+        order, groups = residues.by_chemistry(letters)
+        letters = [letters[at] for at in order]
         rows = [(state, mark) for state in table.index for mark in marks or [""]]
         self._cells = np.array(
             [[(state, f"{letter}:{mark}" if mark else letter) for letter in letters] for state, mark in rows], object

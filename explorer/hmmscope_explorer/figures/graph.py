@@ -24,7 +24,7 @@ from hmmscope_explorer.figures.base import (
     once_a_frame,
     set_rows,
 )
-from hmmscope_explorer.figures.graph_data import WEAKEST_DRAWN, GraphData, choose_groups
+from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, WEAKEST_DRAWN, GraphData, choose_groups
 
 _ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
 _NOTE_COLOUR = "#3B82D6"
@@ -59,21 +59,6 @@ if (data !== edges.data || threshold !== slider.value || pixels !== extent.pixel
 shown.madeFrom = [edges.data, slider.value, extent.pixels]
 copy(lit, rows.filter((at) => from[at] === node || to[at] === node))
 """
-_EDGE_COLUMNS = (
-    "xs",
-    "ys",
-    "head_xs",
-    "head_ys",
-    "x",
-    "y",
-    "probability",
-    "width",
-    "alpha",
-    "kept",
-    "source",
-    "target",
-    "text",
-)
 
 
 def _cached_data(model: hs.HMM) -> dict[Any, GraphData]:
@@ -107,7 +92,7 @@ class StateGraph:
         self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1]})
         self._drawings = count()
         self._boxes = empty_source("left", "bottom", "right", "top", "colour")
-        self._edges = empty_source(*_EDGE_COLUMNS)
+        self._edges = empty_source(*EDGE_COLUMNS)
         self.nodes = empty_source(
             "x",
             "y",
@@ -139,7 +124,7 @@ class StateGraph:
                 "x", "y", 1.0, "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.5, line_color=None
             )
         )
-        shown, lit = (empty_source(*_EDGE_COLUMNS, "pixels", name=f"graph {name}") for name in ("arrows", "lit arrows"))
+        shown, lit = (empty_source(*EDGE_COLUMNS, "pixels", name=f"graph {name}") for name in ("arrows", "lit arrows"))
         lines = []
         for source, colour, alpha in ((shown, palette.NEUTRAL, "alpha"), (lit, palette.HIGHLIGHT, 1.0)):
             lines.append(plot.multi_line("xs", "ys", source=source, color=colour, alpha=alpha, line_width="pixels"))

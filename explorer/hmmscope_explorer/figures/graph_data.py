@@ -18,6 +18,8 @@ MOST_NODES = 60
 VIEWS = ("states", "neighbours", "classes")
 COLOURINGS = ("preference", "class", "Neq", "occupancy")
 
+_SHAPE_COLUMNS = ("xs", "ys", "head_xs", "head_ys", "x", "y")
+EDGE_COLUMNS = (*_SHAPE_COLUMNS, "probability", "width", "alpha", "kept", "source", "target", "step", "text")
 _BUSIEST = 42
 _MOST_EDGES = 700
 _MOST_LABELLED_EDGES = 16
@@ -106,22 +108,7 @@ class GraphData:
                     f"{self.names[edge[0]]} → {self.names[edge[1]]}",
                 )
             )
-        names = [
-            "xs",
-            "ys",
-            "head_xs",
-            "head_ys",
-            "x",
-            "y",
-            "probability",
-            "width",
-            "alpha",
-            "kept",
-            "source",
-            "target",
-            "step",
-        ]
-        columns = {name: [row[at] for row in rows] for at, name in enumerate(names)}
+        columns = {name: [row[at] for row in rows] for at, name in enumerate(EDGE_COLUMNS[:-1])}
         few = len(rows) <= _MOST_LABELLED_EDGES and len(self.groups) <= 4
         return columns | {"text": [f"{weight:.3g}" if few else "" for weight in columns["probability"]]}
 

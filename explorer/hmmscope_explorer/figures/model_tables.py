@@ -45,8 +45,7 @@ class EmissionHeatmap(_StateHeatmap):
 
     def show_model(self, model: hs.HMM) -> None:
         symbols, values, is_distribution = states.symbol_table(model)
-        order = np.arange(len(symbols))
-        groups: list[str] = []
+        order, groups = residues.by_chemistry(symbols)
         limit = _LOG_ODDS_LIMIT
         if not is_distribution:
             shades = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
@@ -60,11 +59,8 @@ class EmissionHeatmap(_StateHeatmap):
                 [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
             )
             self.hint = "Red is more often than usual (+1 is twice), blue less."
-            if residues.are_amino_acids(symbols):
-                order = np.array([symbols.index(letter) for letter in "".join(residues.CHEMISTRY.values())])
-                groups = [name for name, letters in residues.CHEMISTRY.items() for _ in letters]
-            elif len(symbols) > _MOST_SYMBOLS:
-                order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS]
+            if len(symbols) > _MOST_SYMBOLS:
+                order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS].tolist()
                 self.hint += f" These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
         names = [symbols[at] for at in order]
         for group in set(groups):

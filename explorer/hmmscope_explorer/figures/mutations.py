@@ -103,11 +103,8 @@ class ScanHeatmap(Heatmap):
 
     def show_scans(self, scans: Sequence[hs.MutationScan], label: str = "") -> None:
         """Draw neighbouring scans as one: the change in a class's posterior or, with no `label`, in log-likelihood."""
-        symbols, groups = scans[0].symbols, []
-        self._order = list(range(len(symbols)))
-        if residues.are_amino_acids(symbols):
-            self._order = [symbols.index(letter) for letter in "".join(residues.CHEMISTRY.values())]
-            groups = [name for name, letters in residues.CHEMISTRY.items() for _ in letters]
+        symbols = scans[0].symbols
+        self._order, groups = residues.by_chemistry(symbols)
         self._columns_of = [(scan, at) for scan in scans for at in range(len(scan.numbers))]
         values = np.vstack(
             [

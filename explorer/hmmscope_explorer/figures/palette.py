@@ -1,5 +1,6 @@
 """One colour-blind-safe palette (Okabe and Ito's), in which a class keeps its colour everywhere."""
 
+from functools import cache
 from itertools import cycle
 
 from bokeh.palettes import Cividis256, Viridis256, interp_palette
@@ -52,8 +53,14 @@ def on_scale(share: float) -> str:
     return Cividis256[int(255 * min(max(share, 0.0), 1.0))]
 
 
-def paler(colour: str) -> str:
-    return interp_palette([colour, "#FFFFFF"], 3)[1]
+@cache
+def _tints(colour: str) -> tuple[str, ...]:
+    return interp_palette(["#FFFFFF", colour], 101)
+
+
+def paler(colour: str, strength: float = 0.5) -> str:
+    """Mixed with white and not made transparent, so that black text reads on it on a dark page too."""
+    return _tints(colour)[round(100 * strength)]
 
 
 def ink_on(colour: str) -> str:

@@ -7,7 +7,7 @@ from bokeh.models import BoxAnnotation, DataRange1d, HoverTool
 
 import hmmscope as hs
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
-from hmmscope_explorer.figures.palette import GREY, HIGHLIGHT, NEUTRAL, class_colours
+from hmmscope_explorer.figures.palette import GREY, HIGHLIGHT, NEUTRAL, class_colours, paler
 from hmmscope_explorer.figures.snake_layout import CUT, HALF_THICKNESS, Snake, snake
 
 _MARGINS = (2.0, 3.4)
@@ -17,12 +17,6 @@ quietly(letters.glyph, {text_font_size: `${Math.min(0.8 * size, 18)}px`})
 quietly(letters, {visible: size >= 8})
 quietly(notes.glyph, {text_font_size: `${Math.min(Math.max(1.0 * size, 10), 16)}px`})
 """
-
-
-def _paler(colour: str, share: float) -> str:
-    """Mixed with white and not made transparent, so that its black letter reads on a dark page too."""
-    parts = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
-    return "#" + "".join(f"{round(255 - share * (255 - part)):02x}" for part in parts)
 
 
 class SnakePlot:
@@ -71,7 +65,7 @@ class SnakePlot:
             else:
                 own, sure = decoding.classes[at], float(confidence[at])
                 tip = f"{symbols[at]}{numbers[at]}: {names[own]}, probability {sure:.2f}"
-                rows.append((x, y, symbols[at], _paler(colours[own], 0.1 + 0.75 * sure), tip))
+                rows.append((x, y, symbols[at], paler(colours[own], 0.1 + 0.75 * sure), tip))
         set_rows(self.beads, rows)
         set_rows(self._notes, notes)
         set_rows(self._corners, [low.tolist(), high.tolist()])

@@ -8,7 +8,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.api.baum_welch import SYMBOLS, TwoStarts
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.climb import RUN_NAMES, Climb
 from hmmscope_explorer.learn.tool import Tool
 from hmmscope_explorer.widgets import controls
@@ -39,7 +38,7 @@ class BaumWelchTool(Tool):
         self._step_card = Card("One step", hint, self.tables, bar)
         self.follow(self._run, "model", "seed")
         self.follow(self._show, "result", "start", "step")
-        self.follow(lambda: set_theme(self.climb.figure, store.dark), "dark")
+        self.follow_theme(self.climb.figure)
         return beside(self._card, self._step_card, shares=(1, 1.25), height=screen_height(52, least=470))
 
     def _run(self) -> None:

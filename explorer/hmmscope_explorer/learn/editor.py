@@ -8,14 +8,13 @@ import hmmscope as hs
 from hmmscope.api import editing
 from hmmscope.errors import InputError
 from hmmscope.io.numbers import parse_number
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
-from hmmscope_explorer.sequence_text import class_legend, coloured
+from hmmscope_explorer.sequence_text import class_swatches, coloured
 from hmmscope_explorer.store import EXAMPLES, TYPED, is_usable
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, facts, field, html, joined, table
+from hmmscope_explorer.widgets.prose import Prose, action, facts, field, html, joined, legend, table
 
 _MOST_UNDONE = 100
 _SHOWN_CHARACTERS = 52
@@ -51,7 +50,7 @@ class EditorTool(Tool):
         results = Card("Decoding and samples", "", self.sequence.widget, self.results)
         results.styles |= {"flex": "none"}
         self.follow(self._show, "model", "records", "index")
-        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        self.follow_theme(self.graph.figure)
         return beside(self._card, stack(graph, results), shares=(1.15, 1), height=screen_height(52, least=470))
 
     def _sequence_for(self, model: hs.HMM) -> hs.Record:
@@ -133,7 +132,7 @@ class EditorTool(Tool):
             ]
         except InputError as error:
             rows.append(("Impossible", html("{}", error)))
-        return joined([facts(rows), html('<div class="legend">{}</div>', class_legend(model))])
+        return joined([facts(rows), legend(class_swatches(model))])
 
 
 def _remover(what: str, index: int, name: str) -> str:

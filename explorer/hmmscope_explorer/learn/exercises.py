@@ -7,7 +7,6 @@ import param
 import hmmscope as hs
 from hmmscope.api.exercises import KINDS
 from hmmscope.errors import InputError
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_line
 from hmmscope_explorer.learn.tool import Tool
@@ -110,7 +109,7 @@ class ExerciseTool(Tool):
         self.follow(self._set, "kind", "seed")
         self.follow(self._check, "reply")
         self.follow(self._show_solution, "kind", "seed", "is_solved")
-        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        self.follow_theme(self.graph.figure)
         return beside(self._card, Card("Working", "", self.solution), height=screen_height(52, least=470))
 
     def _set(self) -> None:

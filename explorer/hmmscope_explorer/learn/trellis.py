@@ -7,7 +7,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.trellis import Progress, TrellisFigure, columns_in_view
 from hmmscope_explorer.learn import arithmetic
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
@@ -49,7 +48,7 @@ class TrellisTool(Tool):
         )
         self.follow(self._work_out, "model", "records", "index")
         self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node")
-        self.follow(lambda: set_theme(self.figure.figure, self.store.dark), "dark")
+        self.follow_theme(self.figure.figure)
         return stack(
             beside(
                 self._card,

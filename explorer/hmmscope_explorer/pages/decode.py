@@ -10,7 +10,6 @@ from hmmscope.api.tracks import up_to_failure
 from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope_explorer import limits, sequence_text
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import MOST_NODES
 from hmmscope_explorer.figures.playback import Playback
@@ -49,10 +48,10 @@ class DecodePage(Page):
         self._record: hs.Record | None = None
         self.view.on_pick(self._pick)
         self.view.on_stretch(self._pin)
-        self.graph.on_pick(self._pick_state)
+        self.graph.on_pick(store.select_state)
         self.summary, self.readout = (
-            Prose(on_action=self._pick_state),
-            Prose(on_action=self._pick_state, styles={"min-height": "52px"}),
+            Prose(on_action=store.select_state),
+            Prose(on_action=store.select_state, styles={"min-height": "52px"}),
         )
         self._zoom, self._steps = Prose(_buttons("in", "out", "all"), self._act), Prose(on_action=self._act)
         self._pin_labels = controls.select("Drag to", self.param.pin_label, {"move the view": ""}, width=160)
@@ -69,16 +68,12 @@ class DecodePage(Page):
         self.follow(self._decode, "model", "records", "index", "pins", "paths", "seed")
         self.follow(self._show_position, "tracks", "position", "state", "playing")
         self.follow(lambda: self.view.marking(bool(self.pin_label)), "pin_label")
-        self.follow(self._show_theme, "dark")
+        self.follow_theme(self.view.figure, self.graph.figure)
         return stack(
             bar,
             self.picker.paste_box,
             beside(self._track_card, self._graph_card, shares=(1.75, 1), height=screen_height(52, least=470)),
         )
-
-    def _show_theme(self) -> None:
-        for figure in (self.view.figure, self.graph.figure):
-            set_theme(figure, self.store.dark)
 
     def _show_model(self) -> None:
         model = self.store.model
@@ -173,9 +168,6 @@ class DecodePage(Page):
     def _pick(self, position: int, state: str | None) -> None:
         self.playing = False
         self.store.param.update(position=position, state=state or self.store.state)
-
-    def _pick_state(self, state: str) -> None:
-        self.store.state = state if state in self.store.model.states else ""
 
     def _stopped_at(self, position: int) -> None:
         self.playing = False

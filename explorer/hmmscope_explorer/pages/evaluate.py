@@ -5,20 +5,19 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.cards import needs_structure
+from hmmscope.api.examples import needs_structure
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
-from hmmscope.protein.labels import MAPPINGS, STRUCTURE_NAMES
+from hmmscope.protein.labels import MAPPINGS, is_structure_model
 from hmmscope_explorer import evaluation_report, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter
-from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.store import EXAMPLES, is_usable
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html
+from hmmscope_explorer.widgets.prose import Prose, html, progress
 
 _OWN = "(your own)"
 _QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
@@ -44,7 +43,6 @@ class EvaluatePage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self._job: Job | None = None
         self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
         self.records = SortableTable(self._decode)
         self.scatter.on_pick(self._decode)
@@ -136,7 +134,7 @@ class EvaluatePage(Page):
             self.against = ""
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
-        is_structure = set("HEC") <= set(model.classes) <= STRUCTURE_NAMES.keys()
+        is_structure = set("HEC") <= set(model.classes) and is_structure_model(model)
         for control in self._structure_controls:
             control.visible = is_structure
         self.correct &= is_structure
@@ -145,8 +143,7 @@ class EvaluatePage(Page):
 
     def _start(self) -> None:
         store = self.store
-        if self._job is not None:
-            self._job.cancel()
+        self.cancel_job()
         models = [store.model, *([self._rival(self.against)] if self.against else [])]
         options = {
             "decoder": None if self.decoder == "own" else self.decoder,
@@ -164,19 +161,19 @@ class EvaluatePage(Page):
             *_, self.report = steps
         else:
             self._advance("Starting")
-            self._job = store.jobs.start(steps, self._advance, pace=0.3)
+            self.start_job(steps, self._advance, pace=0.3)
 
     def _advance(self, step: str | Report) -> None:
         if isinstance(step, str):
-            self.status.content = html("<progress></progress> {}. {}", step, action("cancel", "Cancel"))
+            self.status.content = progress(step)
             self.status.visible = True
             self._body.styles = self._body.styles | {"opacity": "0.4"}
         else:
             self.report = step
 
     def _cancel(self, _: str) -> None:
-        if self._job is not None and not self._job.is_over:
-            self._job.cancel()
+        if self.is_busy:
+            self.cancel_job()
             self.report = Report([], None, None, ["Cancelled. Change a setting or the sequences to score again."])
 
     def _show(self) -> None:

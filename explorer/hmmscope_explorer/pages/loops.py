@@ -9,7 +9,7 @@ import hmmscope as hs
 from hmmscope.api.loops import default_loop_class, has_stored_loops
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
-from hmmscope_explorer.figures.base import on_tap, set_theme
+from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
 from hmmscope_explorer.model_text import chips
 from hmmscope_explorer.store import EXAMPLES
@@ -53,14 +53,19 @@ class LoopsPage(Page):
     def build(self) -> Any:
         store = self.store
         self.plot, self.table = CorrespondencePlot(), LoopTable()
-        self.plot.on_pick(self._pick)
+        self.plot.on_pick(store.select_state)
         on_tap(
             self.table.figure,
-            lambda _, y: self._pick(self.result.states[round(y)]) if 0 <= round(y) < len(self.result.states) else None,
+            lambda _, y: (
+                store.select_state(self.result.states[round(y)]) if 0 <= round(y) < len(self.result.states) else None
+            ),
         )
         self._sources = controls.select("Count loops in", self.param.counted, width=290)
         self._classes = controls.select("Loop class", self.param.loop, {"coil": ""}, width=150)
-        self.origin, self.axes = Prose(styles={"flex": "1 1 300px", "width": "auto"}), Prose(on_action=self._pick)
+        self.origin, self.axes = (
+            Prose(styles={"flex": "1 1 300px", "width": "auto"}),
+            Prose(on_action=store.select_state),
+        )
         bar = toolbar(
             self._sources,
             controls.upload(store, "Upload", self._take, "Labelled sequences"),
@@ -81,11 +86,8 @@ class LoopsPage(Page):
         axes.styles |= {"flex": "none"}
         self.follow(self._count, "model", "records", "loop", "counted")
         self.follow(self._show_state, "result", "state")
-        self.follow(lambda: set_theme(self.plot.figure, store.dark), "dark")
+        self.follow_theme(self.plot.figure)
         return stack(bar, beside(plot, stack(table, axes), shares=(1.25, 1), height=screen_height(52, least=470)))
-
-    def _pick(self, state: str) -> None:
-        self.store.state = state if state in self.store.model.states else ""
 
     def _take(self, content: bytes, name: str) -> None:
         records = self.store.parse(content, name)

@@ -9,7 +9,6 @@ from hmmscope.analysis import states
 from hmmscope.analysis.graph import DEFAULT_THRESHOLD
 from hmmscope.api.inspection import state_columns
 from hmmscope_explorer import model_text
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import COLOURINGS, VIEWS, WEAKEST_DRAWN
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap, TransitionHeatmap
@@ -34,20 +33,20 @@ class ModelPage(Page):
         store = self.store
         self.graph, self._bar, self._side = StateGraph(), toolbar(), stack()
         self._bar.styles |= {"min-height": "44px"}
-        self.graph.on_pick(self._pick)
+        self.graph.on_pick(store.select_state)
         self._graph_card = Card(
             "State graph", _HOW_TO_READ, self.graph.figure, self._bar, table=lambda: hs.state_table(store.model)
         )
         self.follow(self._show_graph, "model", "state", "colour", "view")
         self.follow(lambda: self.graph.threshold.update(value=self.threshold), "threshold")
-        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        self.follow_theme(self.graph.figure)
         return beside(self._graph_card, self._side, shares=(1.25, 1), height=screen_height(0, least=500))
 
     def below(self) -> list[Any]:
         store = self.store
         self.emissions, self.transitions = EmissionHeatmap(), TransitionHeatmap()
         for figure in (self.emissions, self.transitions):
-            figure.on_pick(self._pick)
+            figure.on_pick(store.select_state)
         self.graph.threshold.on_change(
             "value_throttled", lambda attr, old, new: self.param.update(threshold=round(new, 2))
         )
@@ -55,7 +54,7 @@ class ModelPage(Page):
         self._states = controls.select("State", store.param.state, {"(none)": store.state}, width=110)
         self._emission_card = Card("Emissions", "", self.emissions.figure, table=self._emission_table)
         self._emission_card.styles |= {"flex": "1 1 0"}
-        self.details, self.summary, self._about = (Prose(on_action=self._pick) for _ in range(3))
+        self.details, self.summary, self._about = (Prose(on_action=store.select_state) for _ in range(3))
         self._state_card = Card("State", "", self.details)
         self._state_card.styles |= {"flex": "none", "min-height": "186px"}
         self._matrix_card = Card(
@@ -83,9 +82,6 @@ class ModelPage(Page):
             f"model.{format}",
             lambda: [hs.format_model(self.store.model, format, self.threshold)],
         )
-
-    def _pick(self, state: str) -> None:
-        self.store.state = state if state in self.store.model.states else ""
 
     def _emission_table(self) -> Any:
         model = self.store.model

@@ -12,14 +12,13 @@ from hmmscope.errors import InputError
 from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
 from hmmscope_explorer.sequence_text import coloured
 from hmmscope_explorer.store import is_usable
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, swatch, term
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, legend, swatch, term
 
 _LISTED, _LISTED_SYMBOLS, _MOST_BARS, _MOST_CLASSES_LISTED = 25, 400, 40, 8
 
@@ -64,14 +63,10 @@ class SamplePage(Page):
         self._model: hs.HMM | None = None
         self.follow(self._draw, "model", "number", "length", "content", "seed")
         self.follow(self._show_lengths, "samples", "segments")
-        self.follow(self._show_theme, "dark")
+        self.follow_theme(self.symbols.figure, self.lengths.figure)
         return stack(
             bar, beside(listing, stack(self._symbol_card, self._length_card), height=screen_height(52, least=470))
         )
-
-    def _show_theme(self) -> None:
-        for bars in (self.symbols, self.lengths):
-            set_theme(bars.figure, self.store.dark)
 
     def _table(self, bars: ComparisonBars) -> Any:
         return bars.source.to_df()[["name", "sampled", "real"]]
@@ -121,13 +116,13 @@ class SamplePage(Page):
             share = term(f"{found.content[at]:.1%}", "The share of all sampled positions")
             parts.append(
                 html(
-                    "<span>{} {}{}</span> ",
+                    "{} {}{}",
                     swatch(palette.class_colours(model)[at], model.class_name(label)),
                     share,
                     aim,
                 )
             )
-        return html('<div class="legend">{}</div>', joined(parts))
+        return legend(parts)
 
     def _describe(self, index: int, record: hs.Record) -> str:
         symbols = coloured(self.store.model, record.sequence, record.labels or "", _LISTED_SYMBOLS)

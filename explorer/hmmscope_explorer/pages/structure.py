@@ -11,21 +11,20 @@ from hmmscope.protein.backbone import FRAGMENT, trace_of
 from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
-from hmmscope_explorer.figures.base import on_tap, set_theme
+from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.chain_tracks import (
     NO_LABEL,
     ChainTracks,
     Strip,
     decoded_strip,
     file_strip,
-    residue_numbers,
 )
 from hmmscope_explorer.figures.letter_shapes import Cloud, Gallery
 from hmmscope_explorer.store import EXAMPLES
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, joined, swatch, term
+from hmmscope_explorer.widgets.prose import Prose, html, legend, swatch, term
 from hmmscope_explorer.widgets.scene import Scene
 
 _LETTERS, _FILE, _ERROR, _OWN = "letters", "labels", "error", "yours"
@@ -112,7 +111,7 @@ class StructurePage(Page):
         self.follow(self._show_chain, "model", "records", "index", "chain", "prototypes")
         self.follow(self._show_colours, "shown", "colour", "own_model")
         self.follow(self._show_selection, "strip", "overlay", "position", "residue", "state", "letter", "dark")
-        self.follow(self._show_theme, "dark")
+        self.follow_theme(self.tracks.figure, self.gallery.figure)
         height = "max(340px, calc(100vh - 138px - max(176px, 21vh)))"
         return stack(
             bar, beside(self._scene_card, self._gallery_card, shares=(1.15, 1), height=height), self._track_card
@@ -156,10 +155,6 @@ class StructurePage(Page):
         places = letters.places.tolist() if self._alphabet is self.store.model else range(len(letters.sequence))
         position = self.store.position if data.holds_structures(self.store) else self.residue
         return places[position - 1] if 0 < position <= len(places) else None
-
-    def _show_theme(self) -> None:
-        for figure in (self.tracks.figure, self.gallery.figure):
-            set_theme(figure, self.store.dark)
 
     def _show_alphabet(self) -> None:
         chains = [chain for chain in data.chains_in_hand(self.store) if data.can_show(chain)] or hs.example_structures()
@@ -221,7 +216,7 @@ class StructurePage(Page):
             f"{residue} {number}: "
             + ", ".join(f"{strip.title} {strip.labels[at]}" for strip in self._strips)
             + ("" if np.isnan(errors[at]) else f", rebuilt {errors[at]:.1f} Å off")
-            for at, (residue, number) in enumerate(zip(chain.sequence, residue_numbers(chain), strict=True))
+            for at, (residue, number) in enumerate(zip(chain.sequence, chain.residue_numbers, strict=True))
         ]
         self.tracks.show(chain, self._strips, errors, self._tips)
         self.strip = Strip("", (), shades, scale) if chosen == _ERROR else strips.get(chosen, strips[_LETTERS])
@@ -263,11 +258,7 @@ class StructurePage(Page):
         caution = (
             "The true chain guides the rebuilding: it tests the alphabet, and predicts nothing." if self.overlay else ""
         )
-        return html(
-            '<div class="legend">{}</div><div class="muted">{}</div>',
-            joined((html("<span>{}</span>", part) for part in parts), " "),
-            caution,
-        )
+        return html('{}<div class="muted">{}</div>', legend(parts), caution)
 
     def _table(self) -> Any:
         import pandas as pd
@@ -278,7 +269,7 @@ class StructurePage(Page):
         columns = {"residue": list(chain.sequence)} | {strip.title: list(strip.labels) for strip in self._strips}
         return pd.DataFrame(
             columns | {"rebuilding error": self.shown.rebuilt.deviations},
-            pd.Index(residue_numbers(chain), name="number"),
+            pd.Index(chain.residue_numbers, name="number"),
         )
 
 

@@ -8,11 +8,9 @@ import panel as pn
 import param
 
 import hmmscope as hs
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.learning import LearningCurves, Point
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap
-from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.score_text import worded
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
@@ -57,7 +55,6 @@ class TrainPage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self.job: Job | None = None
         self.snapshot: hs.Snapshot | None = None
         self.points: tuple[Point, ...] = ()
         self._laid_out_at = 0
@@ -74,7 +71,7 @@ class TrainPage(Page):
             "start": controls.button(store, "Train", self.start, variant="contained"),
             "pause": controls.button(store, "Pause", self.pause_or_resume, width=76),
             "step": controls.button(store, "Step", self.step),
-            "cancel": controls.button(store, "Cancel", self.cancel),
+            "cancel": controls.button(store, "Cancel", self.cancel_job),
             "keep": controls.button(store, "Keep as current model", self.keep),
             "download": controls.download(
                 store, "Download model", "trained.json", lambda: [hs.model_text(self.result())]
@@ -100,7 +97,7 @@ class TrainPage(Page):
         self.follow(self.form.show_options, "architecture")
         self.follow(lambda: self.form.more.param.update(visible=self.more), "more")
         self.follow(self._demonstrate, "model")
-        self.follow(lambda: set_theme(self.graph.figure, store.dark), "dark")
+        self.follow_theme(self.graph.figure)
         figures = beside(
             stack(likelihood, self._accuracy),
             graph,
@@ -136,12 +133,10 @@ class TrainPage(Page):
 
     def _begin(self, paused: bool) -> None:
         frames = _frames(hs.watch_training(**self.form.request(), most_cycles=_MOST_CYCLES))
-        if self.job:
-            self.job.cancel()
-        self.job = self.store.jobs.start(frames, self._show_frame, paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS)
-        self.job.param.watch(self._status_changed, "status")
+        job = self.start_job(frames, self._show_frame, paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS)
+        job.param.watch(self._status_changed, "status")
         self._laid_out_at = -1
-        self.job.step() if paused else self.job.resume()
+        job.step() if paused else job.resume()
         self._show_status()
 
     def start(self, paused: bool = False) -> None:
@@ -161,10 +156,6 @@ class TrainPage(Page):
             self.job.pause()
         else:
             self.job.step()
-
-    def cancel(self) -> None:
-        if self.job:
-            self.job.cancel()
 
     def result(self) -> hs.HMM:
         if self.snapshot is None:
@@ -217,7 +208,7 @@ class TrainPage(Page):
 
     def _show_status(self) -> None:
         job, snapshot = self.job, self.snapshot
-        is_going = job is not None and not job.is_over
+        is_going = self.is_busy
         self.buttons["pause"].param.update(
             disabled=not is_going, label="Resume" if job and job.status == "paused" else "Pause"
         )

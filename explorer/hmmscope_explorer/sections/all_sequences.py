@@ -7,13 +7,12 @@ import param
 
 import hmmscope as hs
 from hmmscope.api.files import output_suffix
-from hmmscope.api.tracks import overview
-from hmmscope_explorer.jobs import Job
+from hmmscope.api.overview import overview
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html
+from hmmscope_explorer.widgets.prose import Prose, progress
 
 _MOST_CLASS_COLUMNS = 5
 _QUICK_CELLS = 2_000_000  # States times symbols that are decoded at once, without a job.
@@ -33,9 +32,8 @@ class AllSequences(Section):
     def build(self) -> Any:
         store = self.store
         self.table = SortableTable(lambda row: store.param.update(index=row, position=0))
-        self._job: Job | None = None
         self._rows: list[dict[str, Any]] = []
-        self._progress = Prose(on_action=lambda _: self._job.cancel() if self._job else None)
+        self._progress = Prose(on_action=lambda _: self.cancel_job())
         self._save = controls.download(store, "Save all results", "decoded.3line", self._results)
         bar = toolbar(controls.select("Format", self.param.format, width=140), self._save)
         self._card = Card(
@@ -65,16 +63,14 @@ class AllSequences(Section):
 
     def _start(self) -> None:
         store = self.store
-        if self._job is not None:
-            self._job.cancel()
-        self._rows, self._job = [], None
+        self.cancel_job()
+        self._rows, self.job = [], None
         self._card.describe(f"All {len(store.records):,} in {store.source}" if len(store.records) > 1 else "Results")
         steps = overview(store.model, store.records)
         if len(store.model.states) * sum(len(record.sequence) for record in store.records) <= _QUICK_CELLS:
             self._rows = [row for rows in steps for row in rows]
         else:
-            self._job = store.jobs.start(steps, self._add)
-            self._job.param.watch(lambda _: self._show(), "status")
+            self.start_job(steps, self._add).param.watch(lambda _: self._show(), "status")
         self._show()
 
     def _add(self, rows: list[dict[str, Any]]) -> None:
@@ -84,15 +80,8 @@ class AllSequences(Section):
     def _show_progress(self) -> None:
         done, total = len(self._rows), len(self.store.records)
         problems = sum("problem" in row for row in self._rows)
-        if self._job is not None and not self._job.is_over:
-            self._progress.content = html(
-                '<progress value="{}" max="{}"></progress> Decoded {:,} of {:,}. {}',
-                done,
-                total,
-                done,
-                total,
-                action("cancel", "Cancel"),
-            )
+        if self.is_busy:
+            self._progress.content = progress(f"Decoded {done:,} of {total:,}", done / total)
         else:
             notes = [f"Stopped after {done:,} of {total:,}."] * (done < total) + [
                 f"{problems:,} could not be decoded."

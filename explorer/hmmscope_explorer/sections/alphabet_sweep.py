@@ -9,11 +9,10 @@ from hmmscope.api.alphabet_sweep import PUBLISHED, SWEEP_TABLE, WITH_HOMOLOGS, a
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.alphabet_sweep import SweepPlot
-from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html
+from hmmscope_explorer.widgets.prose import Prose, progress
 
 _STUDIED = "hmm-ra"  # Whose card holds the measurements.
 _MODES = {"set160, with homologs": "homologs", "set160, single sequences": "single"}
@@ -33,9 +32,8 @@ class AlphabetSweep(Section):
         return is_topology_model(model)
 
     def build(self) -> Any:
-        self._job: Job | None = None
         self.plots = {series: SweepPlot(series) for series in ("Murphy", "Li")}
-        self.status = Prose(on_action=self._cancel)
+        self.status = Prose(on_action=lambda _: self.cancel_job())
         self._choice = controls.select("Measured on", self.param.measured, _MODES, width=230)
         start = controls.button(self.store, "Measure on the sequences in hand", self.measure)
         hint = "The membrane architecture, trained by EM alone and cross-validated. Bands are 95% intervals."
@@ -65,17 +63,13 @@ class AlphabetSweep(Section):
             raise InputError(f"Upload at least {_FEWEST_PROTEINS} proteins with i, M and o labels, and measure again.")
         if sum(len(record.sequence) for record in records) > _MOST_RESIDUES:
             raise InputError(f"The limit here is {_MOST_RESIDUES:,} residues. Use hmmscope.alphabet_sweep for more.")
-        self._cancel()
-        self._job = self.store.jobs.start(alphabet_sweep_steps(records, seed=self.store.seed), self._advance, pace=0.3)
-        self._job.param.watch(lambda _: setattr(self.status, "content", ""), "status")
-
-    def _cancel(self, _: str = "") -> None:
-        if self._job is not None:
-            self._job.cancel()
+        self.start_job(alphabet_sweep_steps(records, seed=self.store.seed), self._advance, pace=0.3).param.watch(
+            lambda _: setattr(self.status, "content", ""), "status"
+        )
 
     def _advance(self, step: Any) -> None:
         if isinstance(step, str):
-            self.status.content = html("<progress></progress> {}. {}", step, action("cancel", "Cancel"))
+            self.status.content = progress(step)
         else:
             controls.set_options(self._choice, _MODES | _OWN, self.measured)
             self.param.update(own=step, measured="own")

@@ -65,16 +65,13 @@ class Contexts(Section):
     def _memory(self) -> Any:
         return hs.memory_of(self.store.model)
 
-    @property
-    def _unit(self) -> str:
-        return self.store.model.alphabet.unit
-
     def _pick(self, state: str, symbol: str) -> None:
         self.earlier = symbol if symbol in self._earlier.values else self.earlier
         self.store.state = state
 
     def _show_model(self) -> None:
-        memory, possible = self._memory, set(hs.context_shifts(self.store.model)["earlier"])
+        model, memory = self.store.model, self._memory
+        possible = set(hs.context_shifts(model)["earlier"])
         symbols = {_spoken(each): each for each in memory.earlier_symbols if each in possible}
         choices = (
             ("previous", self._previous, {_ANY: ""}, {f"after {each}": each for each in memory.previous_states}),
@@ -87,11 +84,11 @@ class Contexts(Section):
                 setattr(self, name, "")
             controls.set_options(widget, general | own, getattr(self, name))
             widget.visible = bool(own)
-        self._earlier.label = f"Earlier {self._unit}"
+        self._earlier.label = f"Earlier {model.unit}"
         self._shift_card.visible = bool(symbols)
         self._shift_card.describe(
-            f"Which earlier {self._unit} matters most?",
-            f"How far each earlier {self._unit} moves a state's emissions from their average. Click a cell."
+            f"Which earlier {model.unit} matters most?",
+            f"How far each earlier {model.unit} moves a state's emissions from their average. Click a cell."
             + " No residue falls in a blank class."
             * (bool(memory.marks) and len(symbols) < len(memory.earlier_symbols)),
         )
@@ -108,8 +105,8 @@ class Contexts(Section):
             for column in ("bits", "seen")
         )
         self.shifts.scale(palette.SEQUENTIAL, 0, max(shifts["bits"].max(), 1e-3), "KL divergence (bits)")
-        self.shifts.figure.xaxis.axis_label = f"earlier {self._unit}"
-        self.changes.figure.xaxis.axis_label = f"emitted {self._unit}"
+        self.shifts.figure.xaxis.axis_label = f"earlier {model.unit}"
+        self.changes.figure.xaxis.axis_label = f"emitted {model.unit}"
         self.shifts.show_table(bits, memory.marks, "{:.2f}", seen=seen)
         tops = shifts.drop_duplicates("state").head(_MOST_SENTENCES)
         self.sentences.content = joined(
@@ -117,7 +114,7 @@ class Contexts(Section):
                 html(
                     "<b>State {}</b> shifts most when the {} {} back is {} ({:.2f} bits): towards {}.",
                     top.state,
-                    self._unit,
+                    model.unit,
                     top.lag,
                     action(str(top.Index), _spoken(top.earlier)),
                     top.bits,

@@ -8,18 +8,17 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.api.cards import needs_structure
+from hmmscope.api.examples import needs_structure
 from hmmscope.api.files import ASSETS
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer import limits
-from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.family import FamilyPlot, Panel, row_panel
-from hmmscope_explorer.jobs import Job
+from hmmscope_explorer.sequence_text import class_swatches
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, swatch, term
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, legend, progress, term
 
 _EXAMPLES = {"fibronectin type III": "fn3", "globins": "globins45"}
 _OWN = "own"
@@ -69,12 +68,11 @@ class FamilySection(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return model.alphabet is not None and model.alphabet.kind == "protein" and not needs_structure(model)
+        return model.reads_amino_acids and not needs_structure(model)
 
     def build(self) -> Any:
         store = self.store
         self._own: hs.Family | None = None
-        self._job: Job | None = None
         self.plot, self.summary = FamilyPlot(), Prose(on_action=self._act)
         self._choice = controls.select("Family", self.param.family, _EXAMPLES, width=210)
         bar = toolbar(
@@ -133,16 +131,14 @@ class FamilySection(Section):
                 self.store.tell("")
             self.param.update(result=result, first_row=0, **({"family": _OWN} if is_own else {}))
 
-        if self._job is not None:
-            self._job.cancel()
-        self._job = self.store.jobs.start(steps(), done, paused=True)
-        self._job.param.watch(lambda event: self._show() if event.new in ("failed", "cancelled") else None, "status")
-        self.summary.content = html("<progress></progress> {}. {}", doing, action("cancel", "Cancel"))
-        self._job.resume()
+        job = self.start_job(steps(), done, paused=True)
+        job.param.watch(lambda event: self._show() if event.new in ("failed", "cancelled") else None, "status")
+        self.summary.content = progress(doing)
+        job.resume()
 
     def _act(self, name: str) -> None:
-        if name == "cancel" and self._job is not None:
-            self._job.cancel()
+        if name == "cancel":
+            self.cancel_job()
         elif name in ("earlier", "later"):
             self.first_row += _ROWS if name == "later" else -_ROWS
 
@@ -162,7 +158,7 @@ class FamilySection(Section):
         controls.set_options(self._choice, _EXAMPLES | own, self.family)
         self.plot.figure.visible = result is not None
         if result is None:
-            if self._job is None or self._job.is_over:
+            if not self.is_busy:
                 self.summary.content = "Choose or upload a family."
             return
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
@@ -190,11 +186,7 @@ class FamilySection(Section):
             panels.append(Panel("observed", truth))
             before, after = ((each.classes == truth)[truth >= 0].mean() for each in (result.alone, result.together))
             parts.append(f", and the share that is right goes from {before:.0%} to {after:.0%}")
-        colours = zip(model.classes, palette.class_colours(model), strict=True)
-        legend = joined(html("<span>{}</span>", swatch(colour, model.class_name(label))) for label, colour in colours)
-        self.summary.content = joined(
-            [*parts, html('. <span class="legend" style="margin-left:12px">{}</span>', legend)]
-        )
+        self.summary.content = joined([*parts, ".", legend(class_swatches(model))])
         self.plot.show(model, panels)
 
     def _table(self) -> Any:

@@ -8,7 +8,7 @@ from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.alphabet_charts import LetterBars, dssp_colours
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height
-from hmmscope_explorer.widgets.prose import Prose, html, joined, swatch
+from hmmscope_explorer.widgets.prose import Prose, legend, swatch
 
 _OWN, _ALL, _OTHERS = "KL (bits)", "KL over four residues (bits)", "others"
 _PARTS = {_OWN: (palette.BLUE, "the letter's own residue"), _OTHERS: (palette.SKY, "the fragment's other three")}
@@ -16,10 +16,7 @@ _LEVEL = 0.001
 
 
 def _legend(colours: dict[str, str]) -> str:
-    return html(
-        '<div class="legend">{}</div>',
-        joined((html("<span>{}</span>", swatch(colour, name)) for name, colour in colours.items()), " "),
-    )
+    return legend(map(swatch, colours.values(), colours))
 
 
 class Letters(Section):

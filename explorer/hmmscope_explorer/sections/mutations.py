@@ -9,14 +9,12 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.inference.substitutions import acts_locally
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES
-from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, swatch, term
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, progress, swatch, term
 
 _WINDOW, _SLOW_WINDOW = 250, 60  # Positions in the heatmap; fewer where each mutant must be decoded.
 _POSITIONS_A_STEP = 4
@@ -46,7 +44,6 @@ class Mutations(Section):
         self.tracks, self.heatmap = MutantTracks(), ScanHeatmap()
         self.heatmap.on_pick(lambda name: self.param.update(mutation=name))
         self._record: hs.Record | None = None
-        self._job: Job | None = None
         self._original: hs.Decoding | None = None
         self._problem = ""
         self._field = controls.text("Mutation", self.param.mutation, width=170)
@@ -73,7 +70,7 @@ class Mutations(Section):
         self.follow(self._scan, "model", "records", "index", "first")
         self.follow(self._show_scans, "scans", "effect")
         self.follow(lambda: self.heatmap.mark(self.mutant, self.first), "scans", "mutant")
-        self.follow(lambda: set_theme(self.tracks.figure, self.store.dark), "dark")
+        self.follow_theme(self.tracks.figure)
         return stack(self._track_card, self._scan_card)
 
     @property
@@ -119,17 +116,17 @@ class Mutations(Section):
                 self.first = mutant.sites[0] // self._window * self._window
 
     def _scan(self) -> None:
-        if self._job is not None:
-            self._job.cancel()
-        self._job, self.scans = None, ()
+        self.cancel_job()
+        self.job, self.scans = None, ()
         model, record = self.store.model, self._record
         if record is not None and self._original is not None:
             numbers = self._original.numbers[self.first : self.first + self._window]
             if acts_locally(model):
                 self.scans = (hs.scan_mutations(model, record, (numbers[0], numbers[-1])),)
             else:
-                self._job = self.store.jobs.start(_in_steps(model, record, numbers), self._arrived, pace=0.5)
-                self._job.param.watch(lambda _: self._show_status(), "status")
+                self.start_job(_in_steps(model, record, numbers), self._arrived, pace=0.5).param.watch(
+                    lambda _: self._show_status(), "status"
+                )
         self._show_scans()
 
     def _arrived(self, scans: tuple[hs.MutationScan, ...]) -> None:
@@ -148,17 +145,16 @@ class Mutations(Section):
         parts = [f"Positions {shown[0]} to {shown[-1]}" + (f" of {len(numbers):,}." if shown != numbers else ".")]
         parts += [action("earlier", "◀ Earlier")] * (self.first > 0)
         parts += [action("later", "Later ▶")] * (self.first + self._window < len(numbers))
-        if self._job is not None and not self._job.is_over:
+        if self.is_busy:
             done = sum(len(scan.numbers) for scan in self.scans)
-            bar = '<progress value="{}" max="{}"></progress> Decoding each mutant. {}'
-            parts.append(html(bar, done, len(shown), action("cancel", "Cancel")))
-        elif self._job is not None and self._job.status != "finished":
+            parts.append(progress("Decoding each mutant", done / len(shown)))
+        elif self.job is not None and self.job.status != "finished":
             parts.append(action("again", "Scan again"))
         self.status.content = joined(parts, " &nbsp; ")
 
     def _act(self, name: str) -> None:
-        if name == "cancel" and self._job is not None:
-            self._job.cancel()
+        if name == "cancel":
+            self.cancel_job()
         elif name == "again":
             with self.store.reporting():
                 self._scan()

@@ -6,7 +6,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.training.search import AROUND
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.search import SearchPlots
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
@@ -52,7 +51,7 @@ class SearchSection(Section):
         cards = list(self._cards.values())
         self._rows = [beside(*part, height=screen_height(130, 0.5)) for part in (cards[:3], cards[3:])]
         self.follow(self._show, "results")
-        self.follow(self._show_theme, "dark")
+        self.follow_theme(*(plot.figure for plot in plots.plots))
         return stack(
             Card(
                 "How many states?", "Each dot below is a size that was trained.", self.summary, toolbar(own, self._back)
@@ -69,10 +68,6 @@ class SearchSection(Section):
     def open(self, content: bytes, name: str) -> None:
         self.results = hs.parse_search(content, name)
         self.store.tell("")
-
-    def _show_theme(self) -> None:
-        for plot in self.plots.plots:
-            set_theme(plot.figure, self.store.dark)
 
     def _show(self) -> None:
         results = self.results

@@ -16,7 +16,7 @@ from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, joined, swatch
+from hmmscope_explorer.widgets.prose import Prose, html, joined, legend, swatch
 from hmmscope_explorer.widgets.scene import Scene
 
 _WORKED_EXAMPLE = ("2HHB_A", "2HHB_B")  # Haemoglobin's alpha and beta chains.
@@ -121,7 +121,7 @@ class StructureMatches(Section):
         scene.line(best.target, best.trace, palette.ORANGE, 7)
         self.scene.show(scene.figure(aspect=0.66))
         names = (swatch(palette.BLUE, best.query.id), swatch(palette.ORANGE, best.target.id))
-        self.legend.content = html('<div class="legend"><span>{}</span> <span>{}</span></div>', *names)
+        self.legend.content = legend(names)
         self._scene_card.describe(hint=f"RMSD {best.rmsd:.2f} Å over {len(best.pairs)} aligned pairs.")
         blocks = (
             html(

@@ -7,7 +7,6 @@ import param
 import hmmscope as hs
 from hmmscope.api.topology import is_topology_model, segment_table
 from hmmscope_explorer import limits
-from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.figures.palette import class_colours
 from hmmscope_explorer.figures.snake import SnakePlot
 from hmmscope_explorer.store import is_usable
@@ -44,7 +43,7 @@ class Topology(Section):
         )
         self.follow(self._decode, "model", "records", "index")
         self.follow(lambda: self.plot.point_at(store.position - 1), "decoding", "position")
-        self.follow(lambda: set_theme(self.plot.figure, store.dark), "dark")
+        self.follow_theme(self.plot.figure)
         return beside(self._card, listing, shares=(2.6, 1), height=screen_height(0, 0.7, 520))
 
     def _pick(self, position: str) -> None:

@@ -41,6 +41,17 @@ def swatch(colour: str, label: object = "") -> Markup:
     return html('<span class="swatch" style="background:{}"></span>{}', colour, label)
 
 
+def legend(items: Iterable[object]) -> Markup:
+    """Short items in a row, none of which is broken across lines."""
+    return html('<div class="legend">{}</div>', joined((html("<span>{}</span>", item) for item in items), " "))
+
+
+def progress(doing: str, share: float | None = None) -> Markup:
+    """A bar for the share that is done, if that is known, and a button whose action is `cancel`."""
+    value = "" if share is None else html(' value="{:.3f}"', share)
+    return html('<progress aria-label="Progress"{}></progress> {}. {}', value, doing, action("cancel", "Cancel"))
+
+
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "") -> Markup:
     body = joined(html("<tr>{}</tr>", joined(html("<td>{}</td>", cell) for cell in row)) for row in rows)
     head = joined(html("<th>{}</th>", cell) for cell in header)

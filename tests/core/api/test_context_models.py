@@ -10,6 +10,7 @@ from scipy.stats import binomtest, entropy
 import hmmscope as hs
 from hmmscope.api.encoding import encode
 from hmmscope.api.folds import folds_of, retrained
+from hmmscope.inference.batch import Batch
 from hmmscope.protein import accessibility
 from hmmscope.training.memory import backoff_weight
 
@@ -64,7 +65,7 @@ def test_prmhmm_ignores_observed_values_and_its_predictions_follow_them():
     model, structures = hs.load("prmhmm"), hs.examples(hs.load("rmhmm"))
     bare = [replace(each, tracks={}) for each in structures]
     np.testing.assert_array_equal(encode(model, structures).values, encode(model, bare).values)
-    batch = accessibility.residue_batch(structures)
+    batch = Batch.of_letters(accessibility.PROTEIN, structures)
     predicted = model.derived(accessibility.classifier_of).predictor.rsa(batch)
     assert np.corrcoef(predicted, accessibility.observed_rsa(structures, batch))[0, 1] > 0.45
 

@@ -45,7 +45,7 @@ def test_chains_numbers_and_labels():
         ('[\n{"sequence": "MK", "rsa": [0.5, 0]}\n]', "one whole chain on each line"),
         ('{"sequence": "MK", "rsa": [0.5]}', "line 1 has 2 residues but 1 rsa values"),
         ('{"sequence": "MK", "rsa": [0.5, 0], "breaks": [9]}', "break outside"),
-        ('{"sequence": "MK", "rsa": [0.5, 0]}\n{"sequence": "MK", "rs', "line 2: Invalid JSON"),
+        ('{"sequence": "MK", "rsa": [0.5, 0]}\n{"sequence": "MK", "rs', "line 2: invalid JSON"),
     ],
 )
 def test_mistakes_are_named(text, message):

@@ -8,6 +8,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from hmmscope.errors import InputError
 from hmmscope.io.source import Source
+from hmmscope.model.schema import first_problem
 from hmmscope.protein.surface import relative_accessibility
 from hmmscope.records import Record
 
@@ -36,9 +37,7 @@ def read(source: Source) -> Iterator[Record]:
         try:
             chain = _Chain.model_validate_json(line)
         except ValidationError as failure:
-            problem = failure.errors()[0]
-            field = f"{problem['loc'][0]}: " if problem["loc"] else ""
-            raise InputError(f"{where}: {field}{problem['msg']}. Write one whole chain on each line.") from None
+            raise InputError(f"{where}: {first_problem(failure)}. Write one whole chain on each line.") from None
         for name, values in (("labels", chain.labels), ("rsa values", chain.rsa), ("acc values", chain.acc)):
             if values is not None and len(values) != len(chain.sequence):
                 raise InputError(f"{where} has {len(chain.sequence):,} residues but {len(values):,} {name}.")

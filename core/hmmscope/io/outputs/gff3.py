@@ -6,7 +6,7 @@ from urllib.parse import quote
 from hmmscope.analysis.regions import regions
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.labels import STRUCTURE_NAMES
+from hmmscope.protein.labels import is_structure_model
 from hmmscope.protein.topology import is_topology_model
 
 SUFFIX = ".gff3"
@@ -25,8 +25,7 @@ _STRUCTURE_TYPES = {"H": "peptide_helix", "E": "beta_strand", "T": "polypeptide_
 def _types(model: HMM) -> dict[str, str]:
     if is_topology_model(model):
         return _TOPOLOGY_TYPES
-    reads_protein = model.alphabet is not None and model.alphabet.kind == "protein"
-    return _STRUCTURE_TYPES if reads_protein and set(model.classes) <= STRUCTURE_NAMES.keys() else {}
+    return _STRUCTURE_TYPES if is_structure_model(model) else {}
 
 
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:

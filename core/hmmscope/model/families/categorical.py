@@ -65,6 +65,11 @@ class Categorical(Emissions):
             if grouped != sorted(alphabet.symbols) or not all(self.groups):
                 raise InputError("The groups of a reduced alphabet must hold each symbol exactly once.")
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether each state has a row of its own, with every symbol free."""
+        return self.ties is None and self.groups is None
+
     @cached_property
     def _table_of(self) -> np.ndarray:
         return np.arange(self.states) if self.ties is None else np.unique(self.ties, return_inverse=True)[1]
@@ -133,7 +138,7 @@ class Categorical(Emissions):
 
     def reestimated(self, statistics: np.ndarray, pseudocount: float) -> Self:
         free = rows.reestimated_rows(self._free, self._pooled(statistics), pseudocount)
-        if self.ties is not None or self.groups is not None:
+        if not self.is_plain:
             return self._with_free(free)
         plain = object.__new__(type(self))  # As in `HMM.reestimated`, there is nothing to check.
         plain.__dict__.update(states=self.states, alphabet=self.alphabet, probabilities=free, ties=None, groups=None)

@@ -7,12 +7,12 @@ import numpy as np
 
 from hmmscope.inference.batch import Batch
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.accessibility import classifier_of, observed_rsa, residue_batch
+from hmmscope.protein.accessibility import PROTEIN, classifier_of, observed_rsa
 from hmmscope.records import Record
 
 
 def encode(model: HMM, records: Sequence[Record]) -> Batch:
-    classifier, batch = model.derived(classifier_of), residue_batch(records)
+    classifier, batch = model.derived(classifier_of), Batch.of_letters(PROTEIN, records)
     predictor = classifier.predictor
     rsa = predictor.rsa(batch) if predictor else observed_rsa(records, batch, for_training=False)
     return replace(batch, values=np.column_stack([batch.values, classifier.marks(batch.values, rsa)]))

@@ -6,8 +6,8 @@ import typer
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.chains import LeftOut, Structures
 from hmmscope_explorer.cli.console import check_output, emit, print_json, print_table, printable, progress_line
+from hmmscope_explorer.cli.skipping import Skipped
 
 _LINE = 100
 
@@ -21,7 +21,7 @@ def _query(records: list["hs.Record"], name: str | None) -> "hs.Record":
 
 def command(
     model: options.Model,
-    structures: Structures,
+    structures: options.Structures,
     query: Annotated[
         str | None, typer.Option(metavar="CHAIN", help="Such as 2HHB_B, or B. By default, the first chain.")
     ] = None,
@@ -32,13 +32,13 @@ def command(
 ) -> None:
     """Align one chain to all the others by their structural letters, and superpose them."""
     check_output(output, [model, *structures])
-    loaded, records, left_out = hs.load(model), hs.read_all(structures), LeftOut()
+    loaded, records, skipped = hs.load(model), hs.read_all(structures), Skipped()
     chosen = _query(records, query)
     if len(records) < 2:
         raise InputError(f"There is nothing to align {chosen.id} to: give a second structure.")
     with progress_line("Aligning"):
         targets = [each for each in records if each is not chosen]
-        matches = left_out.report(hs.align_structures(loaded, chosen, targets, skipped=left_out))
+        matches = list(skipped.watching(hs.align_structures(loaded, chosen, targets, skipped=skipped)))
     best = matches[0]
     if output is not None:
         emit([hs.format_superposed(best)], output)
@@ -62,4 +62,4 @@ def command(
         print(printable(f"\n{chosen.id} above, {best.target.id} below"))
         for start in range(0, len(best.rows[0]), _LINE):
             print("", *(row[start : start + _LINE] for row in best.rows), sep="\n")
-    left_out.finish()
+    skipped.finish()

@@ -7,7 +7,7 @@ import typer
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, note
+from hmmscope_explorer.cli.console import check_output, emit, note
 from hmmscope_explorer.cli.skipping import Skipped
 
 
@@ -68,5 +68,4 @@ def command(
             loaded, records, decoder, with_posteriors=hs.format_needs_posteriors(format), skipped=skipped
         )
     emit(hs.format_decodings(skipped.watching(decodings), format), output)
-    if skipped.count:
-        raise typer.Exit(SOME_SKIPPED)
+    skipped.finish()

@@ -6,7 +6,7 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer import score_text
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import SOME_SKIPPED, note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.console import note, print_json, print_table, progress_line
 from hmmscope_explorer.cli.skipping import Skipped
 
 
@@ -84,7 +84,7 @@ def command(
                 progress=show,
             )
             results.append(result)
-    for result in skipped.watching(iter(results)):
+    for result in skipped.watching(results):
         for text in result.notes:
             note(f"note: {result.model.name}: {text}")
     comparison = hs.compare(*results) if against else None
@@ -101,5 +101,4 @@ def command(
             print_table(*score_text.comparison_rows(comparison, distance), title="Side by side")
         else:
             _print_details(results[0])
-    if skipped.count:
-        raise typer.Exit(SOME_SKIPPED)
+    skipped.finish()

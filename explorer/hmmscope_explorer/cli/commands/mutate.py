@@ -8,7 +8,7 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.io.spreadsheet import as_text
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, json_text, progress_line
+from hmmscope_explorer.cli.console import check_output, emit, json_text, progress_line
 from hmmscope_explorer.cli.skipping import Skipped
 
 _Result = TypeVar("_Result")
@@ -96,5 +96,4 @@ def command(
         emit([json_text([row for each in each_record(scan) for row in each.table.to_dict("records")])], output)
     else:
         emit(_scan_text(each_record(scan)), output)
-    if skipped.count:
-        raise typer.Exit(SOME_SKIPPED)
+    skipped.finish()

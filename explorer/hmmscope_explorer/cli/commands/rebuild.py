@@ -4,13 +4,13 @@ import typer
 
 import hmmscope as hs
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.chains import LeftOut, Structures
 from hmmscope_explorer.cli.console import check_output, emit, note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.skipping import Skipped
 
 
 def command(
     model: options.Model,
-    structures: Structures,
+    structures: options.Structures,
     prototypes: Annotated[int, typer.Option(help="Fragments to choose from for each letter.")] = 3,
     beam: Annotated[int, typer.Option(help="Partial chains kept at each residue.")] = 500,
     curve: Annotated[
@@ -23,9 +23,9 @@ def command(
     from hmmscope.api.rebuilding import REBUILDING_CAUTION
 
     check_output(output, [model, *structures])
-    loaded, left_out = hs.load(model), LeftOut()
+    loaded, skipped = hs.load(model), Skipped()
     with progress_line("Rebuilding"):
-        chains = left_out.report(hs.rebuild(loaded, hs.read_all(structures), prototypes, beam, skipped=left_out))
+        chains = list(skipped.watching(hs.rebuild(loaded, hs.read_all(structures), prototypes, beam, skipped=skipped)))
         table = hs.rebuilding_curve(loaded, [each.record for each in chains], beam=beam) if curve else None
     if output is not None or not (as_json or curve):
         emit([hs.format_rebuilt(chains)], output)
@@ -42,4 +42,4 @@ def command(
             pieces = f" in {each.pieces} pieces, each superposed by itself" if each.pieces > 1 else ""
             note(f"{each.id}: RMSD {each.rmsd:.2f} A over {each.residues} residues{pieces}")
     note(REBUILDING_CAUTION)
-    left_out.finish()
+    skipped.finish()

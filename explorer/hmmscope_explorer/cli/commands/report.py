@@ -5,7 +5,8 @@ import typer
 
 import hmmscope as hs
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import SOME_SKIPPED, check_output, emit, note
+from hmmscope_explorer.cli.console import check_output, emit, note
+from hmmscope_explorer.cli.skipping import SOME_SKIPPED
 
 
 def command(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hmmscope as hs
+from hmmscope import defaults
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, note, print_json, print_table, progress_line
 
@@ -48,10 +49,10 @@ def command(
     alphabet: training_options.Alphabet = None,
     option: training_options.Options = None,
     architectures: training_options.ListArchitectures = False,
-    restarts: training_options.Restarts = 3,
-    max_iter: training_options.MaxIter = 200,
-    tol: training_options.Tol = 1e-6,
-    pseudocount: training_options.Pseudocount = 0.01,
+    restarts: training_options.Restarts = defaults.RESTARTS,
+    max_iter: training_options.MaxIter = defaults.MAX_ITER,
+    tol: training_options.Tol = defaults.TOL,
+    pseudocount: training_options.Pseudocount = defaults.PSEUDOCOUNT,
     workers: Annotated[int | None, typer.Option(min=1, help="Local processes. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     seed: options.Seed = 0,

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 import hmmscope as hs
+from hmmscope import defaults
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, emit, note, progress_line
 
@@ -21,10 +22,10 @@ def command(
     alphabet: training_options.Alphabet = None,
     option: training_options.Options = None,
     architectures: training_options.ListArchitectures = False,
-    restarts: training_options.Restarts = 3,
-    max_iter: training_options.MaxIter = 200,
-    tol: training_options.Tol = 1e-6,
-    pseudocount: training_options.Pseudocount = 0.01,
+    restarts: training_options.Restarts = defaults.RESTARTS,
+    max_iter: training_options.MaxIter = defaults.MAX_ITER,
+    tol: training_options.Tol = defaults.TOL,
+    pseudocount: training_options.Pseudocount = defaults.PSEUDOCOUNT,
     discriminative: Annotated[
         int, typer.Option(min=0, metavar="PASSES", help="After EM, train this long for the labels alone.")
     ] = 0,

@@ -1,0 +1,6 @@
+"""The default settings of training, apart from it so that a command can show them without loading the kernels."""
+
+RESTARTS = 3
+MAX_ITER = 200
+TOL = 1e-6
+PSEUDOCOUNT = 0.01
