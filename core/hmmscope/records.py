@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hmmscope.numeric import spelt
+
 UNKNOWN = "?"
 
 
@@ -32,6 +34,11 @@ class Record:
     breaks: tuple[int, ...] = ()
     numbering: tuple[str, ...] | None = None
     tracks: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def text(self) -> str:
+        """The sequence as a file holds it. Numbers in `tracks["values"]` are spelt out."""
+        return self.sequence or (" ".join(spelt(self.tracks["values"])) if "values" in self.tracks else "")
 
     @property
     def residue_numbers(self) -> tuple[str, ...]:

@@ -28,11 +28,11 @@ def class_swatches(model: hs.HMM) -> list[Markup]:
 
 
 def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
-    """The first symbols of a sequence, each on its label's colour. Without symbols, the labels stand for them."""
+    """The first symbols of a sequence, each on its label's colour."""
     colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
     classes = [labels] if labels in colours else split_labels(labels)
-    symbols = model.alphabet.split(sequence) if model.alphabet else classes
-    gap = " " if any(len(symbol) > 1 for symbol in symbols[:most]) else ""
+    symbols = model.alphabet.split(sequence) if model.alphabet else sequence.split()
+    gap = " " if model.alphabet is None or any(len(symbol) > 1 for symbol in symbols[:most]) else ""
     span = '<span title="{}" style="background:{}66">{}</span>'
     runs = (
         html(span, model.class_name(label), colours[label], gap.join(symbol for symbol, _ in run))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmscope.analysis.segments import find_segments, length_counts
-from hmmscope.api.encoding import Sequences, encode, listed, packed_classes
+from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.api.labels import packed_classes
 from hmmscope.api.loops import loop_tables
 from hmmscope.model.card import SegmentLengths, fingerprints
 from hmmscope.model.hmm import HMM
@@ -19,6 +20,7 @@ class Composition(NamedTuple):
     symbols: np.ndarray  # The share of each column of the model's emission table; empty if sequences have none.
     segment_lengths: np.ndarray  # (classes, lengths from 1) numbers of runs; the last length includes longer ones.
     content: np.ndarray  # Each class's share of the labelled positions.
+    positions: int
 
 
 def composition(model: HMM, sequences: Sequences, use_labels: bool = True) -> Composition:
@@ -34,19 +36,18 @@ def composition(model: HMM, sequences: Sequences, use_labels: bool = True) -> Co
     classes = packed_classes(model, items if use_labels else [None] * len(items), batch)
     content = np.bincount(classes + 1, minlength=len(model.classes) + 1)[1:]
     lengths = length_counts(find_segments(classes, batch.offsets), len(model.classes))
-    return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1))
+    return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1), len(classes))
 
 
 def with_training_card(model: HMM, records: Sequence[Record], use_labels: bool = True) -> HMM:
     """The model, with a card that holds the records' composition, segment lengths, loop tables and fingerprints."""
     found = composition(model, records, use_labels)
     lengths = zip(model.classes, found.segment_lengths.tolist(), strict=True)
-    size = sum(len(model.alphabet.split(each.sequence) if model.alphabet else each.sequence) for each in records)
     card = model.card.updated(
-        trained_on=f"{len(records):,} sequences, {size:,} {model.unit}s",
+        trained_on=f"{len(records):,} sequences, {found.positions:,} {model.unit}s",
         background=found.symbols.tolist(),
         segment_lengths=[SegmentLengths(label=label, counts=counts) for label, counts in lengths if any(counts)],
         tables=loop_tables(model, records) if use_labels else (),
-        fingerprints=fingerprints(record.sequence for record in records),
+        fingerprints=fingerprints(record.text for record in records),
     )
     return model.with_(card=card)

@@ -10,11 +10,12 @@ import numpy as np
 
 from hmmscope.analysis.evaluation import Evaluation
 from hmmscope.analysis.scores import without_short_segments
-from hmmscope.api.encoding import Sequences, as_records, encode, packed_classes
+from hmmscope.api.encoding import Sequences, as_records, encode
 from hmmscope.api.families import FamilyFinder, decode_family, family_finder
 from hmmscope.api.files import FilePath
 from hmmscope.api.folds import folds_of, retrained
 from hmmscope.api.inference import checked_decoder, decode_stream
+from hmmscope.api.labels import packed_classes
 from hmmscope.api.topology import is_topology_model, topology_verdicts
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.decoders import Decoding
@@ -137,7 +138,7 @@ def evaluation_steps(
         predictions,
         np.concatenate([truths[index] for index in scored]),
         topology_verdicts(model, kept, predictions, min_overlap) if is_topology_model(model) else {},
-        seen=0 if cross_validate else model.card.count_seen(each.sequence for each in predictions),
+        seen=0 if cross_validate else model.card.count_seen(each.text for each in predictions),
         with_family=with_family,
         folds=len(parts) if cross_validate else 0,
         seed=seed,

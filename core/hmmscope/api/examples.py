@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from hmmscope.api.encoding import encoder_hook
 from hmmscope.api.files import ASSETS, read
 from hmmscope.api.sampling import sample
 from hmmscope.errors import InputError
 from hmmscope.model.hmm import HMM
+from hmmscope.protein.encoders import encoder_hook
 from hmmscope.protein.labels import is_structure_model
 from hmmscope.records import Record
 

@@ -73,8 +73,10 @@ def to_hmmlearn(model: HMM) -> Any:
     except ImportError:
         raise InputError("This needs hmmlearn: pip install hmmlearn") from None
     emissions: Any = model.emissions
-    if emissions.family not in ("categorical", "gaussian") or not model.ends.all():
-        raise InputError("hmmlearn has no required end states and no emissions with memory, which this model needs.")
+    if emissions.family not in ("categorical", "gaussian"):
+        raise InputError(f"Only categorical and gaussian emissions can be converted, not {emissions.family} ones.")
+    if not model.ends.all():
+        raise InputError("hmmlearn has no required end states, which this model needs.")
     if emissions.family == "gaussian":
         peer = hmm.GaussianHMM(len(model.states), covariance_type="full", init_params="")
         peer.n_features, peer.means_, peer.covars_ = (

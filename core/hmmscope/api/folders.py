@@ -6,15 +6,16 @@ from pathlib import Path
 
 from hmmscope.api.files import FilePath, read
 from hmmscope.errors import InputError, InputNote
+from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 
 
-def _read_folder(folder: Path) -> list[Record]:
+def _read_folder(folder: Path, model: HMM | None) -> list[Record]:
     records: list[Record] = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
             try:
-                records += read(path)
+                records += read(path, model)
             except InputError as error:
                 warnings.warn(f"Skipped {path.name}: {error}", InputNote, stacklevel=3)
     if not records:
@@ -22,7 +23,11 @@ def _read_folder(folder: Path) -> list[Record]:
     return records
 
 
-def read_all(paths: Iterable[FilePath] | FilePath) -> list[Record]:
+def read_all(paths: Iterable[FilePath] | FilePath, model: HMM | None = None) -> list[Record]:
     """The records in these files and folders. In a folder, a file that cannot be read is skipped with a note."""
     listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    return [record for path in listed for record in (_read_folder(Path(path)) if Path(path).is_dir() else read(path))]
+    return [
+        record
+        for path in listed
+        for record in (_read_folder(Path(path), model) if Path(path).is_dir() else read(path, model))
+    ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hmmscope.analysis import graph, states
+from hmmscope.errors import InputError
 from hmmscope.model.hmm import HMM
 from hmmscope.protein import residues
 
@@ -59,6 +60,8 @@ def emission_table(model: HMM) -> "pd.DataFrame":
 
 def log_odds(model: HMM) -> "pd.DataFrame":
     """log2 of each emission probability over the symbol's background: 1 means twice as frequent as usual."""
+    if not states.symbol_table(model).is_distribution:
+        raise InputError(f"{model.name} emits numbers, which have no log-odds. emission_table gives their means.")
     return _by_state(model, states.log_odds(model), list(states.symbol_table(model).columns))
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from hmmscope import notebook
 from hmmscope.analysis.correspondence import Correspondence, correspondence_analysis
 from hmmscope.analysis.segments import count_loop_states, find_segments
-from hmmscope.api.encoding import Sequences, class_mask, encode, listed, packed_classes
+from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.api.labels import class_mask, packed_classes
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import engine
 from hmmscope.model.card import Table

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hmmscope import notebook
-from hmmscope.api.encoding import encode, true_classes
+from hmmscope.api.encoding import as_records, encode, true_classes
 from hmmscope.api.inference import decode, posteriors
 from hmmscope.api.sampling import sample_paths
 from hmmscope.errors import InputError, listing
@@ -117,14 +117,14 @@ def pin(model: HMM, record: Record, pins: str) -> Record:
     return replace(record, labels=(" " if any(len(label) > 1 for label in model.classes) else "").join(labels))
 
 
-def tracks(model: HMM, record: Record | str, *, pins: str = "", paths: int = 0, seed: int = 0) -> Tracks:
+def tracks(model: HMM, record: Record | str | np.ndarray, *, pins: str = "", paths: int = 0, seed: int = 0) -> Tracks:
     """Decode one sequence in every way, holding the `pins` fixed, and draw `paths` paths from its posterior.
 
     >>> import hmmscope as hs
     >>> hs.tracks(hs.load("casino"), "66666666", pins="1-2=F").main.labels
     'FFLLLLLL'
     """
-    record = Record("sequence", record) if isinstance(record, str) else record
+    [record] = as_records([Record("sequence", record) if isinstance(record, str) else record])
     held = pin(model, record, pins) if pins.strip() else replace(record, labels=None)
     decodings = {name: decode(model, [held], name, with_posteriors=True, use_labels=True)[0] for name in DECODERS}
     used, classes = decodings["posterior"].model, decodings["posterior"].class_posteriors

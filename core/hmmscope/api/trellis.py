@@ -14,6 +14,7 @@ from hmmscope.inference.chunks import Chunk
 from hmmscope.inference.exact import impossible, lattice_of
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
+from hmmscope.numeric import spelt
 from hmmscope.records import Record
 
 if TYPE_CHECKING:
@@ -149,16 +150,16 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
         if chain.expanded
         else model.states
     )
-    text = batch.texts[0] if batch.texts else ""
-    symbols = model.alphabet.split(text) if model.alphabet else text
+    symbols = batch.texts[0] if batch.texts else spelt(batch.values, digits=3)
+    symbols = model.alphabet.split(batch.texts[0]) if model.alphabet else symbols
     numbering = batch.numberings[0] if batch.numberings else None
     places = range(length) if batch.places is None else batch.places[:length].tolist()
     return Trellis(
         tuple(names),
         chain.owner,
-        [symbols[at] if symbols else "" for at in places],
+        [symbols[at] for at in places],
         [str(numbering[at] if numbering else at + 1) for at in places],
-        model.alphabet is None,
+        model.emissions.has_densities,
         logarithm(chain.start),
         logarithm(chain.transitions),
         logarithm(chain.ends),

@@ -14,6 +14,7 @@ from hmmscope.kernels.vectors import padded
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
+from hmmscope.numeric import spelt
 from hmmscope.records import join_symbols
 
 _Item = TypeVar("_Item")
@@ -41,6 +42,7 @@ class Decoding:
         places: Each position's index in `sequence`; None if every symbol has one position.
         breaks: Positions that begin a new piece of the chain.
         numbering: The file's own number for each symbol, if it has them.
+        values: (positions, features) observations, where they were plain numbers. `sequence` is then empty.
     """
 
     id: str
@@ -55,6 +57,7 @@ class Decoding:
     places: np.ndarray | None = field(repr=False)
     breaks: Sequence[int] = field(repr=False)
     numbering: Sequence[str] | None = field(default=None, repr=False)
+    values: np.ndarray | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         labels = [self.model.classes[at] for at in self.classes[:1000].tolist()]
@@ -66,10 +69,16 @@ class Decoding:
 
     @property
     def symbols(self) -> Sequence[str]:
-        """The symbol at each position; empty text where the input was numbers."""
+        """The symbol at each position, or its numbers as text."""
+        if self.values is not None:
+            return spelt(self.values)
         alphabet = self.model.alphabet
-        symbols = alphabet.split(self.sequence) if alphabet else self.sequence
-        return self._at_positions(symbols) if symbols else [""] * len(self.classes)
+        return self._at_positions(alphabet.split(self.sequence) if alphabet else self.sequence)
+
+    @property
+    def text(self) -> str:
+        """The sequence as a file holds it."""
+        return self.sequence or " ".join(self.symbols)
 
     @property
     def numbers(self) -> list[str] | list[int]:
@@ -201,6 +210,7 @@ def label(
                 None if batch.places is None else batch.places[part],
                 [offset - part.start for offset in inner],
                 batch.numberings[record] if batch.numberings else None,
+                None if batch.texts else batch.values[part],
             )
         )
     return results

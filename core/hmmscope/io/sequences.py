@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hmmscope.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputError
 from hmmscope.io.label_lines import Verdict, best_split, in_a_dialect, is_stray_label_line, with_blanks_as_coil
+from hmmscope.io.number_lines import look_like_numbers, numbers_and_labels
 from hmmscope.io.source import Source
 from hmmscope.records import Record
 
@@ -52,8 +53,6 @@ def _joined(lines: list[str], source: Source) -> str:
         if alphabet.kind != "text" and letters.isalpha() and not letters.startswith("ORIGIN"):
             return letters.upper()
         return alphabet.clean(" ".join(line for line in lines if line != "ORIGIN"))
-    if source.model is not None and source.model.encoder.kind == "letters":  # A model of numbers.
-        return " ".join(lines)
     if not any(" " in line for line in lines):
         return "".join(lines)
     lines = [" ".join(line.split()) for line in lines]
@@ -107,17 +106,23 @@ def _sequence_and_labels(entry: _Entry, source: Source, lead: int) -> tuple[list
     return (split.sequence, split.labels) if split.verdict >= needed or is_one_run else (lines, None)
 
 
+def _record(entry: _Entry, source: Source, lead: int) -> Record:
+    name, description, *_ = [*(entry.header.split(maxsplit=1) or [f"line{entry.line_number}"]), ""]
+    try:
+        if source.model.reads_numbers if source.model else look_like_numbers(entry.lines):
+            return Record(name, *numbers_and_labels(entry.lines, source.model), description)
+        lines, labels = _sequence_and_labels(entry, source, lead)
+    except InputError as error:
+        place = f"{name} ({source.name}, line {entry.line_number})" if entry.line_number else source.name
+        raise InputError(f"{place} {error}") from None
+    return Record(name, _joined(lines, source), labels, description)
+
+
 def read(source: Source) -> Iterator[Record]:
     entries = _entries(source)
     first = list(islice(entries, _LOOK_AHEAD))
     lead = sum(_vote(entry, source) for entry in first)
-    for entry in chain(first, entries):
-        name, description, *_ = [*(entry.header.split(maxsplit=1) or [f"line{entry.line_number}"]), ""]
-        try:
-            lines, labels = _sequence_and_labels(entry, source, lead)
-        except InputError as error:
-            raise InputError(f"{name} ({source.name}, line {entry.line_number}) {error}") from None
-        yield Record(name, _joined(lines, source), labels, description)
+    return (_record(entry, source, lead) for entry in chain(first, entries))
 
 
 def header(name: str, description: str = "") -> str:
@@ -129,7 +134,4 @@ def write(records: Iterable[Record], with_labels: bool = True) -> Iterator[str]:
     """Three-line records, or FASTA where there are no labels or they are not wanted."""
     for record in records:
         labels = f"{record.labels}\n" if with_labels and record.labels is not None else ""
-        text = record.sequence
-        if not text and "values" in record.tracks:
-            text = " ".join(",".join(f"{value:.6g}" for value in row) for row in record.tracks["values"].tolist())
-        yield f"{header(record.id, record.description)}{text}\n{labels}"
+        yield f"{header(record.id, record.description)}{record.text}\n{labels}"

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from hmmscope.numeric import is_number
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
 def as_text(cell: object) -> object:
     """Keep text from being run as a formula, with the apostrophe that spreadsheets take to mean "text"."""
     is_risky = isinstance(cell, str) and len(cell) > 1 and cell.lstrip()[:1] in ("=", "+", "-", "@")
+    is_risky = is_risky and not is_number(str(cell))
     return f"'{cell}" if is_risky else cell
 
 

@@ -29,7 +29,10 @@ class Likelihoods(NamedTuple):
 
 
 class Display(NamedTuple):
-    """A (states, columns) table to show. Where `is_distribution`, each row is probabilities over the columns."""
+    """A (states, columns) table to show. Where `is_distribution`, each row is probabilities over the columns.
+
+    Otherwise it holds means, with a column for each number in an observation.
+    """
 
     columns: tuple[str, ...]
     values: np.ndarray
@@ -47,12 +50,13 @@ class Emissions(ABC):
     # If set, tables have a column for each (previous state or start, state): previous * states + state, start last.
     uses_previous_state: bool = False
 
+    has_densities: ClassVar[bool] = False  # Rather than probabilities, for observations that are continuous.
     states: int
     alphabet: Alphabet | None = None  # None where observations are numbers.
     notes: tuple[str, ...] = ()
 
     def prepare(self, values: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
-        """Check a batch once, and add what a position needs to know of its neighbours."""
+        """Check a batch once. A family of symbols may add what a position needs to know of its neighbours."""
         return values
 
     @abstractmethod

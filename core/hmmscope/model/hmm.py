@@ -203,6 +203,11 @@ class HMM:
         return self.alphabet is not None and self.alphabet.kind == "protein"
 
     @property
+    def reads_numbers(self) -> bool:
+        """Whether a sequence is numbers, given as they are. A position has one for each column of the display."""
+        return self.alphabet is None and self.encoder.kind == "letters"
+
+    @property
     def unit(self) -> str:
         """What to call one position of a sequence."""
         return self.alphabet.unit if self.alphabet else "position"

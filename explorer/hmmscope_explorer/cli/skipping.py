@@ -1,5 +1,6 @@
 """Carrying on past a record that cannot be used."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +26,8 @@ class Skipped:
     def __call__(self, record: Record | str, error: InputError) -> None:
         self.count += 1
         name = Path(record).name if isinstance(record, str) else record.id
-        self._unsaid.append(str(error) if name in str(error) else f"{name}: {error}")
+        is_named = re.search(rf"(^|but |of |read ){re.escape(name)}(?!\w)", str(error))
+        self._unsaid.append(str(error) if is_named else f"{name}: {error}")
 
     def _say(self) -> None:
         for message in self._unsaid:

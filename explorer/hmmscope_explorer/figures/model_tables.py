@@ -73,7 +73,8 @@ class EmissionHeatmap(_StateHeatmap):
             names,
             shades.T[order],
             row_groups=groups,
-            pattern="{:+.2f}",
+            written=None if is_distribution else values.T,
+            pattern="{:+.2f}" if is_distribution else "{:.4g}",
             raw=values.T[order],
         )
 

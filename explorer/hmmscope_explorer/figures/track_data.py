@@ -6,6 +6,7 @@ import numpy as np
 
 import hmmscope as hs
 from hmmscope.analysis.segments import find_segments
+from hmmscope.numeric import spelt
 from hmmscope_explorer.figures import palette
 
 DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
@@ -13,6 +14,7 @@ MOST_CLASS_LINES = 8
 
 _COLUMNS = 1_000  # Across the view. Three views' worth are sent, so that panning needs no wait.
 _MOST_LETTERS = 130
+_MOST_FEATURES = 4
 
 
 class Band(NamedTuple):
@@ -92,10 +94,13 @@ class TrackData:
     def __init__(self, tracks: hs.Tracks) -> None:
         self.tracks, model = tracks, tracks.model
         self.length = len(tracks.class_posteriors)
-        self.symbols, self.numbers = tracks.main.symbols, tracks.main.numbers
+        self.values, self.numbers = tracks.main.values, tracks.main.numbers
+        self.symbols = tracks.main.symbols if self.values is None else spelt(self.values, digits=3)
         self.bands: list[Band] = []
-        self.letters = self._band(
-            f"{model.alphabet.unit if model.alphabet else 'residue'}s" if self.symbols[0] else "", 0.9
+        self.observed = (
+            self._band(f"{model.unit if model.alphabet else 'residue'}s", 0.9)
+            if self.values is None
+            else self._band(", ".join(model.emissions.display().columns[:_MOST_FEATURES])[:18], 3.4)
         )
         named = [("true", tracks.truth), ("pinned", tracks.pinned)]
         named += [(title, tracks.decodings[name].classes) for name, title in DECODER_NAMES.items()]
@@ -137,6 +142,11 @@ class TrackData:
         labels = {(band.top + band.bottom) / 2: band.title for band in self.bands if band.title}
         if self.classes:
             labels |= {self.classes.top: "1", self.classes.bottom: "0"}
+        if self.values is not None and self.values.shape[1] == 1:
+            labels |= {
+                self.observed.top + 0.2: f"{self.values.max():.3g}",
+                self.observed.bottom - 0.2: f"{self.values.min():.3g}",
+            }
         last = -np.inf
         for name, _, top, bottom in self.state_blocks():
             if (top + bottom) / 2 - last > 0.62:
@@ -167,13 +177,25 @@ class TrackData:
         }
 
     def lines(self, window: Window) -> dict[str, Any]:
-        if self.classes is None:
-            return {"xs": [], "ys": [], "colour": []}
-        middles = ((window.edges[1:] + window.edges[:-1]) / 2).astype(np.float32)
-        heights = _up(self.classes, window.means(self.tracks.class_posteriors)).T.astype(np.float32, order="C")
+        """A line for each class's posterior, and for each feature of a sequence of numbers."""
+        heights: list[np.ndarray] = []
+        colours: list[str] = []
+        dashes: list[str] = []
+        if self.classes is not None:
+            heights += list(_up(self.classes, window.means(self.tracks.class_posteriors)).T)
+            colours += palette.class_colours(self.tracks.model)
+            dashes += ["solid"] * len(heights)
+        if self.values is not None:
+            values = self.values[:, :_MOST_FEATURES]
+            shares = (window.means(values) - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-300)
+            heights += list(_up(self.observed, 0.05 + 0.9 * shares).T)
+            colours += [palette.NEUTRAL] * values.shape[1]
+            dashes += ["solid", "dashed", "dotted", "dashdot"][: values.shape[1]]
+        middles = (window.edges[1:] + window.edges[:-1]) / 2
         if len(middles) == 1:  # A line needs two points.
-            middles, heights = window.edges, np.repeat(heights, 2, axis=1)
-        return {"xs": [middles] * len(heights), "ys": list(heights), "colour": palette.class_colours(self.tracks.model)}
+            middles, heights = window.edges, [np.repeat(each, 2) for each in heights]
+        xs, ys = [middles.astype(np.float32)] * len(heights), [each.astype(np.float32) for each in heights]
+        return {"xs": xs, "ys": ys, "colour": colours, "dash": dashes}
 
     def image(self, window: Window) -> dict[str, Any]:
         percent = np.rint(100 * window.means(self.tracks.state_posteriors).T).astype(np.uint8, order="C")
@@ -187,7 +209,7 @@ class TrackData:
         }
 
     def letter_columns(self, window: Window) -> dict[str, Any]:
-        at = range(window.start, window.stop) if window.has_letters else range(0)
+        at = range(window.start, window.stop) if window.has_letters and self.values is None else range(0)
         return {"x": np.array(at, float) + 1, "text": [self.symbols[each][:12] for each in at]}
 
 

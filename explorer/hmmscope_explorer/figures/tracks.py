@@ -37,7 +37,7 @@ from hmmscope_explorer.figures.base import (
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
 _LEFT_BORDER = 122
-_OPENING_LETTERS = 64
+_OPENING_LETTERS, _OPENING_VALUES = 64, 300
 _POSTERIOR_SHADES = [f"#3B82D6{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
 
 _FIT_TEXT = """
@@ -74,7 +74,10 @@ class TrackView:
         run_fields = ("left", "right", "top", "bottom", "colour", "class")
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
         self._columns = empty_source("left", "right", "top", "bottom", "reach", name="track columns")
-        self._letters, self._lines = empty_source("x", "text", name="track letters"), empty_source("xs", "ys", "colour")
+        self._letters, self._lines = (
+            empty_source("x", "text", name="track letters"),
+            empty_source("xs", "ys", "colour", "dash"),
+        )
         self._image = empty_source("image", "x", "y", "dw", "dh")
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
         self._selected = empty_source("top", "bottom", name="tracks selection")
@@ -112,7 +115,7 @@ class TrackView:
         run_labels = empty_source("x", "y", "text", "ink")
         text("x", "y", "text", source=run_labels, text_color="ink", text_font_size="12px")
         letters = inked(text("x", 0.5, "text", source=self._letters))
-        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2.2)
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width=2.2)
         plot.quad(source=self._columns, fill_color=palette.NEUTRAL, fill_alpha=0.6, line_color=None)
         inked(plot.scatter("x", "y", source=self._flags, marker="x", size=11, line_width=2))
         on_top(
@@ -234,7 +237,8 @@ class TrackView:
         )
         self.overview.x_range.end = data.length + 0.5
         if not keep_view:
-            fitting = _OPENING_LETTERS // max(1, round(0.8 * max(map(len, data.symbols[:_OPENING_LETTERS]))))
+            widest = max(map(len, data.symbols[:_OPENING_LETTERS]))
+            fitting = _OPENING_LETTERS // max(1, round(0.8 * widest)) if data.values is None else _OPENING_VALUES
             shown = data.length if data.length <= 1.08 * fitting else fitting
             plot.x_range.update(bounds=(0.5, data.length + 0.5), min_interval=min(3, data.length))
             plot.x_range.update(start=0.5, end=shown + 0.5)  # Second, or the browser holds it to the old bounds.

@@ -49,6 +49,7 @@ class BaumWelchTool(Tool):
         self.climb.show(result)
         self._card.describe(
             hint=f"Both runs see the same {SYMBOLS} symbols drawn from {model.name}, and never its states."
+            + self.stand_in_note
         )
         first, second = (run.log_likelihoods[-1] for run in result.runs)
         verdict = (

@@ -107,12 +107,7 @@ class EditorTool(Tool):
 
     def _show(self) -> None:
         model = self.small_model
-        note = (
-            ""
-            if model is self.store.model
-            else f" {self.store.model.name} is too large to edit by hand, so this starts from {model.name}."
-        )
-        self._card.describe(hint=_HINT + note)
+        self._card.describe(hint=_HINT + self.stand_in_note)
         self.tables.content = _tables(model)
         self.graph.show(model, colouring="class")
         record = self._sequence_for(model)

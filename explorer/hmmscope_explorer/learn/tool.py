@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 import panel_material_ui as mui
 
 import hmmscope as hs
-from hmmscope.api.editing import is_editable
+from hmmscope.api.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope.api.encoding import encode
+from hmmscope.numeric import spelt
 from hmmscope_explorer.store import TYPED, Store
 from hmmscope_explorer.views import View
 
@@ -21,6 +22,16 @@ class Tool(View):
     def small_model(self) -> hs.HMM:
         """The current model or, if that is too large to work on by hand, a stand-in."""
         return self.store.model if is_editable(self.store.model) else hs.load(STAND_IN)
+
+    @property
+    def stand_in_note(self) -> str:
+        """Why the stand-in is on show, if it is."""
+        if is_editable(self.store.model):
+            return ""
+        return (
+            f" This uses {STAND_IN}, not {self.store.model.name[:30]}: it needs a plain table of up to "
+            f"{MOST_STATES} states and {MOST_SYMBOLS} symbols."
+        )
 
 
 class TypedSequence:
@@ -42,5 +53,6 @@ class TypedSequence:
                 self.take(event.new)
 
     def take(self, text: str) -> None:
-        clean = encode(self._store.model, [hs.Record("Your sequence", text)]).texts[0]
+        batch = encode(self._store.model, [hs.Record("Your sequence", text)])
+        clean = batch.texts[0] if batch.texts else " ".join(spelt(batch.values))
         self._store.use_records([hs.Record("sequence", clean)], TYPED)

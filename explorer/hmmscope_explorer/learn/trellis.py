@@ -61,7 +61,7 @@ class TrellisTool(Tool):
     def _work_out(self) -> None:
         record = self.store.record
         self.stepper.pause()
-        self.sequence.show(record.sequence if record else "")
+        self.sequence.show(record.text if record else "")
         try:
             self.trellis = record and hs.trellis(self.store.model, record)
         except InputError as error:

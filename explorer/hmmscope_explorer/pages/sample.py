@@ -9,6 +9,7 @@ import hmmscope as hs
 from hmmscope.analysis.segments import LONGEST_COUNTED
 from hmmscope.api.cards import Composition
 from hmmscope.errors import InputError
+from hmmscope.numeric import spelt
 from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
@@ -125,7 +126,12 @@ class SamplePage(Page):
         return legend(parts)
 
     def _describe(self, index: int, record: hs.Record) -> str:
-        symbols = coloured(self.store.model, record.sequence, record.labels or "", _LISTED_SYMBOLS)
+        symbols = coloured(
+            self.store.model,
+            record.sequence or " ".join(spelt(record.tracks["values"][: _LISTED_SYMBOLS + 1], 3)),
+            record.labels or "",
+            _LISTED_SYMBOLS,
+        )
         return html("<p><b>{}</b> &nbsp;{}<br>{}</p>", record.id, action(str(index), "Decode this"), symbols)
 
     def _show_symbols(self, found: Composition) -> None:

@@ -49,8 +49,8 @@ class TrainPage(Page):
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
-        if model.alphabet is None and model.encoder.kind == "letters":
-            return "This page trains on sequences and structures. For plain numbers, use hmmscope.fit in Python."
+        if model.reads_numbers:
+            return "This page trains on sequences and structures. For plain numbers, run hmmscope train --from MODEL."
         return None
 
     def build(self) -> Any:

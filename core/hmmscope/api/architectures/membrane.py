@@ -9,8 +9,9 @@ from pydantic import Field
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States
 from hmmscope.api.cards import composition, with_training_card
-from hmmscope.api.encoding import encode, packed_classes
+from hmmscope.api.encoding import encode
 from hmmscope.api.folds import folds_of
+from hmmscope.api.labels import packed_classes
 from hmmscope.errors import InputError, listing
 from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM, Refit

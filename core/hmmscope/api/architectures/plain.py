@@ -1,5 +1,6 @@
 """The architecture that assumes nothing: training alone decides which transitions stay."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Self
 
@@ -8,7 +9,9 @@ from pydantic import Field
 from hmmscope.alphabet import Alphabet
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, infer_alphabet, initial_model
+from hmmscope.errors import InputNote
 from hmmscope.model.hmm import HMM
+from hmmscope.numeric import is_numbers
 from hmmscope.protein.reduced import with_reduced_alphabet
 from hmmscope.records import Record
 
@@ -26,9 +29,14 @@ class Plain(Architecture):
         return self
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
+        model = initial_model(
+            records, states, alphabet=None if isinstance(self.alphabet, str) else self.alphabet, seed=seed
+        )
+        if model.alphabet and model.alphabet.has_words and is_numbers(" ".join(model.alphabet.symbols)):
+            message = "Each number is taken as a symbol. For measurements, use the gaussian architecture."
+            warnings.warn(message, InputNote, stacklevel=3)
         if not isinstance(self.alphabet, str):
-            return initial_model(records, states, alphabet=self.alphabet, seed=seed)
-        model = initial_model(records, states, seed=seed)
+            return model
         return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))
 
 

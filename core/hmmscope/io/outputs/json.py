@@ -16,7 +16,7 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         numbers = each.numbers
         fields = {
             "id": each.id,
-            "sequence": each.sequence,
+            "sequence": each.text,
             "labels": each.labels,
             "decoder": each.decoder,
             "log_likelihood": each.log_likelihood,

@@ -71,6 +71,7 @@ class Gaussian(Emissions):
 
     family = "gaussian"
     layout = Layout
+    has_densities = True
 
     def __init__(
         self,
@@ -113,9 +114,10 @@ class Gaussian(Emissions):
         return padded(whitening.transpose(1, 2, 0)), padded(constants, -np.inf)
 
     def prepare(self, values: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
-        if values.shape[1:] != (self.size,):
-            found = values.shape[1] if values.ndim == 2 else 1
-            raise InputError(f"This model reads {self.size} numbers at each position, but the sequences have {found}.")
+        if values.shape[1] != self.size:
+            raise InputError(
+                f"This model reads {self.size} numbers at each position, but its encoder gives {values.shape[1]}."
+            )
         if not (values.max() <= LARGEST_VALUE and values.min() >= -LARGEST_VALUE):
             raise InputError(f"The sequences hold a value beyond {LARGEST_VALUE:g}, which is the limit.")
         return np.require(values, np.float64, ["C", "W"])

@@ -3,10 +3,11 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
+from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, emit
 
-_BY_SUFFIX = {".graphml": "graphml", ".dot": "dot", ".gv": "dot"}
+_BY_SUFFIX = {"": "json", ".json": "json", ".graphml": "graphml", ".dot": "dot", ".gv": "dot"}
 
 
 def command(
@@ -19,5 +20,8 @@ def command(
 ) -> None:
     """Turn tables into a model file, or a model into a graph file."""
     check_output(output, files)
-    format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "json")
+    suffix = output.suffix.lower() if output else ""
+    if format is None and suffix not in _BY_SUFFIX:
+        raise InputError(f"A model cannot be written as {suffix}. End the name in .json, .graphml or .dot.")
+    format = format or _BY_SUFFIX[suffix]
     emit([hs.format_model(hs.load(*files), format, threshold)], output)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,6 +6,7 @@ import typer
 
 import hmmscope as hs
 from hmmscope import defaults
+from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, emit, note, progress_line
 
@@ -17,6 +19,9 @@ def command(
         typer.Option(
             metavar="H=15,E=9,C=12", help="States for each class (by default one), or a number to ignore labels."
         ),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Train this model further, in place of a new one.")
     ] = None,
     architecture: training_options.Architecture = None,
     alphabet: training_options.Alphabet = None,
@@ -31,27 +36,33 @@ def command(
     ] = 0,
     seed: options.Seed = 0,
 ) -> None:
-    """Train a model on labelled sequences or on structures."""
+    """Train a model on sequences, numbers or structures."""
     from hmmscope.api.training import stage_name
 
-    check_output(output, inputs)
-    sizes = options.state_counts(states)
-    own_options: dict[str, Any] = training_options.architecture_options(alphabet, option)
-    records = hs.read_all(inputs)
-    with progress_line("Training") as show:
-        result = hs.train(
-            records,
-            sizes,
-            architecture=architecture,
-            restarts=restarts,
-            max_iter=max_iter,
-            tol=tol,
-            pseudocount=pseudocount,
-            discriminative=discriminative,
-            seed=seed,
-            progress=lambda run, step: show(f"{stage_name(run, restarts)}: objective {step.objective:,.0f}"),
-            **own_options,
+    check_output(output, [*inputs, *filter(None, [start])])
+    design: dict[str, Any] = training_options.architecture_options(alphabet, option)
+    if start and (states or architecture or design or discriminative):
+        raise InputError(
+            "--from keeps the model's own design. Leave out --states, the architecture and --discriminative."
         )
+    sizes, model = options.state_counts(states), hs.load(start) if start else None
+    records = hs.read_all(inputs, model)
+    with progress_line("Training") as show:
+        settings: dict[str, Any] = {
+            "restarts": restarts,
+            "max_iter": max_iter,
+            "tol": tol,
+            "pseudocount": pseudocount,
+            "seed": seed,
+        }
+        settings["progress"] = lambda run, step: show(f"{stage_name(run, restarts)}: objective {step.objective:,.0f}")
+        if model is None:
+            result = hs.train(
+                records, sizes, architecture=architecture, discriminative=discriminative, **settings, **design
+            )
+        else:
+            result = hs.fit(model, records, **settings)
+            result = replace(result, model=hs.with_training_card(result.model, records))
     emit([hs.model_text(result.model)], output)
     ending = "converged" if result.converged else "stopped at the step limit"
     then = f", then took {discriminative} discriminative passes" if discriminative else ""
