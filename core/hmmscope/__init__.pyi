@@ -90,6 +90,8 @@ from .api.search_files import parse_search as parse_search
 from .api.search_files import stored_search as stored_search
 from .api.selection import Selection as Selection
 from .api.selection import select as select
+from .api.state_matching import StateMatch as StateMatch
+from .api.state_matching import match_states as match_states
 from .api.topology import segment_table as segment_table
 from .api.tracks import Tracks as Tracks
 from .api.tracks import tracks as tracks

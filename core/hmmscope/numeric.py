@@ -1,8 +1,15 @@
-"""Observations that are numbers, as text: a space between positions, and a comma between a position's features."""
+"""Numbers as text: probabilities as people type them, and observations.
+
+Observations have a space between positions, and a comma between a position's features.
+"""
+
+import re
 
 import numpy as np
 
 from hmmscope.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 
 
 def spelt(values: np.ndarray, digits: int | None = None) -> list[str]:
@@ -51,3 +58,19 @@ def parsed(text: str, size: int | None, name: str) -> np.ndarray:
         raise InputError(
             f"{name} has {words[at][:40]!r} at position {at // size + 1}, but this model reads numbers."
         ) from None
+
+
+def number_or_none(text: str) -> float | None:
+    cleaned = "".join(text.split()).replace(",", ".").replace("−", "-").lstrip("='")
+    parts = cleaned.removesuffix("%").split("/")
+    if len(parts) > 2 or not all(map(_NUMBER.fullmatch, parts)) or (parts[1:] and not float(parts[1])):
+        return None
+    return float(parts[0]) / float([*parts, "1"][1]) / (100 if cleaned.endswith("%") else 1)
+
+
+def parse_number(text: str) -> float:
+    """0.25, .25, 0,25, 25%, 1/4 or 2.5e-1."""
+    value = number_or_none(text)
+    if value is None or not 0 <= value < float("inf"):
+        raise InputError(f"{text[:40]!r} is not a probability. Write it like 0.25, 25% or 1/4.")
+    return value

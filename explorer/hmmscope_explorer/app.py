@@ -12,17 +12,26 @@ from hmmscope.api.files import parse_models
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer import lesson_text, links, pages
 from hmmscope_explorer.catalog import Catalog
-from hmmscope_explorer.store import LINKED, Store
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.store_links import LINKED, store_settings
 from hmmscope_explorer.views import Page, View, set_objects
-from hmmscope_explorer.widgets.controls import upload_several
+from hmmscope_explorer.widgets.address import Address
+from hmmscope_explorer.widgets.controls import set_options, upload_several
 from hmmscope_explorer.widgets.layout import stack
 from hmmscope_explorer.widgets.prose import Prose, action, html
 
-_OWN = "\0own"
 _FOOT_DELAY = 0.25
+# A tooltip that takes the pointer, or stays while its button has the focus, covers the controls beside it.
+_TOOLTIPS = {
+    "MuiTooltip": {"defaultProps": {"disableInteractive": True, "disableFocusListener": True, "enterDelay": 500}}
+}
 _THEME = {
-    "light": {"palette": {"primary": {"main": "#1f4e79"}}, "typography": {"button": {"textTransform": "none"}}},
-    "dark": {"palette": {"primary": {"main": "#8ab8e6"}}, "typography": {"button": {"textTransform": "none"}}},
+    mode: {
+        "palette": {"primary": {"main": colour}},
+        "typography": {"button": {"textTransform": "none"}},
+        "components": _TOOLTIPS,
+    }
+    for mode, colour in (("light", "#1f4e79"), ("dark", "#8ab8e6"))
 }
 _HEADER_THEME = {
     "palette": {
@@ -54,8 +63,12 @@ def page_classes() -> dict[str, type[Page]]:
 class Explorer:
     """One visitor's app. A page is built when it is first opened."""
 
-    def __init__(self, store: Store, location: Any = None, is_painted: bool = True) -> None:
-        self.store, self._location, self._is_painted = store, location, is_painted
+    def __init__(self, store: Store, has_address: bool = False, is_painted: bool = True) -> None:
+        # Otherwise one figure that fills its card makes every box around it fill the window. Panel keeps this setting
+        # for each visitor, so it cannot be made once on import.
+        pn.config.respect_explicit_sizing = True
+        self.store, self._is_painted = store, is_painted
+        self._address = Address(store.follow) if has_address else None
         self.pages: dict[str, Page] = {}
         self._current: Page | None = None
         self._is_updating = self._is_outdated = False
@@ -73,7 +86,7 @@ class Explorer:
             sx={"& .MuiTab-root": {"minWidth": 0, "px": 1.6, "fontSize": "1rem"}},
         )
         self._models = mui.Select(
-            label="Model", size="small", width=190, margin=(8, 8, 0, 0), theme_config=_HEADER_THEME
+            label="Model", size="small", width=250, margin=(8, 8, 0, 0), theme_config=_HEADER_THEME
         )
         own = upload_several(
             store,
@@ -85,7 +98,13 @@ class Explorer:
         )
         self.layout = mui.Page(
             title="hmmscope",
-            header=[self._tabs, pn.Spacer(sizing_mode="stretch_width"), self._models, own],
+            header=[
+                self._tabs,
+                pn.Spacer(sizing_mode="stretch_width"),
+                self._models,
+                own,
+                *[self._address] * has_address,
+            ],
             main=[stack(self._message, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
             theme_config=_THEME,
             sx=_FRAME,
@@ -111,8 +130,8 @@ class Explorer:
             self.store.stale(name[:40])
 
     def _choose_model(self, event: Any) -> None:
-        if not self._is_updating and event.new != (self.store.model_name or _OWN):
-            self.store.use_model(self.store.own_model) if event.new == _OWN else self.store.choose_model(event.new)
+        if not self._is_updating and event.new != self.store.model_title:
+            self.store.choose_model(event.new)
 
     def _update(self, *_: Any) -> None:
         self._is_outdated = True
@@ -168,10 +187,8 @@ class Explorer:
 
     def _show_frame(self) -> None:
         store = self.store
-        options = {name: name for name in store.catalog.model_names}
-        if store.own_model is not None:
-            options[f"{store.own_model.name[:30]} (yours)"] = _OWN
-        self._models.param.update(options=options, value=store.model_name or _OWN)
+        options = store.catalog.menu | {title: title for title in store.own_models}
+        set_options(self._models, options, store.model_title)
         self._tabs.active = list(page_classes()).index(store.page)
         severity, text = store.message
         self._message.content = text and html(
@@ -185,7 +202,7 @@ class Explorer:
 
     def link(self) -> str:
         """The query that restores this view."""
-        query = self.store.settings()
+        query = store_settings(self.store)
         for view in self._views():
             query |= view.settings()
         return links.as_search(query)
@@ -194,8 +211,8 @@ class Explorer:
         return self._current.views_on_show() if self._current else []
 
     def _show_link(self) -> None:
-        if self._location is not None and self._is_painted:
-            self._location.search = self.link()
+        if self._address is not None and self._is_painted:
+            self._address.search = self.link()
 
 
 def explorer_for_visitor(catalog: Catalog) -> Any:
@@ -203,7 +220,7 @@ def explorer_for_visitor(catalog: Catalog) -> Any:
     query = {name: values[-1].decode(errors="replace") for name, values in arguments.items()}
     store = Store(catalog, pn.state.curdoc, query)
     store.dark = query.get("theme") == "dark"
-    explorer = Explorer(store, pn.state.location, is_painted=False)
+    explorer = Explorer(store, has_address=True, is_painted=False)
     store.jobs.on_page(explorer.finish_painting)
     pn.state.onload(store.jobs.page_loaded)
     return explorer.layout

@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, listing
 from hmmscope_explorer.lessons import Lesson, read_lesson
 
 DEFAULT_MODEL = "oss36"
@@ -22,6 +22,12 @@ class Catalog:
     @property
     def model_names(self) -> list[str]:
         return list(dict.fromkeys([*self.own_models, *hs.bundled_models()]))
+
+    @cached_property
+    def menu(self) -> dict[str, str]:
+        """Each model's name, by that name with what the model is for."""
+        titles = {name: self.model(name).card.title[:60] for name in self.model_names}
+        return {f"{name}: {title}" if title else name: name for name, title in titles.items()}
 
     def model(self, name: str) -> hs.HMM:
         """A model on offer. The name may come from a link, so it is never taken as a path."""
@@ -43,10 +49,18 @@ def _files(folder: Path | None, *suffixes: str) -> list[Path]:
 @cache
 def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Catalog:
     lesson_files = [*_files(ASSETS / "lessons", ".md"), *_files(lessons, ".md")]
-    return Catalog(
+    catalog = Catalog(
         {path.stem: hs.load(path) for path in _files(models, ".json", ".csv", ".tsv", ".xlsx")},
         {lesson.name: lesson for lesson in map(read_lesson, lesson_files)},
     )
+    for lesson in catalog.lessons.values():
+        for step in lesson.steps:
+            if step.view.get("model", DEFAULT_MODEL) not in catalog.model_names:
+                raise InputError(
+                    f"The step {step.title!r} of the lesson {lesson.name} uses the model {step.view['model'][:60]}, "
+                    f"which is not among {listing(catalog.model_names, 30)}. Check its name, or give --models."
+                )
+    return catalog
 
 
 def catalog_from_arguments(arguments: Sequence[str]) -> Catalog:

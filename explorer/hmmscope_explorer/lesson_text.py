@@ -8,8 +8,8 @@ from hmmscope_explorer.widgets.prose import action, html, joined
 
 def describe_step(lesson: Lesson, part: int) -> Markup:
     step = lesson.steps[part - 1]
-    buttons = [action(str(part + 1), "Next step", "button")] if part < len(lesson.steps) else []
-    buttons += [action(str(part - 1), "Previous step", "button")] if part > 1 else []
+    buttons = [action("next", "Next step", "button")] if part < len(lesson.steps) else []
+    buttons += [action("previous", "Previous step", "button")] if part > 1 else []
     return html(
         '<div class="lesson"><div><span class="muted">{}, {} of {}</span><h2>{}</h2></div><div>{}</div>'
         '<div class="buttons">{}</div></div>',

@@ -35,12 +35,14 @@ def read_lesson(path: Path) -> Lesson:
         opening, *parts = re.split(r"^##[ \t]+", source.text(), flags=re.MULTILINE)
     if not parts:
         raise InputError(f"The lesson {path.name} has no steps. Start each step with a line such as '## First step'.")
+    heading = re.search(r"^#[ \t]+(.+)", opening, re.MULTILINE)
+    introduction = opening.replace(heading[0], "", 1) if heading else opening
+    parts[0] = parts[0].replace("\n", f"\n{introduction}\n", 1)
     steps, view = [], {"page": "learn"}
     for part in parts:
         title, _, text = part.partition("\n")
         if link := _VIEW.search(text):
             view = {key: value for key, value in parse_qsl(urlsplit(link[1]).query) if key not in ("lesson", "part")}
         steps.append(Step(title.strip(), Markup(_MARKDOWN.render(_VIEW.sub("", text))), view))
-    heading = re.search(r"^#[ \t]+(.+)", opening, re.MULTILINE)
     name = re.sub(r"^\d+-(?=.)", "", path.stem)
     return Lesson(name, heading[1].strip() if heading else name, tuple(steps))

@@ -81,6 +81,8 @@ def describe_state(model: hs.HMM, state: int) -> Markup:
         term("dwell time", "The mean number of positions in a row spent in this state"),
         f"{dwell:,.{2 if dwell < 100 else 0}f}" if np.isfinite(dwell) else "for ever",
     )
+    if (preference := columns.get("preference", ["none"] * len(model.states))[state]) != "none":
+        numbers += html(" &nbsp; {}", preference)
     return facts(
         [
             (swatch(palette.state_colours(model)[state], model.class_name(model.labels[state])), numbers),
@@ -184,3 +186,15 @@ def describe_card(model: hs.HMM) -> Markup:
     )
     figures = table(["figure", "this model", "published"][: 2 + compared], rows) if card.figures else ""
     return html('<div class="halves">{}{}</div>', about, figures) if figures else about
+
+
+def describe_parameters(model: hs.HMM) -> Markup:
+    """A small model's start, transitions and emissions, as on a slide."""
+    symbols, emissions, _ = model.emissions.display()
+
+    def numbers(header: list[str], rows: np.ndarray) -> Markup:
+        named = zip(model.states, rows.tolist(), strict=True)
+        return table(header, ([name, *(f"{value:.3g}" for value in row)] for name, row in named))
+
+    steps = numbers(["from", "start", *(f"to {name}" for name in model.states)], np.c_[model.start, model.transitions])
+    return joined([steps, numbers(["emits", *symbols], emissions)])

@@ -60,22 +60,24 @@ def _model_parts(model: hs.HMM) -> list[Part]:
 
 
 def _sequence_parts(model: hs.HMM, records: Sequence[hs.Record], source: str) -> tuple[list[Part], list[str]]:
-    rows = [row for some in overview(model, records) for row in some]
+    rows = [row for row, _ in overview(model, records)]
     problems = [row["problem"] for row in rows if "problem" in row]
     if rows and len(problems) == len(rows):
         raise InputError(problems[0])
 
+    score = f"log-likelihood a {model.unit}"
+
     def cells(row: dict[str, Any]) -> list[str]:
         if "problem" in row:
             return [row["id"], row["problem"]]
-        right = "" if np.isnan(row["accuracy"]) else f"{row['accuracy']:.1%}"
-        return [row["id"], f"{row['length']:,}", f"{row['log_likelihood']:.3f}", f"{row['confidence']:.1%}", right]
+        right = "" if np.isnan(row["right"]) else f"{row['right']:.1%}"
+        return [row["id"], f"{row['length']:,}", f"{row[score]:.3f}", f"{row['confidence']:.1%}", right]
 
     longest = limits.LARGEST_LATTICE // len(model.states)
     drawn = [record for record, row in zip(records, rows, strict=True) if row.get("length", np.inf) <= longest][
         :MOST_DRAWN
     ]
-    listed = table(["id", "length", "log-likelihood for each position", "mean confidence", "right"], map(cells, rows))
+    listed = table(["id", "length", score, "mean confidence", "right"], map(cells, rows))
     parts: list[Part] = [(f"Sequences in {source}", html("{}<p>{} of them follow.</p>", listed, len(drawn)), None)]
     for record in drawn:
         tracks = hs.tracks(model, record)
@@ -98,7 +100,7 @@ def build_report(model: hs.HMM, records: Sequence[hs.Record] | None = None, sour
         for title, text, figure in parts
     )
     # The scripts alone: the full resources would also link to files that Panel has registered.
-    scripts = Resources(mode="inline", components=["bokeh", "bokeh-widgets"]).js_raw
+    scripts = Resources(mode="inline", components=["bokeh"]).js_raw
     bokeh = "".join(f"<script>{each}</script>" for each in scripts)
     title = f"{model.name}: {model.card.title or 'a hidden Markov model'}"
     return str(

@@ -23,7 +23,7 @@ CLASS_SCORES = {
     "sov": ("SOV, %", "Segment overlap within the class"),
 }
 COMPARISONS = {
-    "Difference": "The first model's accuracy less the second's, with a 95% interval from the paired records",
+    "Difference in Q3": "The first model's accuracy less the second's, with a 95% interval from the paired records",
     "Welch's test": "Whether the records' scores differ on average. It ignores their pairing, so it is cautious",
     "Sign test": "The records on which the first model is better and worse, and the chance of so uneven a split",
     "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",

@@ -28,17 +28,17 @@ def class_swatches(model: hs.HMM) -> list[Markup]:
 
 
 def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
-    """The first symbols of a sequence, each on its label's colour."""
+    """The first symbols of a sequence, in runs that are coloured and marked by their label."""
     colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
     classes = [labels] if labels in colours else split_labels(labels)
     symbols = model.alphabet.split(sequence) if model.alphabet else sequence.split()
     gap = " " if model.alphabet is None or any(len(symbol) > 1 for symbol in symbols[:most]) else ""
-    span = '<span title="{}" style="background:{}66">{}</span>'
+    span = '<span title="{}" data-label="{}" style="background:{}66">{}</span>'
     runs = (
-        html(span, model.class_name(label), colours[label], gap.join(symbol for symbol, _ in run))
+        html(span, model.class_name(label), label[:2], colours[label], gap.join(symbol for symbol, _ in run))
         for label, run in groupby(zip(symbols[:most], classes, strict=False), lambda pair: pair[1])
     )
-    return html('<span class="mono">{}{}</span>', joined(runs, gap), " …" * (len(symbols) > most))
+    return html('<span class="mono runs">{}{}</span>', joined(runs, gap), " …" * (len(symbols) > most))
 
 
 def describe_tracks(tracks: hs.Tracks) -> Markup:

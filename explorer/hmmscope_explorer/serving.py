@@ -1,4 +1,4 @@
-"""Who can reach the server. Both ways of serving go through here."""
+"""Who can reach the server, and how it starts. Both ways of serving go through here."""
 
 import gc
 import ipaddress
@@ -14,6 +14,8 @@ from bokeh.server.views.ws import WSHandler
 from tornado.web import HTTPError
 
 import hmmscope as hs
+import logging
+from tornado.websocket import WebSocketClosedError
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -58,6 +60,13 @@ def secure_defaults() -> None:
     WSHandler.check_origin, WSHandler.prepare = is_own_page, refuse_strange_names
 
 
+@cache
+def ignore_closed_tabs() -> None:
+    """A visitor who leaves while being sent something would otherwise put a traceback in the lecturer's terminal."""
+    for name in ("asyncio", "tornado.application"):
+        logging.getLogger(name).addFilter(lambda record: not isinstance((record.exc_info or (0, 0))[1], WebSocketClosedError))
+
+
 def links(address: str, port: int) -> list[str]:
     """The links that reach a server on this address, best first."""
     hosts = [address]
@@ -87,5 +96,6 @@ def warm_up() -> None:
     # A full collection walks every visitor's page while all of them wait, so make those rare. Panel runs one by
     # itself when visitors leave.
     gc.set_threshold(20_000, 20, 100)
+    ignore_closed_tabs()
 
     threading.Thread(target=work, name="warm-up", daemon=True).start()

@@ -8,43 +8,39 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.encoding import encode
+from hmmscope.api.encoding import encode, is_usable
 from hmmscope.api.files import in_memory
 from hmmscope.errors import InputError
 from hmmscope.io.reading import read_records
-from hmmscope_explorer import limits, model_links
-from hmmscope_explorer.catalog import DEFAULT_MODEL, Catalog, load_catalog
+from hmmscope_explorer import limits
+from hmmscope_explorer.catalog import Catalog, load_catalog
 from hmmscope_explorer.jobs import Jobs
+from hmmscope_explorer.store_links import EXAMPLES, TYPED, LinkedView
 
-EXAMPLES = "the examples"
-TYPED = "what you typed"  # On the Learn page, to be shared. A paste may be private, and stays out of links.
-LINKED = ("page", "model", "edited", "example", "sequence", "state", "position", "seed", "lesson", "part")
 _RECORDS_TRIED = 50
+_NO_MESSAGE = ("", "")
 
 
-def is_usable(model: hs.HMM, record: hs.Record) -> bool:
-    try:
-        encode(model, [record])
-    except InputError:
-        return False
-    return True
+def _first_usable(model: hs.HMM, records: Sequence[hs.Record]) -> int | None:
+    return next((index for index, each in enumerate(records[:_RECORDS_TRIED]) if is_usable(model, each)), None)
 
 
 class Store(param.Parameterized):
     page = param.String("model")
     model = param.Parameter(doc="The current HMM. Set it with `use_model` or `choose_model`.")
     model_name = param.String("", doc="Its name in the catalog, or empty for the visitor's own.")
-    own_model = param.Parameter(doc="The visitor's latest uploaded, edited or trained model.")
+    own_models = param.Dict({}, doc="The visitor's latest uploaded, edited and trained models, by their titles.")
     records = param.Parameter((), doc="The sequences in hand. Set them with `use_records`.")
     source = param.String(EXAMPLES, doc="Where they came from, in words.")
     index = param.Integer(0, doc="Which of them is on show.")
+    against = param.String("", doc="The model that the Evaluate page compares it with, among `model_names`.")
     state = param.String("", doc="The name of the selected state, or empty.")
     position = param.Integer(0, bounds=(0, None), doc="The picked position, counted from 1, or 0.")
     seed = param.Integer(0, bounds=(0, 2**31))
     lesson = param.String("", doc="The name of the lesson in progress, or empty.")
     part = param.Integer(1, doc="Its step, counted from 1.")
     dark = param.Boolean(False)
-    message = param.Tuple(("", ""), doc="Severity and plain text of the note under the header.")
+    message = param.Tuple(_NO_MESSAGE, doc="Severity and plain text of the note under the header.")
     query = param.Dict({}, doc="The link that was last followed. Pages take their own settings from it.")
 
     def __init__(
@@ -54,6 +50,7 @@ class Store(param.Parameterized):
         self.catalog = catalog or load_catalog()
         self.jobs = Jobs(document, self.report)
         self._stale: list[str] = []
+        self.own_records: tuple[tuple[hs.Record, ...], str] | None = None  # The latest upload or paste, and its name.
         self.follow(query or {})
 
     @property
@@ -63,6 +60,19 @@ class Store(param.Parameterized):
     @property
     def state_index(self) -> int | None:
         return self.model.states.index(self.state) if self.state in self.model.states else None
+
+    @property
+    def model_names(self) -> list[str]:
+        """Of every model that `choose_model` and `model_called` know."""
+        return [*self.catalog.model_names, *self.own_models]
+
+    def model_called(self, name: str) -> hs.HMM:
+        return self.own_models.get(name) or self.catalog.model(name)
+
+    @property
+    def model_title(self) -> str:
+        """What the current model is called among `model_names`."""
+        return self.model_name or _title(self.model)
 
     def select_state(self, name: str) -> None:
         """Any name that is not a state's clears the selection."""
@@ -83,32 +93,40 @@ class Store(param.Parameterized):
             self.report(error)
 
     def choose_model(self, name: str) -> None:
-        self.use_model(self.catalog.model(name), name)
+        self.use_model(self.model_called(name), "" if name in self.own_models else name)
 
-    def _changes_for(self, model: hs.HMM, name: str) -> dict[str, Any]:
+    def _with_own(self, model: hs.HMM, replacing: hs.HMM | None = None) -> dict[str, hs.HMM]:
+        others = [
+            (title, own) for title, own in self.own_models.items() if title != _title(model) and own is not replacing
+        ]
+        return dict([*others, (_title(model), model)][-limits.MOST_OWN_MODELS :])
+
+    def _records_for(self, model: hs.HMM) -> tuple[tuple[hs.Record, ...], str]:
+        """The visitor's own sequences are in hand whenever the model can read them."""
+        for records, source in [(self.records, self.source), self.own_records or ((), "")]:
+            if source != EXAMPLES and _first_usable(model, records) is not None:
+                return records, source
+        return tuple(hs.examples(model)), EXAMPLES
+
+    def use_model(self, model: hs.HMM, name: str = "", replacing: hs.HMM | None = None) -> None:
+        """Make this the current model. Without a catalog `name` it is the visitor's own, perhaps `replacing` one."""
         changes = {"model": model, "model_name": name, "state": self.state if self.state in model.states else ""}
         if not name:
-            changes["own_model"] = model
-        # The visitor's own sequences stay in hand for as long as the model can read them.
-        if self.source == EXAMPLES or not any(is_usable(model, each) for each in self.records[:_RECORDS_TRIED]):
-            examples = tuple(hs.examples(model))
-            if examples != self.records or self.source != EXAMPLES:
-                changes |= {"records": examples, "source": EXAMPLES, "index": 0, "position": 0}
-        return changes
-
-    def use_model(self, model: hs.HMM, name: str = "") -> None:
-        """Make this the current model. Without a catalog `name` it is the visitor's own."""
-        self.tell(" ".join(model.notes))
-        self.param.update(**self._changes_for(model, name))
+            changes["own_models"] = self._with_own(model, replacing)
+        records, source = self._records_for(model)
+        if (records, source) != (self.records, self.source):
+            changes |= {"records": records, "source": source, "index": 0, "position": 0}
+        # All at once: a frame drawn in between would put the old model back in the menu.
+        self.param.update(**changes, message=("info", " ".join(model.notes)) if model.notes else _NO_MESSAGE)
 
     def use_records(self, records: Sequence[hs.Record], source: str, index: int | None = None) -> None:
         """Take these sequences in hand, unless the model can read none of them."""
-        usable = (number for number, each in enumerate(records[:_RECORDS_TRIED]) if is_usable(self.model, each))
-        first = next(usable, None) if index is None else index
+        first, records = _first_usable(self.model, records) if index is None else index, tuple(records)
         if first is None:
             encode(self.model, records[:1])
-        self.tell("")
-        self.param.update(records=tuple(records), source=source, index=first or 0, position=0)
+        if source != TYPED:
+            self.own_records = None if source == EXAMPLES else (records, source)
+        self.param.update(records=records, source=source, index=first or 0, position=0, message=_NO_MESSAGE)
 
     def use_examples(self) -> None:
         self.use_records(hs.examples(self.model), EXAMPLES, 0)
@@ -124,83 +142,28 @@ class Store(param.Parameterized):
         """Say that a part of the link could not be used."""
         self._stale.append(setting)
         self.tell(
-            f"Part of this link is out of date or mistyped ({', '.join(self._stale)}), so the default is shown.",
-            "warning",
+            f"Part of this link is out of date or mistyped ({', '.join(self._stale)}), and is left out.", "warning"
         )
 
-    def _linked_model(self, query: Mapping[str, str]) -> tuple[hs.HMM, str]:
-        try:
-            if "edited" in query:
-                return model_links.unpack(query["edited"]), ""
-            if "model" in query:
-                return self.catalog.model(query["model"]), query["model"]
-        except InputError:
-            self.stale("the edited model" if "edited" in query else f"model={query['model'][:40]}")
-        return (self.model, self.model_name) if self.model else (self.catalog.model(DEFAULT_MODEL), DEFAULT_MODEL)
-
-    def _linked_lesson(self, query: Mapping[str, str]) -> tuple[str, int]:
-        name, part = query.get("lesson", ""), query.get("part", "1")
-        if name not in self.catalog.lessons:
-            if name:
-                self.stale(f"lesson={name[:40]}")
-            return "", 1
-        if part not in map(str, range(1, len(self.catalog.lessons[name].steps) + 1)):
-            self.stale(f"part={part[:40]}")
-            return name, 1
-        return name, int(part)
-
-    def move_in_lesson(self, part: str) -> None:
-        """Go to a step of the lesson, given by its number, or leave the lesson for anything else."""
-        if part.isdecimal():
-            self.follow({"lesson": self.lesson, "part": part})
+    def move_in_lesson(self, move: str) -> None:
+        """Go to the lesson's `next` or `previous` step, or leave it for anything else."""
+        if self.lesson and move in ("next", "previous"):
+            part = min(max(self.part + (1 if move == "next" else -1), 1), len(self.catalog.lessons[self.lesson].steps))
+            self.follow({"lesson": self.lesson, "part": str(part)})
         else:
             self.lesson = ""
 
     def follow(self, query: Mapping[str, str]) -> None:
         """Set up the view that a link, or a step of a lesson, describes."""
-        self._stale = []
-        self.tell("")
-        lesson, part = self._linked_lesson(query)
-        if lesson and not query.keys() & {"model", "edited"}:  # Otherwise the link is a whole view already.
-            query = {**self.catalog.lessons[lesson].steps[part - 1].view, **query}
-        model, name = self._linked_model(query)
-        records, source = tuple(hs.examples(model)), EXAMPLES
-        if "sequence" in query:
-            typed = hs.Record("sequence", query["sequence"][: model_links.LONGEST])
-            if is_usable(model, typed):
-                records, source = (typed,), TYPED
-            else:
-                self.stale("the sequence")
-        ids = [record.id for record in records]
-        view = {"model": model, "model_name": name, "records": records, "source": source, "query": dict(query)}
-        view["query"] = {"page": self.page, **query}
-        view |= {"page": query.get("page", self.page), "state": "", "index": 0, "position": 0, "seed": 0}
-        view |= {"lesson": lesson, "part": part}
-        for key, text in query.items():
-            if key == "state" and text in model.states:
-                view["state"] = text
-            elif key == "example" and text in ids:
-                view["index"] = ids.index(text)
-            elif key in ("position", "seed") and text.isdecimal() and len(text) < 10:
-                view[key] = int(text)
-            elif key in ("state", "example", "position", "seed"):
-                self.stale(f"{key}={text[:40]}")
-        self.param.update(**view, **({} if name else {"own_model": model}))
+        view, self._stale = LinkedView(self, query), []
+        if not view.values["model_name"]:
+            view.values["own_models"] = self._with_own(view.values["model"])
+        with param.parameterized.batch_call_watchers(self):
+            self.param.update(**view.values)
+            self.tell(view.warning, "warning")
+            for setting in view.stale:
+                self.stale(setting)
 
-    def settings(self) -> dict[str, str]:
-        """The store's part of the link to this view. An upload is never put in a link; a short typed sequence is."""
-        query = {"page": self.page}
-        if self.model_name:
-            query["model"] = self.model_name
-        elif packed := self.model.derived(model_links.pack):
-            query["edited"] = packed
-        if self.dark:
-            query["theme"] = "dark"
-        if self.lesson:
-            query |= {"lesson": self.lesson, "part": str(self.part)}
-        record = self.record
-        if record and self.source == EXAMPLES and self.index:
-            query["example"] = record.id
-        elif record and self.source == TYPED and len(self.records) == 1 and len(record.sequence) <= 1000:
-            query["sequence"] = record.sequence
-        return query | {key: str(getattr(self, key)) for key in ("state", "position", "seed") if getattr(self, key)}
+
+def _title(own: hs.HMM) -> str:
+    return f"{own.name[:40]} (yours)"

@@ -17,13 +17,8 @@ def test_the_scene_and_the_tracks_share_one_selection(visitor):
     scene = visitor.page.locator(".js-plotly-plot").first
     scene.locator("canvas").first.wait_for()
     visitor.settle()
-    for attempt in range(40):  # Plotly finds what is under the mouse only on a move after it has drawn.
-        x, y = scene.evaluate(_ON_SCREEN, 40)
-        visitor.page.mouse.move(x + attempt % 2, y)
-        if visitor.settle().page.get_by_text("Q 41: letter").count():
-            break
-    visitor.page.mouse.click(x, y)
-    visitor.wait_for_source("chain cursor", "data.left[0] === 39.5")
+    visitor.page.mouse.click(*scene.evaluate(_ON_SCREEN, 73))  # The rebuilt trace passes over this atom.
+    visitor.wait_for_source("chain cursor", "data.left[0] === 72.5")
 
     visitor.tap("chain tracks", 26, 1)
     visitor.wait_for_link(position="25")

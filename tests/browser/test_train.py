@@ -1,7 +1,7 @@
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.selection import search_text
+from hmmscope.api.search_files import search_text
 
 
 def test_step_resume_pause_cancel_download_and_keep(visitor):

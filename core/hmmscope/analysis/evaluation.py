@@ -234,7 +234,7 @@ class Evaluation:
         count, tracks = len(self.records), self.model.encoder.settings.get("tracks")
         cautions = {
             f"{self.seen:,} of the {count:,} records are the model's own training data, so the scores flatter it. "
-            "Cross-validate for fair ones.": self.seen,
+            "For fair ones, use other records, or hmmscope evaluate --cross-validate.": self.seen,
             f"{count - self.with_family:,} of the {count:,} records have no family, and were decoded alone.": 0
             < self.with_family
             < count,

@@ -38,9 +38,11 @@ class Comparison(NamedTuple):
     sign_p: float
 
     def record_table(self) -> "pd.DataFrame":
-        """Each record's Q3 under both."""
-        table = self.first.record_table()[["id", "positions"]]
-        return table.assign(first=self.first.protein_q3, second=self.second.protein_q3)
+        """Each record's Q3 and SOV under both, in columns that end with the model's name."""
+        names = [each.model.name for each in (self.first, self.second)]
+        suffixes = [f" {name}" for name in (names if len(set(names)) > 1 else ("first", "second"))]
+        second = self.second.record_table().drop(columns=["id", "positions"])
+        return self.first.record_table().join(second, lsuffix=suffixes[0], rsuffix=suffixes[1])
 
     def summary(self) -> dict[str, Any]:
         value, *interval = self.difference

@@ -9,8 +9,10 @@ import numpy as np
 from hmmscope.alphabet import Alphabet
 from hmmscope.errors import InputError
 from hmmscope.model.card import Card
+from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
+from hmmscope.model.probabilities import ROUNDING
 
 MOST_STATES, MOST_SYMBOLS = 8, 20
 
@@ -35,7 +37,8 @@ def _edited(model: HMM, table: np.ndarray | None = None, symbols: list[str] | No
         alphabet = model.alphabet if symbols is None else Alphabet(symbols)
         assert alphabet is not None
         changes["emissions"] = Categorical(table, alphabet)
-    edited = model.with_(name=model.name.removesuffix("-edited") + "-edited", card=Card(), **changes)
+    changes.setdefault("name", model.name + "-edited" * bool(model.card.title))
+    edited = model.with_(card=Card(), **changes)
     return edited.with_(class_info=[info for info in edited.class_info if info.label in edited.labels])
 
 
@@ -44,10 +47,24 @@ def _normalised(rows: np.ndarray) -> np.ndarray:
     return rows / rows.sum(axis=-1, keepdims=True)
 
 
-def set_probability(model: HMM, table: str, row: int, column: int, value: float, held: Collection[int] = ()) -> HMM:
-    """Set one entry of `start`, `transitions` or `emissions`, and rescale the rest of its row to add up to 1.
+def _row_with(row: np.ndarray, column: int, value: float, is_typing_on: bool) -> np.ndarray:
+    row = np.where(np.arange(len(row)) == column, value, row)
+    typed, rest = row[: column + 1], row[column + 1 :]
+    room = round(1 - typed.sum(), 15)
+    if len(rest) and room >= 0:
+        return np.concatenate([typed, room * _normalised(rest)])
+    if abs(room) <= (ROUNDING if is_typing_on else 1e-9):
+        return np.concatenate([_normalised(typed), 0 * rest])
+    others = np.arange(len(row)) != column
+    if is_typing_on or not row[others].any():
+        raise InputError(f"That would make the row add up to {typed.sum():.4g}, but it must add up to 1.")
+    return np.where(others, (1 - value) * row / row[others].sum(), value)
 
-    The `held` columns stay as they are while others can make up the difference, so a row can be typed left to right.
+
+def set_probability(model: HMM, table: str, row: int, column: int, value: float, is_typing_on: bool = False) -> HMM:
+    """Set one entry of `start`, `transitions` or `emissions`. The entries to its right make the row up to 1.
+
+    Where they cannot, all the others do; unless `is_typing_on`, which says that those to its left were just typed.
 
     >>> import hmmscope as hs
     >>> set_probability(hs.load("casino"), "transitions", 0, 0, 0.75).transitions[0].tolist()
@@ -56,16 +73,7 @@ def set_probability(model: HMM, table: str, row: int, column: int, value: float,
     if not 0 <= value <= 1:
         raise InputError(f"A probability lies between 0 and 1, but this is {value:g}.")
     values = np.atleast_2d(_table(model)[0] if table == "emissions" else getattr(model, table).copy())
-    own = values[row]
-    if len(own) == 1 and value != 1:
-        raise InputError("This is the only entry in its row, so it must be 1.")
-    own[column] = value
-    others = np.arange(len(own)) != column
-    free = others & ~np.isin(np.arange(len(own)), list(held))
-    if not free.any() or own[~free].sum() > 1 + 1e-9:
-        free = others if abs(own.sum() - 1) > 1e-9 else free
-    if free.any():
-        own[free] = _normalised(own[free]) * round(max(1 - own[~free].sum(), 0.0), 15)
+    values[row] = own = _row_with(values[row], column, value, is_typing_on)
     if table == "emissions":
         return _edited(model, values)
     return _edited(model, start=own) if table == "start" else _edited(model, transitions=values)
@@ -74,6 +82,25 @@ def set_probability(model: HMM, table: str, row: int, column: int, value: float,
 def _free_label(name: str, keeping: Collection[str]) -> str:
     letters = [letter.upper() for letter in name if letter.isalnum()] + list(string.ascii_uppercase)
     return next(letter for letter in letters if letter not in keeping)
+
+
+def rename_model(model: HMM, name: str) -> HMM:
+    return _edited(model, name=" ".join(name.split()) or model.name)
+
+
+def toggle_end(model: HMM, state: int) -> HMM:
+    """Allow sequences to end in a state, or forbid it."""
+    return _edited(model, ends=model.ends ^ (np.arange(len(model.states)) == state))
+
+
+def add_end_state(model: HMM) -> HMM:
+    """Add the End of a textbook's diagram, entered from each other state one time in ten."""
+    symbols = _table(model)[1]
+    if END_SYMBOL in symbols or END_STATE in model.states:
+        raise InputError("This model has an end state already.")
+    if len(model.states) >= MOST_STATES or len(symbols) >= MOST_SYMBOLS:
+        raise InputError(f"The editor holds up to {MOST_STATES} states and {MOST_SYMBOLS} symbols.")
+    return _edited(with_end_state(model, np.full(len(model.states), 0.1), _free_label(END_STATE, model.labels)))
 
 
 def rename_state(model: HMM, state: int, name: str) -> HMM:
@@ -112,7 +139,7 @@ def add_state(model: HMM) -> HMM:
         transitions=steps,
         states=[*model.states, name],
         labels=[*model.labels, label],
-        ends=np.append(model.ends, True),
+        ends=np.append(model.ends, model.ends.all()),
         class_info=[*model.class_info, ClassInfo(label=label, name=name)],
     )
 
@@ -150,5 +177,5 @@ def remove_symbol(model: HMM, symbol: int) -> HMM:
 
 def blank_model() -> HMM:
     return HMM.categorical(
-        [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.3, 0.7]], "ab", states=["X", "Y"], name="new"
+        [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.3, 0.7]], "ab", states=["X", "Y"], name="my model"
     )

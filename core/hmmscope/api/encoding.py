@@ -110,6 +110,15 @@ def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
     return batch
 
 
+def is_usable(model: HMM, record: Record) -> bool:
+    """Whether the model can read the record. It may still find it impossible."""
+    try:
+        encode(model, [record])
+    except InputError:
+        return False
+    return True
+
+
 def true_classes(model: HMM, records: Sequences, mapping: str = "EHL") -> list[np.ndarray]:
     """Each record's labels as indices into `model.classes`, with -1 where unknown. `mapping` is EHL or CK."""
     items = listed(records)

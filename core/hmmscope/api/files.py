@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -138,6 +139,19 @@ def parse(content: bytes | str, name: str = "the text", model: HMM | None = None
 def output_formats() -> tuple[str, ...]:
     """The formats that `format_decodings` writes."""
     return module_names(outputs)
+
+
+def formats_for(model: HMM) -> list[str]:
+    """Those of `output_formats` that can hold this model's results."""
+    suits = {name: getattr(module_named(outputs, name, "format"), "suits", None) for name in output_formats()}
+    return [name for name, test in suits.items() if test is None or test(model)]
+
+
+def format_named_by(path: FilePath) -> str | None:
+    """The format whose suffix a file's name ends in, if there is one."""
+    by_length = sorted(output_formats(), key=lambda name: -len(output_suffix(name)))
+    name = re.sub(r"\.gff$", ".gff3", os.fspath(path).lower())
+    return next((format for format in by_length if name.endswith(output_suffix(format))), None)
 
 
 def output_suffix(format: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import Sequences, encode, listed
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
@@ -81,9 +81,12 @@ def decode(
     >>> hs.decode(hs.load("casino"), ["123451234566666666"])[0].labels
     'FFFFFFFFFFLLLLLLLL'
     """
-    batch = encode(model, sequences, use_labels)
+    batch = encode(model, items := listed(sequences), use_labels)
     run = decoders.decode if model.refit is None else decode_refitted
-    return run(model, batch, checked_decoder(model, decoder), with_posteriors)
+    decodings = run(model, batch, checked_decoder(model, decoder), with_posteriors)
+    for decoding, item in zip(decodings, items, strict=True):
+        decoding.description = getattr(item, "description", "")
+    return decodings
 
 
 def decode_stream(

@@ -1,44 +1,44 @@
 """A line about each of many sequences."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from hmmscope.api.inference import decode_stream
 from hmmscope.api.tracks import accuracy, truths
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.outputs.summary import figures
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 
-_RECORDS_A_STEP = 400
+_SYMBOLS_A_STEP = 100_000
 
 
-def overview(model: HMM, records: Sequence[Record]) -> Iterator[list[dict[str, Any]]]:
-    """A row of figures for each record, a few hundred at a time. One that cannot be decoded has only its `problem`."""
-    remaining = iter(records)
-    while group := list(islice(remaining, _RECORDS_A_STEP)):
-        problems: dict[int, str] = {}
+def _groups(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
+    first = size = 0
+    for stop, record in enumerate(records, 1):
+        size += len(record.sequence) + 100
+        if size >= _SYMBOLS_A_STEP or stop == len(records):
+            yield records[first:stop]
+            first, size = stop, 0
 
-        def skipped(record: Record, error: InputError, problems: dict[int, str] = problems) -> None:
-            problems[id(record)] = str(error)
 
+def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, Any], Decoding | None]]:
+    """Each record's row of the `summary` format with the share that is `right`, and its decoding.
+
+    One that cannot be decoded has only its `id` and its `problem`.
+    """
+    problems: dict[int, str] = {}
+
+    def skipped(record: Record, error: InputError) -> None:
+        problems[id(record)] = str(error)
+
+    for group in _groups(records):
         decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped))
-        good = [record for record in group if id(record) not in problems]
-        rows = iter(map(_overview_row, decodings, truths(model, good)))
-        yield [{"id": each.id, "problem": problems[id(each)]} if id(each) in problems else next(rows) for each in group]
-
-
-def _overview_row(decoding: Decoding, truth: np.ndarray | None) -> dict[str, Any]:
-    length, confidence = len(decoding.classes), decoding.confidence
-    assert confidence is not None and decoding.log_likelihood is not None
-    return {
-        "id": decoding.id,
-        "length": length,
-        "log_likelihood": decoding.log_likelihood / length,
-        "content": np.bincount(decoding.classes, minlength=len(decoding.model.classes)) / length,
-        "confidence": confidence.mean(),
-        "accuracy": accuracy(decoding.classes, truth),
-    }
+        results = zip(decodings, truths(model, [each for each in group if id(each) not in problems]), strict=True)
+        for record in group:
+            if id(record) in problems:
+                yield {"id": record.id, "problem": problems[id(record)]}, None
+            else:
+                decoding, truth = next(results)
+                yield figures(decoding) | {"right": accuracy(decoding.classes, truth)}, decoding

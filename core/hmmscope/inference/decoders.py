@@ -42,6 +42,7 @@ class Decoding:
         places: Each position's index in `sequence`; None if every symbol has one position.
         breaks: Positions that begin a new piece of the chain.
         numbering: The file's own number for each symbol, if it has them.
+        description: The rest of the record's header.
         values: (positions, features) observations, where they were plain numbers. `sequence` is then empty.
     """
 
@@ -58,6 +59,7 @@ class Decoding:
     breaks: Sequence[int] = field(repr=False)
     numbering: Sequence[str] | None = field(default=None, repr=False)
     values: np.ndarray | None = field(default=None, repr=False)
+    description: str = field(default="", repr=False)
 
     def _repr_html_(self) -> str:
         labels = [self.model.classes[at] for at in self.classes[:1000].tolist()]

@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from hmmscope.errors import MOST_STATES, InputError
-from hmmscope.io.numbers import number_or_none
 from hmmscope.io.source import Source
+from hmmscope.numeric import number_or_none
 
 _MOST_ROWS, _MOST_COLUMNS = 3 * MOST_STATES, 16_384
 _MOST_CELLS = 5_000_000

@@ -10,11 +10,14 @@ import numpy as np
 from hmmscope.alphabet import Alphabet
 from hmmscope.errors import MOST_STATES, InputError, check_range, listing
 from hmmscope.io.grids import Grid
-from hmmscope.io.numbers import number_or_none
+from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import ROUNDING
+from hmmscope.numeric import number_or_none
 
 _START = re.compile(r"((start|initial|begin|prior)( prob\w*)?|pi|π|p\(start\))", re.IGNORECASE)
+_END = re.compile(r"end|stop", re.IGNORECASE)
 _CORNER = re.compile(r"|states?|from\b.*|symbols?|hidden state", re.IGNORECASE)
 _LABEL = re.compile(r"label|class", re.IGNORECASE)
 _TOTAL = re.compile(r"(row )?(total|sum)", re.IGNORECASE)
@@ -159,6 +162,16 @@ def model_from_grids(grids: Iterable[Grid], name: str) -> HMM:
     square, states = _find_transitions(tables)
     rows, columns = _places(square.rows, states) or [], _places(square.columns, states) or []
     transitions, notes = square.values(rows, columns), []
+    ending = [at for at, title in enumerate(square.columns) if at not in columns and _END.fullmatch(title)][:1]
+    chances = square.values(rows, ending).sum(axis=1)
+    if ending and np.abs(transitions.sum(axis=1) + chances - 1).max() <= ROUNDING:
+        going_on = transitions.sum(axis=1, keepdims=True)
+        transitions = np.where(going_on > 0, transitions / np.maximum(going_on, 1e-300), np.eye(len(states)))
+        notes.append(f"{END_STATE} is a state that emits {END_SYMBOL}, so end each sequence with {END_SYMBOL}.")
+    elif ending and transitions.sum(axis=1).min() < 1 - ROUNDING:
+        raise InputError(f"{square.where}: each state's transitions, with its chance of ending, must add up to 1.")
+    else:
+        ending = []
     if np.allclose(transitions.sum(axis=0), 1, atol=0.02) and not np.allclose(transitions.sum(axis=1), 1, atol=0.02):
         transitions = transitions.T
         notes.append("The transitions add up to 1 by column, so each column was read as one state's.")
@@ -168,7 +181,7 @@ def model_from_grids(grids: Iterable[Grid], name: str) -> HMM:
     for given in tables:
         table, own_rows = (square, rows) if given is square else _oriented(given, states)
         for at, column in enumerate(table.columns):
-            if given is square and at in columns:
+            if given is square and at in [*columns, *ending]:
                 continue
             is_lone_start = len(table.columns) == 1 and any(map(table.says, ("start", "init")))
             if _LABEL.fullmatch(column) and number_or_none(table.cells[own_rows[0]][at]) is None:
@@ -198,7 +211,7 @@ def model_from_grids(grids: Iterable[Grid], name: str) -> HMM:
         tuple(labels),
         name=name,
     )
-    return model.noting(notes)
+    return (with_end_state(model, chances) if ending else model).noting(notes)
 
 
 def _is_a_symbol(table: _Table, rows: list[int], is_transitions: bool) -> bool:

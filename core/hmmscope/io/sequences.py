@@ -13,6 +13,7 @@ from hmmscope.io.source import Source
 from hmmscope.records import Record
 
 _LOOK_AHEAD = 64  # Records that settle whether a file is labelled.
+_MARKS = ("[a-z]", "[A-Z]", r"[A-Za-z]\d", "[A-Za-z] [A-Za-z]")  # Of a style of writing.
 _BLOCKS_OF_TEN = re.compile(r"(?:\d+ )?(?:[A-Za-z]{10} )*[A-Za-z*]{1,10}(?: \d+)?|//|ORIGIN")
 
 
@@ -106,11 +107,23 @@ def _sequence_and_labels(entry: _Entry, source: Source, lead: int) -> tuple[list
     return (split.sequence, split.labels) if split.verdict >= needed or is_one_run else (lines, None)
 
 
+def _starts_with_a_name(lines: list[str], source: Source) -> bool:
+    """Most words can be spelt in amino acids, so "Lactose permease" would otherwise become 15 more residues."""
+    alphabet = source.model and source.model.alphabet
+    if len(lines) < 2 or not alphabet or alphabet.kind == "text" or lines[0].startswith("ORIGIN"):
+        return False
+    first, rest = lines[0], "\n".join(lines[1:20])
+    is_unlike = any(re.search(mark, first) and not re.search(mark, rest) for mark in _MARKS)
+    return is_unlike and len(first) < max(map(len, lines[1:20]))
+
+
 def _record(entry: _Entry, source: Source, lead: int) -> Record:
     name, description, *_ = [*(entry.header.split(maxsplit=1) or [f"line{entry.line_number}"]), ""]
     try:
         if source.model.reads_numbers if source.model else look_like_numbers(entry.lines):
             return Record(name, *numbers_and_labels(entry.lines, source.model), description)
+        if not entry.line_number and _starts_with_a_name(entry.lines, source):
+            raise InputError(f"starts with {entry.lines[0][:40]!r}, which looks like a name. Put > before it.")
         lines, labels = _sequence_and_labels(entry, source, lead)
     except InputError as error:
         place = f"{name} ({source.name}, line {entry.line_number})" if entry.line_number else source.name

@@ -39,7 +39,9 @@ def _decoded(blocks: Iterator[bytes], name: str) -> Iterator[str]:
         from charset_normalizer import from_bytes
 
         sample = block[: len(block) & -4] if b"\0" in block and len(block) > _BLOCK else block
-        match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False).best()
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        # Text that is valid UTF-8 is that, however odd its letters look to the library.
+        match = min(matches, key=lambda each: each.encoding != "utf_8" or b"\0" in sample, default=None)
         if match is None or "\0" in str(match):
             raise InputError(f"{name} is not a text file. Save it as plain text; gzip is the only compression read.")
         encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding

@@ -1,5 +1,8 @@
 """Tables that a spreadsheet will open."""
 
+import csv
+import io
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hmmscope.numeric import is_number
@@ -13,6 +16,13 @@ def as_text(cell: object) -> object:
     is_risky = isinstance(cell, str) and len(cell) > 1 and cell.lstrip()[:1] in ("=", "+", "-", "@")
     is_risky = is_risky and not is_number(str(cell))
     return f"'{cell}" if is_risky else cell
+
+
+def tab_separated(cells: Iterable[str]) -> str:
+    """One line without its end, quoted where it has to be."""
+    line = io.StringIO()
+    csv.writer(line, delimiter="\t").writerow(map(as_text, cells))
+    return line.getvalue().removesuffix("\r\n")
 
 
 def to_csv(table: "pd.DataFrame") -> str:

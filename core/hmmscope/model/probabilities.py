@@ -10,7 +10,7 @@ from hmmscope.kernels.estimation import normalise_counts
 
 _EXACT = 1e-12  # Left as it is, so that a saved model reloads bit for bit.
 _SILENT = 1e-6
-_TYPED = 0.0201  # Rounding by hand, as in (.33, .33, .33).
+ROUNDING = 0.0201  # Rounding by hand, as in (.33, .33, .33).
 
 
 def frozen(values: ArrayLike, name: str, dtype: type = np.float64) -> np.ndarray:
@@ -42,7 +42,7 @@ def checked_rows(
         if not (np.isfinite(rows[row]) & (rows[row] >= 0)).all():
             bad = next(value for value in rows[row] if not 0 <= value < np.inf)
             raise InputError(f"{where} holds {bad:g}, but a probability lies between 0 and 1.")
-        if error[row] > _TYPED:
+        if error[row] > ROUNDING:
             raise InputError(f"{where} sums to {sums[row]:.6g}, but must sum to 1.")
         notes.append(f"{where} summed to {sums[row]:.6g} and was rescaled to 1.")
     return frozen((rows / np.where(error > _EXACT, sums, 1.0)[:, None]).reshape(shape), name)

@@ -1,7 +1,6 @@
 """The building blocks of the model file's layout."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from hmmscope.alphabet import Alphabet
 from hmmscope.errors import InputError, listing
+from hmmscope.numeric import parse_number
 
 
 class Section(BaseModel):
@@ -32,16 +32,11 @@ def first_problem(failure: ValidationError, *within: str) -> str:
     return f"{where}{': ' * bool(where)}{reason[:1].lower()}{reason[1:]}{found}"
 
 
-def _fraction(value: Any) -> Any:
-    if isinstance(value, str) and value.count("/") == 1:
-        try:
-            return float(Fraction(value.replace(" ", "")))
-        except (ZeroDivisionError, OverflowError):
-            raise ValueError(f"{value} is not a usable fraction") from None
-    return value
+def _as_typed(value: Any) -> Any:
+    return parse_number(value) if isinstance(value, str) else value
 
 
-Number = Annotated[float, BeforeValidator(_fraction, json_schema_input_type=float | str)]
+Number = Annotated[float, BeforeValidator(_as_typed, json_schema_input_type=float | str)]
 # Plain floats are tried first because they are checked without a call into Python.
 Row = list[float] | dict[str, float] | list[Number] | dict[str, Number]
 Rows = list[Row] | dict[str, Row]

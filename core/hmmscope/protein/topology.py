@@ -25,6 +25,39 @@ def helices(labels: str) -> list[tuple[int, int]]:
     return [found.span() for found in _HELICES.finditer(labels)]
 
 
+class Topology(NamedTuple):
+    """What a string of labels says. It prints as Phobius's and TMHMM's short form, with `S` for a signal peptide.
+
+    >>> str(Topology.of("SSSooMMMMiii")), Topology.of("iiMMMMo").in_words
+    ('S1-3o6-9i', '1 membrane helix, N-terminus inside')
+    """
+
+    labels: str
+    helices: list[tuple[int, int]]
+    signal: int  # Its length, or 0.
+
+    @classmethod
+    def of(cls, labels: str) -> "Topology":
+        return cls(labels, helices(labels), len(labels) - len(labels.lstrip(SIGNAL)))
+
+    @property
+    def start(self) -> str:
+        """The side of the mature protein's N-terminus, or nothing if no helix or signal peptide says."""
+        side = self.labels[self.signal : self.signal + 1]
+        return TOPOLOGY_NAMES[side] if side in (INSIDE, OUTSIDE) and (self.helices or self.signal) else ""
+
+    @property
+    def in_words(self) -> str:
+        count = len(self.helices)
+        found = {0: "no membrane helix", 1: "1 membrane helix"}.get(count, f"{count} membrane helices")
+        return found + (", signal peptide" if self.signal else f", N-terminus {self.start}" if self.start else "")
+
+    def __str__(self) -> str:
+        runs = re.finditer(r"(.)\1*", self.labels)
+        spans = {SIGNAL: "S{}-{}", HELIX: "{}-{}"}
+        return "".join(spans.get(run[1], run[1]).format(run.start() + 1, run.end()) for run in runs)
+
+
 def verdict(truth: str, predicted: str, min_overlap: int = 3) -> Verdict:
     """Location is right when the helices match one to one, each pair overlapping by `min_overlap`.
 

@@ -38,7 +38,15 @@ class SweepPlot:
         for score, source in self.sources.items():
             colour = _COLOURS[score]
             plot.varea("size", "low", "high", source=source, color=colour, alpha=0.13)
-            plot.line("size", "value", source=source, color=colour, width=2, legend_label=score)
+            plot.line(
+                "size",
+                "value",
+                source=source,
+                color=colour,
+                width=2,
+                line_dash="dashed" if score == "location" else "solid",
+                legend_label=score,
+            )
             marks.append(plot.scatter("size", "value", source=source, color=colour, size=7, legend_label=score))
         paper = {"marker": "diamond", "size": 15, "fill_color": None, "line_color": "colour", "line_width": 1.8}
         marks.append(plot.scatter("size", "value", source=self._paper, legend_label="Hu and Yan 2008", **paper))

@@ -78,7 +78,16 @@ class GainBars:
         for decoder, source in self._sources.items():
             label = f"{decoder.replace('vit', 'Vit')} decoding"
             plot.vbar(
-                "x", 0.38, "gain", source=source, color=_DECODER_COLOURS[decoder], line_width=0, legend_label=label
+                "x",
+                0.38,
+                "gain",
+                source=source,
+                color=_DECODER_COLOURS[decoder],
+                line_width=0,
+                legend_label=label,
+                hatch_pattern="/" if decoder == "viterbi" else " ",
+                hatch_color="white",
+                hatch_scale=7,
             )
         plot.add_tools(HoverTool(renderers=list(plot.renderers), tooltips="@name: @gain{+0.0} points"))
         plot.hspan([0], line_color=palette.NEUTRAL)

@@ -10,9 +10,10 @@ import hmmscope as hs
 from hmmscope.analysis.segments import find_segments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
+from hmmscope_explorer.figures.class_labels import ClassLabels
 
-_PIXELS = 54  # For a panel of height 1.
-_BAR, _SPACE = 0.16, 0.2
+_PIXELS = 62  # For a panel of height 1.
+_BAR, _SPACE = 0.21, 0.16
 _MOST_POINTS = 2_000
 
 
@@ -49,11 +50,14 @@ class FamilyPlot:
             ticker=FixedTicker(ticks=[]), formatter=CustomJSTickFormatter(args={"names": self._names}, code=code)
         )
         self._frames = empty_source("left", "right", "top", "bottom")
-        self.bars = empty_source("left", "right", "top", "bottom", "colour", "row", "text", name="family labels")
-        self.curves = empty_source("xs", "ys", "colour", name="family posteriors")
+        self.bars = empty_source(
+            "left", "right", "top", "bottom", "colour", "row", "text", "class", name="family labels"
+        )
+        self.curves = empty_source("xs", "ys", "colour", "class", name="family posteriors")
         plot.quad(source=self._frames, fill_color=palette.NEUTRAL, fill_alpha=0.08, line_color=None)
         bars = plot.quad(source=self.bars, fill_color="colour", line_color=None)
         plot.multi_line("xs", "ys", source=self.curves, color="colour", line_width=1.5)
+        self._labels = ClassLabels(plot, self.bars, self.curves)
         zoom = BoxZoomTool(dimensions="width")
         plot.add_tools(
             zoom, ResetTool(), HoverTool(renderers=[bars], tooltips=[("row", "@row"), ("run", "@text")], visible=False)
@@ -73,15 +77,16 @@ class FamilyPlot:
                     text = f"{model.class_name(model.classes[own])}, {begin + 1} to {begin + size}"
                     if posteriors is not None:
                         text += f", mean posterior {posteriors[begin : begin + size, own].mean():.2f}"
-                    bars.append((begin + 0.5, begin + size + 0.5, top, top + _BAR, colours[own], name, text))
+                    bars.append((begin + 0.5, begin + size + 0.5, top, top + _BAR, colours[own], name, text, int(own)))
             if posteriors is not None:
-                ceiling = top + _BAR + 0.04
+                ceiling = top + _BAR + 0.12
                 frames.append((0.5, length + 0.5, ceiling, bottom))
                 heights = (bottom - posteriors[::step].T * (bottom - ceiling)).astype(np.float32, order="C")
-                curves += [(positions, line, colour) for line, colour in zip(heights, colours, strict=True)]
+                curves += [(positions, line, colours[at], at) for at, line in enumerate(heights)]
             top = bottom + _SPACE
         for source, rows in ((self._names, names), (self._frames, frames), (self.bars, bars), (self.curves, curves)):
             set_rows(source, rows)
+        self._labels.show(model)
         plot = self.figure
         plot.yaxis.ticker.ticks = [at for at, _ in names]
         plot.x_range.update(start=0.5, end=length + 0.5, reset_start=0.5, reset_end=length + 0.5)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, HoverTool, Range1d, Slider
+from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 import hmmscope as hs
 from hmmscope.analysis import folding
@@ -24,10 +24,9 @@ from hmmscope_explorer.figures.base import (
     once_a_frame,
     set_rows,
 )
-from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, WEAKEST_DRAWN, GraphData, choose_groups
+from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, GraphData, choose_groups
 
 _ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
-_NOTE_COLOUR = "#3B82D6"
 
 # Text and lines are sized in pixels, so they are scaled here to stay in proportion with the nodes.
 _FIT = """
@@ -53,10 +52,10 @@ const copy = (source, rows) => {
   data.pixels = data.width.map((width) => Math.max(width * (extent.pixels ?? 15), 0.7))
   source.setv({data}, {sync: false})
 }
-const rows = [...probability.keys()].filter((at) => probability[at] > slider.value || kept[at])
-const [data, threshold, pixels] = shown.madeFrom ?? []
-if (data !== edges.data || threshold !== slider.value || pixels !== extent.pixels) copy(shown, rows)
-shown.madeFrom = [edges.data, slider.value, extent.pixels]
+const rows = [...probability.keys()].filter((at) => probability[at] > range.start || kept[at])
+const inputs = () => [edges.data, range.start, extent.pixels, shown.data]
+if (inputs().some((input, at) => input !== shown.madeFrom?.[at])) copy(shown, rows)
+shown.madeFrom = inputs()
 copy(lit, rows.filter((at) => from[at] === node || to[at] === node))
 """
 
@@ -68,24 +67,15 @@ def _cached_data(model: hs.HMM) -> dict[Any, GraphData]:
 class StateGraph:
     """States as nodes and transitions as arrows, built once and filled by `show`.
 
-    `threshold` is a slider that hides weak arrows; it works in the browser alone, and need not be on the page.
+    `shown` is the range of probabilities whose arrows are drawn; a change to its start needs no server.
     Unless `is_annotated`, Neq and the entry and exit marks are left out, and nodes are pale so that halos show.
     """
 
     def __init__(self, aspect: float = 1.34, is_annotated: bool = True) -> None:
         self.figure = plot = new_figure(
-            "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=0
+            "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=2
         )
-        self.threshold = Slider(
-            title="Hide arrows up to",
-            start=WEAKEST_DRAWN,
-            end=0.9,
-            step=0.01,
-            value=DEFAULT_THRESHOLD,
-            format="0.00",
-            width=170,
-            margin=0,
-        )
+        self.shown = Range1d(DEFAULT_THRESHOLD, 1)
         self.note, self._is_annotated = "", is_annotated
         self.data: GraphData | None = None
         self._aspect, self._colouring = aspect, ""
@@ -134,8 +124,8 @@ class StateGraph:
         on_top(lines[-1])
         on_top(heads)
         parts = {"edges": self._edges, "shown": shown, "lit": lit, "chosen": self.chosen, "extent": self._extent}
-        choose = once_a_frame(_CHOOSE_ARROWS, slider=self.threshold, **parts)
-        self.threshold.js_on_change("value", choose)
+        choose = once_a_frame(_CHOOSE_ARROWS, range=self.shown, **parts)
+        self.shown.js_on_change("start", choose)
         for source in (self.chosen, self._edges):
             source.js_on_change("data", choose)
         inked(plot.circle("x", "y", "radius", source=self._rings, fill_color="fill", line_width=1))
@@ -151,14 +141,14 @@ class StateGraph:
             "note_y",
             "note",
             source=self.nodes,
-            text_color=_NOTE_COLOUR,
+            text_color=palette.POSTERIOR,
             text_font_style="bold",
             visible=self._is_annotated,
         )
         inked(text("x", "y", "text", source=shown, text_font_size="15px"))
         inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
         tips = [
-            ("state", "@name (@label)"),
+            ("state", "@name (@label@meaning)"),
             ("Neq", "@neq{0.00} equally likely next states"),
             ("occupancy", "@occupancy{0.0%} of all positions"),
             ("a visit lasts", "@stay"),
@@ -245,6 +235,10 @@ class StateGraph:
             "fill": fills,
             "ink": list(map(palette.ink_on, fills)),
             "font": ["10px"] * len(fills),
+            "meaning": [
+                f", {dict(legend)[fill]}" if colouring == "preference" and fill in dict(legend) else ""
+                for fill in fills
+            ],
         }
         places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
         margin = np.array([3.4, 2.9] if len(places) <= 4 else [2.3, 2.1])
@@ -313,6 +307,6 @@ class StateGraph:
 
 def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float = DEFAULT_THRESHOLD) -> Any:
     view = StateGraph()
-    view.threshold.value = threshold
+    view.shown.start = threshold
     view.show(model, colouring=colouring)
     return view.figure

@@ -60,9 +60,12 @@ class LearningCurves:
         if len(colours) > 1:
             legend_above(plot)
         for column, colour in colours.items():
+            dash = "dashed" if column == "training" else "solid"
             legend = {"legend_label": column.replace("_", " ")} if len(colours) > 1 else {}
-            line = plot.line("passes", column, source=self.source, color=colour, line_width=2.5, **legend)
-            plot.scatter("passes", column, source=self.source, color=colour, size=3)
+            line = plot.line(
+                "passes", column, source=self.source, color=colour, line_width=2.5, line_dash=dash, **legend
+            )
+            plot.scatter("passes", column, source=self.source, color=colour, size=2.5)
         tips = [
             ("pass", "@passes (@stage)"),
             ("training", "@training{0.0000} nats"),

@@ -10,6 +10,7 @@ import hmmscope as hs
 from hmmscope.protein import residues
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, Window, run_columns
 
@@ -34,7 +35,7 @@ class MutantTracks:
         plot.xaxis.ticker = BasicTicker(min_interval=1)
         self._runs = empty_source("left", "right", "top", "bottom", "colour", "class")
         self._letters = empty_source("x", "y", "text", name="mutant letters")
-        self._before, self._after = (empty_source("xs", "ys", "colour") for _ in range(2))
+        self._before, self._after = (empty_source("xs", "ys", "colour", "class") for _ in range(2))
         self._sites, self._tips = empty_source("left", "right"), empty_source("left", "right", "name")
         plot.hspan([_LINES.top, _LINES.bottom], line_color=palette.NEUTRAL, line_alpha=0.35)
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
@@ -42,6 +43,7 @@ class MutantTracks:
         inked(plot.text("x", "y", "text", source=self._letters, text_align="center", **style))
         plot.multi_line("xs", "ys", source=self._before, color="colour", line_width=1.6, line_dash=[4, 3])
         plot.multi_line("xs", "ys", source=self._after, color="colour", line_width=2.4)
+        self._labels = ClassLabels(plot, self._runs, self._after)
         plot.vstrip("left", "right", source=self._sites, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1)
         columns = plot.quad(left="left", right="right", top=0, bottom=_LINES.bottom, source=self._tips, alpha=0)
         self._hover = HoverTool(renderers=[columns], point_policy="follow_mouse")
@@ -56,6 +58,7 @@ class MutantTracks:
         window, shown = Window(start, stop, 1, stop - start <= _MOST_LETTERS), range(start, stop)
         self.figure.x_range.update(start=start + 0.5, end=stop + 0.5)
         self.figure.xaxis.major_label_overrides = {at + 1: str(numbers[at]) for at in shown if numbers[at] != at + 1}
+        self._labels.show(model)
         self._runs.data = run_columns(
             [(band, each.classes) for band, each in zip(_STRIPS, both, strict=True)], window, model
         )
@@ -68,7 +71,7 @@ class MutantTracks:
         colours = palette.class_colours(model)
         for source, values in ((self._before, before), (self._after, after)):
             heights = _LINES.bottom - values * (_LINES.bottom - _LINES.top)
-            set_rows(source, [(np.array(shown) + 1, heights[label], colours[label]) for label in drawn])
+            set_rows(source, [(np.array(shown) + 1, heights[label], colours[label], label) for label in drawn])
         self._tips.data = {
             "left": window.edges[:-1],
             "right": window.edges[1:],

@@ -10,6 +10,7 @@ import hmmscope as hs
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#9AA0A6"
 NEUTRAL = "#80868E"  # Readable on both themes.
+POSTERIOR = "#3B82D6"  # A probability, by its opacity: that suits both themes.
 HIGHLIGHT = "#D81B8C"  # The selection, and nothing else.
 LIGHT_INK, DARK_INK = "#1B1F24", "#ECEFF2"
 

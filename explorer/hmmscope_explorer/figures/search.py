@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from hmmscope.training.search_results import Candidate, SearchResults
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, set_rows
 from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, legend_above, whole_numbers
+
+_MARKERS = ("circle", "square", "triangle", "diamond", "plus", "star")
 
 
 class Mark(NamedTuple):
@@ -39,12 +42,12 @@ class SizePlot:
         self.figure = plot = new_figure(name, x_axis_label=x_label, y_axis_label=y_label, y_range=Range1d())
         plot.xaxis.ticker, plot.xgrid.grid_line_color = whole_numbers(), None
         plot.yaxis.formatter = NumeralTickFormatter(format=pattern)
-        self.marks = empty_source(*Mark._fields, "colour", "series", name=f"{name} marks")
+        self.marks = empty_source(*Mark._fields, "colour", "series", "marker", name=f"{name} marks")
         self._lines = empty_source("xs", "ys", "colour")
         self._rings = empty_source("x", "y", "text", "align")
         plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2)
         plot.segment("x", "low", "x", "high", source=self.marks, color="colour", alpha=0.5)
-        self._dots = plot.scatter("x", "y", source=self.marks, color="colour", size=7, fill_alpha=0.8)
+        self._dots = plot.scatter("x", "y", source=self.marks, color="colour", marker="marker", size=7, fill_alpha=0.8)
         inked(plot.scatter("x", "y", source=self._rings, size=14, fill_color=None, line_width=1.5))
         inked(
             plot.text(
@@ -72,7 +75,14 @@ class SizePlot:
 
     def show(self, series: Sequence[Series]) -> None:
         series = [each._replace(marks=sorted(each.marks)) for each in series if each.marks]
-        set_rows(self.marks, [(*mark, each.colour, each.label) for each in series for mark in each.marks])
+        set_rows(
+            self.marks,
+            [
+                (*mark, each.colour, each.label, marker)
+                for each, marker in zip(series, cycle(_MARKERS))
+                for mark in each.marks
+            ],
+        )
         joined = [each for each in series if len({mark.x for mark in each.marks}) == len(each.marks)]
         set_rows(
             self._lines,

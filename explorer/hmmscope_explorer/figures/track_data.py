@@ -103,7 +103,10 @@ class TrackData:
             else self._band(", ".join(model.emissions.display().columns[:_MOST_FEATURES])[:18], 3.4)
         )
         named = [("true", tracks.truth), ("pinned", tracks.pinned)]
-        named += [(title, tracks.decodings[name].classes) for name, title in DECODER_NAMES.items()]
+        named += [
+            ("► " * (name == model.decoder) + title, tracks.decodings[name].classes)
+            for name, title in DECODER_NAMES.items()
+        ]
         self.strips = [(self._band(title, 0.9), classes) for title, classes in named if classes is not None]
         middle = len(tracks.sampled) // 2
         self.strips += [
@@ -195,7 +198,7 @@ class TrackData:
         if len(middles) == 1:  # A line needs two points.
             middles, heights = window.edges, [np.repeat(each, 2) for each in heights]
         xs, ys = [middles.astype(np.float32)] * len(heights), [each.astype(np.float32) for each in heights]
-        return {"xs": xs, "ys": ys, "colour": colours, "dash": dashes}
+        return {"xs": xs, "ys": ys, "colour": colours, "dash": dashes, "class": list(range(len(heights)))}
 
     def image(self, window: Window) -> dict[str, Any]:
         percent = np.rint(100 * window.means(self.tracks.state_posteriors).T).astype(np.uint8, order="C")

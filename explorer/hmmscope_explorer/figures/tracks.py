@@ -34,29 +34,18 @@ from hmmscope_explorer.figures.base import (
     on_top,
     set_rows,
 )
+from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
-_LEFT_BORDER = 122
+_LEFT_BORDER = 130
 _OPENING_LETTERS, _OPENING_VALUES = 64, 300
-_POSTERIOR_SHADES = [f"#3B82D6{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
+_POSTERIOR_SHADES = [f"{palette.POSTERIOR}{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
 
 _FIT_TEXT = """
 const widest = letters.data.text.reduce((most, text) => Math.max(most, text.length), 1)
 const size = Math.min(15, 1.3 * across / (widest > 1 ? 0.78 * widest : 1))
 quietly(letterRenderer, {visible: size >= 7.5})
 quietly(letterRenderer.glyph, {text_font_size: {value: `${size.toFixed(1)}px`}})
-const {left, right, top, bottom, class: label} = runs.data
-const marks = {x: [], y: [], text: [], ink: []}
-for (let at = 0; at < left.length; at++) {
-  const from = Math.max(left[at], plot.x_range.start), to = Math.min(right[at], plot.x_range.end)
-  const text = classes.data.label[label[at]] ?? ""
-  if ((to - from) * across < 8 * text.length + 1 || (bottom[at] - top[at]) * down < 12) continue
-  marks.x.push((from + to) / 2)
-  marks.y.push((top[at] + bottom[at]) / 2 + 0.05)
-  marks.text.push(text)
-  marks.ink.push(classes.data.ink[label[at]])
-}
-quietly(runLabels, {data: marks})
 """
 
 
@@ -70,13 +59,13 @@ class TrackView:
         self.data: TrackData | None = None
         self._window: Window | None = None
         self._numbers = empty_source("position", "number")
-        self._state_names, self._classes = empty_source("name", "top", "height"), empty_source("label", "ink")
+        self._state_names = empty_source("name", "top", "height")
         run_fields = ("left", "right", "top", "bottom", "colour", "class")
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
         self._columns = empty_source("left", "right", "top", "bottom", "reach", name="track columns")
         self._letters, self._lines = (
             empty_source("x", "text", name="track letters"),
-            empty_source("xs", "ys", "colour", "dash"),
+            empty_source("xs", "ys", "colour", "dash", "class"),
         )
         self._image = empty_source("image", "x", "y", "dw", "dh")
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
@@ -112,11 +101,10 @@ class TrackView:
             anchor="bottom_left",
         )
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
-        run_labels = empty_source("x", "y", "text", "ink")
-        text("x", "y", "text", source=run_labels, text_color="ink", text_font_size="12px")
         letters = inked(text("x", 0.5, "text", source=self._letters))
         plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width=2.2)
         plot.quad(source=self._columns, fill_color=palette.NEUTRAL, fill_alpha=0.6, line_color=None)
+        self._labels = ClassLabels(plot, self._runs, self._lines)
         inked(plot.scatter("x", "y", source=self._flags, marker="x", size=11, line_width=2))
         on_top(
             plot.hstrip(
@@ -146,12 +134,8 @@ class TrackView:
             _FIT_TEXT,
             letters=self._letters,
             letterRenderer=letters,
-            runs=self._runs,
-            runLabels=run_labels,
-            classes=self._classes,
         )
-        for source in (self._runs, self._letters):
-            source.js_on_change("data", fit)
+        self._letters.js_on_change("data", fit)
 
     def _draw_overview(self) -> Any:
         plot = new_figure(
@@ -221,13 +205,11 @@ class TrackView:
             ("confidence", "@confidence{0.000}"),
         ]
         set_rows(self._state_names, [(name, data.states.top, data.state_height) for name in model.states])
-        set_rows(
-            self._classes, list(zip(model.classes, map(palette.ink_on, palette.class_colours(model)), strict=True))
-        )
+        self._labels.show(model)
         borders = [y for band in (data.classes, data.confidence) if band for y in band[1:]]
         borders += [data.states.top, *(bottom for *_, bottom in data.state_blocks()[:14])]
         set_rows(self._guides, [(y, palette.NEUTRAL) for y in borders])
-        strip = next(band for band, _ in data.strips if band.title == "posterior")
+        strip = next(band for band, _ in data.strips if band.title.endswith("posterior"))
         set_rows(
             self._flags,
             [(at + 0.5, (strip.top + strip.bottom) / 2) for at in tracks.decodings["posterior"].forbidden[:2000]],

@@ -26,7 +26,6 @@ _MOST_ROWS = 40
 _MOST_WRITTEN_ROWS = 12
 _WRITTEN_COLUMNS, _PLAIN_COLUMNS = 8, 24
 _HALF_WIDTH = 0.36
-_SHADES = palette.SEQUENTIAL[:50]
 
 
 def columns_in_view(trellis: hs.Trellis) -> int:
@@ -61,9 +60,7 @@ class TrellisFigure:
         plot.grid.grid_line_color = None
         self._names, self._heads = NamedAxis(plot.yaxis[0]), empty_source("x", "y", "text")
         plot.xaxis.update(ticker=FixedTicker(ticks=[]), major_tick_line_color=None, axis_line_color=None)
-        self.cells = empty_source(
-            "x", "y", "height", "colour", "alpha", "text", "ink", "value", "state", name="trellis cells"
-        )
+        self.cells = empty_source("x", "y", "height", "alpha", "text", "value", "state", name="trellis cells")
         self._pointers, self._traceback = (
             empty_source("x0", "y0", "x1", "y1"),
             empty_source("x0", "y0", "x1", "y1", name="traceback"),
@@ -80,10 +77,10 @@ class TrellisFigure:
             2 * _HALF_WIDTH,
             "height",
             source=self.cells,
-            fill_color="colour",
+            fill_color=palette.POSTERIOR,
             fill_alpha="alpha",
             line_color=palette.NEUTRAL,
-            line_alpha=0.2,
+            line_alpha=0.35,
         )
         plot.segment(source=self._traceback, color=palette.ORANGE, line_width=5, line_cap="round")
         plot.segment(source=self._feeds, color=palette.HIGHLIGHT, line_width="width", line_cap="round")
@@ -102,7 +99,6 @@ class TrellisFigure:
             "y",
             "text",
             source=self.cells,
-            text_color="ink",
             text_font={"value": FONT},
             text_align="center",
             text_baseline="middle",
@@ -125,8 +121,11 @@ class TrellisFigure:
         )
         on_rescale(
             plot,
-            "quietly(text, {text_font_size: {value: `${Math.min(across / 7.2, 20).toFixed(1)}px`}})",
-            text=text.glyph,
+            """quietly(text, {text_font_size: {value: `${Math.min(across / 6.6, 24).toFixed(1)}px`}})
+            const names = `${Math.round(Math.max(Math.min(down / 3, view.bbox.height / 28), 12))}px`
+            if (axis.major_label_text_font_size != names) quietly(axis, {major_label_text_font_size: names})""",
+            text=inked(text).glyph,
+            axis=plot.yaxis[0],
         )
         self._rows: list[int] = []
         lighten(plot)
@@ -159,33 +158,10 @@ class TrellisFigure:
         height = 0.85 if not is_written else min(0.16 * (len(self._rows) + 0.5), 0.66)
 
         def box(at: int, node: int) -> tuple[Any, ...]:
-            if at not in progress.filled:
-                return (
-                    at + 1,
-                    row_of[node],
-                    height,
-                    palette.NEUTRAL,
-                    0.05,
-                    "",
-                    "black",
-                    "not yet worked out",
-                    trellis.nodes[node],
-                )
-            colour, value = (
-                _SHADES[int(shares[at - first, node] * (len(_SHADES) - 1))],
-                number(table[at, node], as_logs, 3),
-            )
-            return (
-                at + 1,
-                row_of[node],
-                height,
-                colour,
-                1.0,
-                value * is_written,
-                palette.ink_on(colour),
-                value,
-                trellis.nodes[node],
-            )
+            is_filled = at in progress.filled
+            value = number(table[at, node], as_logs, 3) if is_filled else "not yet worked out"
+            alpha = 0.08 + 0.62 * shares[at - first, node] if is_filled else 0.0
+            return at + 1, row_of[node], height, alpha, value * (is_written and is_filled), value, trellis.nodes[node]
 
         def link(at: int, before: int, node: int) -> tuple[float, ...]:
             return at + _HALF_WIDTH, row_of[before], at + 1 - _HALF_WIDTH, row_of[node]

@@ -106,7 +106,9 @@ def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.nd
         ],
     )
     names = [*events, "total"]
-    tables = (table(["", *states], ([name, *row] for name, row in zip(names, rows, strict=False))) for rows in cells)
+    tables = (
+        table(["from", *states], ([name, *row] for name, row in zip(names, rows, strict=False))) for rows in cells
+    )
     return html(
         '<div class="columns">{}</div>',
         joined(html("<div><h3>{}</h3>{}</div>", title, each) for title, each in zip(titles, tables, strict=True)),

@@ -5,46 +5,42 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.exercises import KINDS
+from hmmscope.api.exercises import KINDS, suits_exercises
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_line
 from hmmscope_explorer.learn.tool import Tool
+from hmmscope_explorer.model_text import describe_parameters
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, table
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined
 
 _TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), KINDS, strict=True))
 _METHODS = {
     "forward": "Fill the forward table from left to right. "
-    "For each cell, add up (previous cell × transition) over both states, then multiply by the emission. "
+    "For each cell, add up (previous cell × transition) over the states, then multiply by the emission. "
     "The answer is the sum of the last column.",
     "viterbi": "Fill the Viterbi table from left to right. "
-    "For each cell, keep the larger (previous cell × transition), note where it came from, "
+    "For each cell, keep the largest (previous cell × transition), note where it came from, "
     "and multiply by the emission. "
     "Then trace back from the best last cell.",
     "posterior": "Fill the forward table and the backward table. "
-    "Multiply the two cells for X at position 2, and divide by the probability of the whole sequence.",
+    "Multiply that state's two cells at position 2, and divide by the probability of the whole sequence.",
 }
 
 
 def describe_problem(problem: hs.Exercise) -> str:
-    model = problem.model
-    symbols, emissions, _ = model.emissions.display()
-    header = ["state", "start", *(f"to {name}" for name in model.states), *(f"emits {symbol}" for symbol in symbols)]
-    rows = (
-        [name, *(f"{value:g}" for value in (model.start[at], *model.transitions[at], *emissions[at]))]
-        for at, name in enumerate(model.states)
-    )
-    return html('<div class="large">{}<p><b>{}</b></p></div>', table(header, rows), problem.question)
+    return html('<div class="large">{}<p><b>{}</b></p></div>', describe_parameters(problem.model), problem.question)
 
 
 def describe_solution(problem: hs.Exercise) -> str:
     trellis, last = problem.trellis, len(problem.trellis) - 1
-    tables = {"posterior": {"forward": range(3), "backward": (2, 1)}}.get(problem.kind, {problem.kind: range(3)})
+    tables = {problem.kind: range(last + 1)}
+    if problem.kind == "posterior":
+        tables = {"forward": range(last + 1), "backward": range(last, 0, -1)}
     parts = []
     for algorithm, positions in tables.items():
-        lines = (one_line(trellis, algorithm, at, node) for at in positions for node in (0, 1))
+        lines = (one_line(trellis, algorithm, at, node) for at in positions for node in range(len(trellis.nodes)))
         parts.append(
             html(
                 "<h3>{}</h3><p>Each cell is {}.</p><p>{}</p>",
@@ -53,10 +49,11 @@ def describe_solution(problem: hs.Exercise) -> str:
                 joined(lines, "<br>"),
             )
         )
-    total = f"{' + '.join(map(number, trellis.tables['forward'][last]))} = {number(trellis.log_likelihood)}"
+    ending_cells = trellis.tables["forward"][last][trellis.ends == 0]
+    total = f"{' + '.join(map(number, ending_cells))} = {number(trellis.log_likelihood)}"
     if problem.kind == "viterbi":
         ending = html(
-            "{} is the larger last cell. Following the pointers back gives <b>{}</b>.",
+            "{} is the best last cell. Following the pointers back gives <b>{}</b>.",
             cell_name(trellis, "viterbi", last, trellis.path[-1]),
             problem.answer,
         )
@@ -78,9 +75,11 @@ def describe_solution(problem: hs.Exercise) -> str:
 
 class ExerciseTool(Tool):
     title = "Exercises"
-    linked = ("kind",)
+    linked = ("kind", "on", "solution")
 
     kind = param.Selector(objects=list(KINDS))
+    on = param.Selector(objects=["random", "current"], doc="The model that the question is about.")
+    solution = param.Boolean(True, doc="Whether the page offers one. A lecturer may hand out the link without.")
     reply = param.String("")
     is_solved = param.Boolean(
         False, doc="Whether the solution is on show. It is kept out of links, which are handed out."
@@ -88,10 +87,12 @@ class ExerciseTool(Tool):
 
     def build(self) -> Any:
         store = self.store
-        self.question, self.verdict, self.solution = Prose(), Prose(), Prose(on_action=self._act, scrolls=True)
+        self.question, self.verdict, self.working = Prose(), Prose(), Prose(on_action=self._act, scrolls=True)
+        self._models = controls.select("About", self.param.on, width=190)
         bar = toolbar(
             controls.select("Question", self.param.kind, _TITLES, width=140),
-            controls.number("Seed", store.param.seed),
+            self._models,
+            controls.number("Seed", store.param.seed, width=80),
             controls.button(store, "Another one", lambda: store.param.update(seed=(store.seed + 1) % 10**9)),
         )
         self.graph = StateGraph(is_annotated=False)
@@ -106,18 +107,23 @@ class ExerciseTool(Tool):
             self.verdict,
             self.graph.figure,
         )
-        self.follow(self._set, "kind", "seed")
+        self.problem = hs.exercise()
+        self.follow(self._set, "kind", "seed", "on", "model")
         self.follow(self._check, "reply")
-        self.follow(self._show_solution, "kind", "seed", "is_solved")
+        self.follow(self._show_solution, "kind", "seed", "on", "model", "is_solved", "solution")
         self.follow_theme(self.graph.figure)
-        return beside(self._card, Card("Working", "", self.solution), height=screen_height(52, least=470))
+        return beside(self._card, Card("Working", "", self.working), height=screen_height(52, least=470))
 
     def _set(self) -> None:
-        self.problem = hs.exercise(self.store.seed, self.kind)
+        model = self.store.model
+        options = {"a random model": "random"} | ({model.name[:30]: "current"} if suits_exercises(model) else {})
+        self.on = self.on if self.on in options.values() else "random"
+        controls.set_options(self._models, options, self.on)
+        self.problem = hs.exercise(self.store.seed, self.kind, model if self.on == "current" else None)
         self.param.update(reply="", is_solved=False)
-        self._reply.placeholder = "XYX" if self.kind == "viterbi" else "0.123"
+        self._reply.placeholder = " ".join(self.problem.model.states[:2]) + " …" if self.kind == "viterbi" else "0.123"
         self.graph.show(self.problem.model)
-        self.graph.threshold.value = self.graph.threshold.start
+        self.graph.shown.start = 0
         self.question.content = describe_problem(self.problem)
 
     def _check(self) -> None:
@@ -133,20 +139,23 @@ class ExerciseTool(Tool):
 
     def _act(self, name: str) -> None:
         if name == "solve":
-            self.is_solved = not self.is_solved
+            self.is_solved = self.solution and not self.is_solved
+        elif name == "hand out":
+            self.param.update(solution=False, is_solved=False)
         else:
-            self.store.use_model(self.problem.model)
+            if self.problem.model is not self.store.model:
+                self.store.use_model(self.problem.model)
             self.store.follow({"page": "learn", "sequence": self.problem.sequence, "algorithm": self.kind})
 
     def _show_solution(self) -> None:
         problem = self.problem
         buttons = [
             action("solve", "Hide the solution" if self.is_solved else "Show the worked solution", "button"),
-            action("print", "Print", "button"),
-        ]
+            action("hand out", "Take it out of this link", "button"),
+        ] * self.solution + [action("print", "Print", "button")]
         buttons += [action("trellis", "Open in the trellis", "button")] * self.is_solved
         body = describe_solution(problem) if self.is_solved else html("<h3>Method</h3><p>{}</p>", _METHODS[self.kind])
-        self.solution.content = html(
+        self.working.content = html(
             '<div class="buttons left">{}</div><div class="printable large">'
             '<div class="on-paper"><h2>Exercise {}</h2>{}</div>{}</div>',
             joined(buttons),

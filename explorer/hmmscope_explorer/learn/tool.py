@@ -1,5 +1,6 @@
 """What the Learn page's tools share."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import panel_material_ui as mui
@@ -8,11 +9,11 @@ import hmmscope as hs
 from hmmscope.api.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope.api.encoding import encode
 from hmmscope.numeric import spelt
-from hmmscope_explorer.store import TYPED, Store
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.store_links import LONGEST_TYPED, TYPED
 from hmmscope_explorer.views import View
 
 STAND_IN = "casino"
-LONGEST_TYPED = 1_000
 
 
 class Tool(View):
@@ -37,8 +38,8 @@ class Tool(View):
 class TypedSequence:
     """A field that shows the sequence in hand, and takes the visitor's own in its place."""
 
-    def __init__(self, store: Store, **options: Any) -> None:
-        self._store, self._shown = store, ""
+    def __init__(self, store: Store, model: Callable[[], hs.HMM], **options: Any) -> None:
+        self._store, self._model, self._shown = store, model, ""
         self.widget = mui.TextInput(
             label="Sequence", size="small", max_length=LONGEST_TYPED, margin=(6, 0, 0, 0), **options
         )
@@ -53,6 +54,8 @@ class TypedSequence:
                 self.take(event.new)
 
     def take(self, text: str) -> None:
-        batch = encode(self._store.model, [hs.Record("Your sequence", text)])
+        batch = encode(model := self._model(), [hs.Record("Your sequence", text)])
         clean = batch.texts[0] if batch.texts else " ".join(spelt(batch.values))
+        if model is not self._store.model:
+            self._store.choose_model(STAND_IN)
         self._store.use_records([hs.Record("sequence", clean)], TYPED)

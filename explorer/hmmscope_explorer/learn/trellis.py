@@ -1,22 +1,41 @@
 """The trellis, cell by cell."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.errors import InputError
+from hmmscope.api.editing import is_editable
+from hmmscope.errors import InputError, listing
 from hmmscope_explorer.figures.trellis import Progress, TrellisFigure, columns_in_view
 from hmmscope_explorer.learn import arithmetic
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
+from hmmscope_explorer.model_text import describe_parameters
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose, html, joined
 from hmmscope_explorer.widgets.stepper import Stepper
 
 _NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}
-_HINT = "Darker is nearer the best cell of its column. Click a cell."
+_MOST_SPELT = 12
+_HINT = "Bluer is nearer the best of its column. Click a cell, or step with the arrow keys or a clicker."
+
+
+def _path_in_words(names: list[str], skipped: int) -> str:
+    """A short path state by state, and a longer one as runs with their positions."""
+    if len(names) <= _MOST_SPELT:
+        return " ".join(names)
+    runs = [list(run) for _, run in groupby(enumerate(names, skipped + 1), lambda pair: pair[1])]
+    words = [f"{run[0][1]} at {run[0][0]}" + (f"–{run[-1][0]}" if len(run) > 1 else "") for run in runs]
+    return listing(words, 2 * _MOST_SPELT)
+
+
+def _parameters(model: hs.HMM) -> str:
+    """The numbers that the arithmetic draws on, where they fit beside it."""
+    fits = is_editable(model) and len(model.states) <= 4 and len(model.alphabet or ()) <= 6
+    return html('<h3>The model</h3><div class="small">{}</div>', describe_parameters(model)) if fits else ""
 
 
 class TrellisTool(Tool):
@@ -34,7 +53,10 @@ class TrellisTool(Tool):
         self.figure.on_pick(self.pick)
         self.stepper = Stepper(self.store, self.go, 0.9)
         self.sequence = TypedSequence(
-            self.store, sizing_mode="stretch_width", styles={"flex": "1 1 200px", "width": "0"}
+            self.store,
+            lambda: self.store.model,
+            sizing_mode="stretch_width",
+            styles={"flex": "1 1 200px", "width": "0"},
         )
         algorithms = controls.select("Algorithm", self.param.algorithm, _NAMES, width=140)
         bar = toolbar(algorithms, controls.checkbox("Show logs", self.param.logs), self.sequence.widget)
@@ -108,12 +130,13 @@ class TrellisTool(Tool):
         cell = self._cell(progress)
         self.stepper.show(step, last)
         self.figure.show(self.trellis, self.algorithm, progress, cell, self.logs)
-        extra = " Grey lines point back; orange is the traceback." if self.algorithm == "viterbi" else ""
+        extra = " Thin lines point back." if self.algorithm == "viterbi" else ""
         self._card.describe(hint=_HINT + extra)
         self.working.content = joined(
             [
                 arithmetic.describe_cell(self.trellis, self.algorithm, *cell, self.logs),
                 self._conclusion(progress, step == last),
+                _parameters(self.store.model),
             ]
         )
 
@@ -123,7 +146,7 @@ class TrellisTool(Tool):
             return html("<h3>Impossible</h3><p>{}</p>", trellis.problem)
         if progress.traced_from < len(trellis):
             nodes = trellis.path[progress.traced_from :]
-            names = " ".join(trellis.nodes[node] for node in nodes[:16]) + " …" * (len(nodes) > 16)
+            names = _path_in_words([trellis.nodes[node] for node in nodes], progress.traced_from)
             best = arithmetic.number(trellis.tables["viterbi"][-1, trellis.path[-1]], self.logs)
             return html(
                 "<h3>Traceback</h3><p>From the best last cell, {}, follow the pointers: {}<b>{}</b></p>",

@@ -9,6 +9,7 @@ from hmmscope.analysis import folding
 from hmmscope.api.tracks import up_to_failure
 from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
+from hmmscope.protein.topology import Topology, is_topology_model
 from hmmscope_explorer import limits, sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import MOST_NODES
@@ -22,7 +23,7 @@ from hmmscope_explorer.widgets.sequences import SequencePicker
 
 _SAMPLED_PATHS = 7
 _LIKELIEST = 14  # States of a large model that are drawn: those that matter here and at the next position.
-_TRACK_HINT = "Strips are the decoders' answers; below them is how sure the model is. Click a position."
+_TRACK_HINT = "The strip marked ► is the answer; below is how sure the model is. Click a position."
 _GRAPH_HINT = "A halo's area is the probability of that state here."
 _BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
 
@@ -55,9 +56,14 @@ class DecodePage(Page):
         )
         self._zoom, self._steps = Prose(_buttons("in", "out", "all"), self._act), Prose(on_action=self._act)
         self._pin_labels = controls.select("Drag to", self.param.pin_label, {"move the view": ""}, width=160)
-        self._pins = controls.text("Pins", self.param.pins, width=170)
+        self._pins = controls.text("Pins", self.param.pins, width=120)
+        self._jumps = Prose(styles={"flex": "1 1 280px", "width": "auto", "padding-top": "6px"}, align="center")
         bar = toolbar(
-            *self.picker.controls, self._pin_labels, self._pins, controls.checkbox("Sampled paths", self.param.paths)
+            *self.picker.controls,
+            self._pin_labels,
+            self._pins,
+            controls.checkbox("Sampled paths", self.param.paths),
+            self._jumps,
         )
         self._track_card = Card(
             "Tracks", _TRACK_HINT, self.summary, self.view.figure, self.view.overview, self._zoom, table=self._table
@@ -94,7 +100,13 @@ class DecodePage(Page):
         )
         self.summary.content = text
         self.view.figure.visible = self.view.overview.visible = tracks is not None
-        self._track_card.describe(f"{record.id[:40]}" if record else "Tracks")
+        self._track_card.describe(_title(record, tracks))
+        count = len(store.records)
+        self._jumps.content = html(
+            '<div class="buttons right">{}{}</div>',
+            action("#answer", "Segments ↓", "button"),
+            action("#all", f"Save, or list all {count:,} ↓" if count > 1 else "Save ↓", "button"),
+        )
         if tracks is not None:
             self.view.show(tracks, keep_view=is_same and len(tracks.path) == len(self.tracks.path))
         self.tracks = tracks
@@ -199,6 +211,13 @@ class DecodePage(Page):
         super().hide()
         self.playing = False
         self._playback.stop()
+
+
+def _title(record: hs.Record | None, tracks: hs.Tracks | None) -> str:
+    if record is None or tracks is None:
+        return record.id[:40] if record else "Tracks"
+    found = f": {Topology.of(tracks.main.labels).in_words}" if is_topology_model(tracks.model) else ""
+    return f"{record.id[:40]}, {len(tracks.path):,} {tracks.model.unit}s{found}"
 
 
 def _buttons(*names: str, **renamed: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import param
 
 import hmmscope as hs
+from hmmscope.api.encoding import is_usable
 from hmmscope.api.examples import needs_structure
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
@@ -12,14 +13,13 @@ from hmmscope.protein.labels import MAPPINGS, is_structure_model
 from hmmscope_explorer import evaluation_report, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter
-from hmmscope_explorer.store import EXAMPLES, is_usable
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose, html, progress
 
-_OWN = "(your own)"
 _QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
 
 
@@ -82,10 +82,10 @@ class EvaluatePage(Page):
         self._scatter_card = Card("Record by record", "", self.scatter.figure, table=self._record_table)
         honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
         confidence = Card("Confidence", honesty, self.confidence.figure, table=lambda: self._first.calibration())
-        by_class = Card(
+        self._class_card = by_class = Card(
             "By class", "Point at a heading for its meaning.", self.classes, table=lambda: self._first.class_table()
         )
-        confusion = Card(
+        self._confusion_card = confusion = Card(
             "Confusion",
             "What each true class was taken for.",
             self.confusion,
@@ -98,7 +98,7 @@ class EvaluatePage(Page):
         self._list = Card(
             "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=self._record_table
         )
-        self.follow(self._show_controls, "model", "source", "own_model", "against")
+        self.follow(self._show_controls, "model", "source", "own_models", "against")
         self.follow(self._start, "model", "records", "seed", *self.linked)
         self.follow(self._show, "report")
         return stack(bar, self.status, self._body)
@@ -119,19 +119,16 @@ class EvaluatePage(Page):
     def _first(self) -> hs.Evaluation:
         return self.report.results[0]
 
-    def _rival(self, name: str) -> hs.HMM:
-        return self.store.own_model if name == _OWN else self.store.catalog.model(name)
-
     def _show_controls(self) -> None:
         store, model = self.store, self.store.model
-        names = [*store.catalog.model_names, *[_OWN] * (store.own_model is not None)]
         alike = [
             name
-            for name in names
-            if self._rival(name) is not model and set(self._rival(name).classes) == set(model.classes)
+            for name in store.model_names
+            if store.model_called(name) is not model and set(store.model_called(name).classes) == set(model.classes)
         ]
         if self.against not in alike:
             self.against = ""
+        store.against = self.against
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
         is_structure = set("HEC") <= set(model.classes) and is_structure_model(model)
@@ -144,7 +141,7 @@ class EvaluatePage(Page):
     def _start(self) -> None:
         store = self.store
         self.cancel_job()
-        models = [store.model, *([self._rival(self.against)] if self.against else [])]
+        models = [store.model, *([store.model_called(self.against)] if self.against else [])]
         options = {
             "decoder": None if self.decoder == "own" else self.decoder,
             "mapping": self.mapping,
@@ -192,6 +189,8 @@ class EvaluatePage(Page):
         self.classes.content = evaluation_report.describe_classes(first)
         self.confusion.content = evaluation_report.describe_confusion(first)
         self._score_card.describe(f"Scores on {self.store.source[:40]}", score_text.heading(first))
+        for card, title in ((self._class_card, "By class"), (self._confusion_card, "Confusion")):
+            card.describe(f"{title}: {first.model.name[:24]}" if comparison else title)
         better = f"{first.model.name[:24]} does better" if comparison else "the model does better than it expects"
         guide = f"Above the dashed line, {better}."
         self._scatter_card.describe(hint=f"{guide} Click a point to decode it.")
@@ -200,11 +199,11 @@ class EvaluatePage(Page):
         columns = {"id": [each.id for each in first.records], "positions": first.scored}
         columns |= {name: ["right" if each else "wrong" for each in passed] for name, passed in first.verdicts.items()}
         numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
-            {"the other's Q3": results[1].protein_q3} if comparison else {}
+            {f"Q3 of {results[1].model.name[:24]}": results[1].protein_q3} if comparison else {}
         )
         numbers = {score_text.worded(title, first.model): values for title, values in numbers.items()}
         self.records.show(
-            columns | numbers, dict.fromkeys(numbers, "0.0") | {"positions": "0,0"}, evaluation_report.MEANINGS
+            columns | numbers, dict.fromkeys(numbers, ".1f") | {"positions": ","}, evaluation_report.MEANINGS
         )
 
     def _score_table(self) -> Any:

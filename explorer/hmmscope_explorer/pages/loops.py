@@ -12,7 +12,7 @@ from hmmscope.errors import InputError
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
 from hmmscope_explorer.model_text import chips
-from hmmscope_explorer.store import EXAMPLES
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar

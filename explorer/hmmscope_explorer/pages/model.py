@@ -16,6 +16,7 @@ from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose
+from hmmscope_explorer.widgets.slider import Slider
 
 _HOW_TO_READ = "Thicker arrows are likelier. Blue is Neq, the effective number of next states."
 _MATRIX_HINT = "The chance of stepping from a row's state to a column's."
@@ -38,7 +39,7 @@ class ModelPage(Page):
             "State graph", _HOW_TO_READ, self.graph.figure, self._bar, table=lambda: hs.state_table(store.model)
         )
         self.follow(self._show_graph, "model", "state", "colour", "view")
-        self.follow(lambda: self.graph.threshold.update(value=self.threshold), "threshold")
+        self.follow(lambda: self.graph.shown.update(start=self.threshold), "threshold")
         self.follow_theme(self.graph.figure)
         return beside(self._graph_card, self._side, shares=(1.25, 1), height=screen_height(0, least=500))
 
@@ -47,8 +48,9 @@ class ModelPage(Page):
         self.emissions, self.transitions = EmissionHeatmap(), TransitionHeatmap()
         for figure in (self.emissions, self.transitions):
             figure.on_pick(store.select_state)
-        self.graph.threshold.on_change(
-            "value_throttled", lambda attr, old, new: self.param.update(threshold=round(new, 2))
+        low, high = self.param.threshold.bounds
+        slider = Slider(
+            label="Hide arrows up to", start=low, end=high, step=0.01, range_id=self.graph.shown.id, width=170, margin=0
         )
         self._colours = controls.select("Colour by", self.param.colour, width=140)
         self._states = controls.select("State", store.param.state, {"(none)": store.state}, width=110)
@@ -65,7 +67,7 @@ class ModelPage(Page):
         self.follow(self._show_state, "model", "state")
         self.refresh()
         self._bar.objects = [
-            self.graph.threshold,
+            controls.tied(slider, self.param.threshold),
             self._colours,
             controls.select("Show", self.param.view, width=140),
             self._states,

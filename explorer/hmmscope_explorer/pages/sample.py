@@ -8,6 +8,7 @@ import param
 import hmmscope as hs
 from hmmscope.analysis.segments import LONGEST_COUNTED
 from hmmscope.api.cards import Composition
+from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
 from hmmscope.numeric import spelt
 from hmmscope_explorer import limits
@@ -15,7 +16,6 @@ from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
 from hmmscope_explorer.sequence_text import coloured
-from hmmscope_explorer.store import is_usable
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
@@ -53,7 +53,7 @@ class SamplePage(Page):
         self.shares, self.listing = Prose(), Prose(on_action=self.send_to_decode, scrolls=True)
         listing = Card(
             "Samples",
-            "The model walks from state to state and emits as it goes. Colour shows the hidden class.",
+            "The model walks from state to state and emits as it goes. Under each run is its hidden class.",
             self.shares,
             self.listing,
         )

@@ -20,14 +20,14 @@ from hmmscope_explorer.figures.chain_tracks import (
     file_strip,
 )
 from hmmscope_explorer.figures.letter_shapes import Cloud, Gallery
-from hmmscope_explorer.store import EXAMPLES
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose, html, legend, swatch, term
 from hmmscope_explorer.widgets.scene import Scene
 
-_LETTERS, _FILE, _ERROR, _OWN = "letters", "labels", "error", "yours"
+_LETTERS, _FILE, _ERROR = "letters", "labels", "error"
 _LARGE_ERROR = 2.0  # Angstrom: the end of the colour scale.
 _MOST_SWATCHES = 8  # With more colours than this, the legend is a scale with its two ends named.
 _RMSD = "Root-mean-square distance between the rebuilt and the true C-alpha atoms, after superposition."
@@ -109,7 +109,7 @@ class StructurePage(Page):
         ]
         self.follow(self._show_alphabet, "model", "records")
         self.follow(self._show_chain, "model", "records", "index", "chain", "prototypes")
-        self.follow(self._show_colours, "shown", "colour", "own_model")
+        self.follow(self._show_colours, "shown", "colour", "own_models")
         self.follow(self._show_selection, "strip", "overlay", "position", "residue", "state", "letter", "dark")
         self.follow_theme(self.tracks.figure, self.gallery.figure)
         height = "max(340px, calc(100vh - 138px - max(176px, 21vh)))"
@@ -184,8 +184,7 @@ class StructurePage(Page):
 
     def _predictors(self) -> dict[str, hs.HMM]:
         store = self.store
-        models = {name: store.catalog.model(name) for name in store.catalog.model_names}
-        models |= {} if store.own_model is None else {_OWN: store.own_model}
+        models = {name: store.model_called(name) for name in store.model_names}
         return {
             name: model for name, model in models.items() if data.reads_proteins(model) and model is not self._alphabet
         }
@@ -195,14 +194,14 @@ class StructurePage(Page):
             return
         (rebuilt, letters), predictors = self.shown, self._predictors()
         chain, errors = rebuilt.record, rebuilt.deviations
-        usual = _LETTERS if self._alphabet is self.store.model else self.store.model_name or _OWN
+        usual = _LETTERS if self._alphabet is self.store.model else self.store.model_title
         shades = [NO_LABEL if np.isnan(each) else palette.on_scale(each / _LARGE_ERROR) for each in errors]
         scale = {
             f"{share * _LARGE_ERROR:g} Å": palette.on_scale(share) for share in np.linspace(0, 1, _MOST_SWATCHES + 1)
         }
         strips = {_LETTERS: decoded_strip("letter", letters)} | ({_FILE: own} if (own := file_strip(chain)) else {})
         names = {key: strip.title for key, strip in strips.items()} | {_ERROR: "rebuilding error"}
-        names |= {name: f"prediction of {'your model' if name == _OWN else name}" for name in predictors}
+        names |= {name: f"prediction of {name}" for name in predictors}
         self.colour = self.colour if self.colour in names and self.colour != usual else ""
         controls.set_options(
             self._colours, {title: "" if key == usual else key for key, title in names.items()}, self.colour

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import panel as pn
@@ -63,7 +64,7 @@ class TrainPage(Page):
         self._loaded = self._choice()
         self.form, self.curves = TrainingForm(self, store), LearningCurves()
         self.graph, self.emissions = StateGraph(aspect=1.0), EmissionHeatmap()
-        self._picked = ""
+        self._picked = self._name = self._recipe = ""
         for figure in (self.graph, self.emissions):
             figure.on_pick(self._pick)
         self.status = Prose(styles={"flex": "1 1 300px", "align-self": "center", "padding-top": "6px"})
@@ -132,7 +133,12 @@ class TrainPage(Page):
                 self._begin(paused=False)
 
     def _begin(self, paused: bool) -> None:
-        frames = _frames(hs.watch_training(**self.form.request(), most_cycles=_MOST_CYCLES))
+        request = self.form.request()
+        frames = _frames(hs.watch_training(**request, most_cycles=_MOST_CYCLES))
+        names = (f"trained-{number}" for number in count(1))
+        self._name = next(name for name in names if all(own.name != name for own in self.store.own_models.values()))
+        settings = (f"{key}={value}" for key, value in request.items() if key != "records" and value is not None)
+        self._recipe = f"The Train page, on {self.form.source}: {', '.join(settings)}. One fold was held out."
         job = self.start_job(frames, self._show_frame, paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS)
         job.param.watch(self._status_changed, "status")
         self._laid_out_at = -1
@@ -160,13 +166,14 @@ class TrainPage(Page):
     def result(self) -> hs.HMM:
         if self.snapshot is None:
             raise hs.InputError("Train a model first.")
-        return self.snapshot.finished()
+        model = self.snapshot.finished()
+        return model.with_(name=self._name, card=model.card.updated(recipe=self._recipe))
 
     def keep(self) -> None:
         self._has_own_run, self._kept = True, self.result()
         self.store.use_model(self._kept)
         self.store.tell(
-            "The trained model is now the current one, on every page. Download it to keep it after you leave."
+            f"{self._name} is now the current model, on every page. Download it to keep it after you leave."
         )
 
     def _scores(self) -> Any:
@@ -217,7 +224,7 @@ class TrainPage(Page):
         if job is None or snapshot is None or (is_going and self._laid_out_at < 0):
             self.status.content = "Starting…" if is_going else "Choose the data and the states, then press Train."
             return
-        endings = {"converged": "Converged", "step limit": "Stopped at the limit"}
+        endings = {"converged": "Converged", "step limit": "Stopped at the limit of passes"}
         state = endings.get(snapshot.ending) or {"running": snapshot.stage, "failed": "Stopped"}.get(
             job.status, job.status.capitalize()
         )

@@ -157,6 +157,7 @@ class FamilySection(Section):
         own = {self._own.query.id[:24] + " (yours)": _OWN} if self._own else {}
         controls.set_options(self._choice, _EXAMPLES | own, self.family)
         self.plot.figure.visible = result is not None
+        self._card.describe("With homologs" + ": an example family" * (self.family != _OWN))
         if result is None:
             if not self.is_busy:
                 self.summary.content = "Choose or upload a family."

@@ -17,12 +17,12 @@ _BIC = "Bayesian information criterion: log L - k/2 log N, for k free parameters
 _PUBLISHED = "Martin, Gibrat and Rodolphe (2006) chose H=15,E=9,C=12 on another set of about as many chains."
 _COLUMNS = {
     "size": ("Size", "", "States for each class"),
-    "states": ("States", "0", "States in all"),
-    "bic": ("BIC", "0,0", _BIC),
-    "log_likelihood": ("log L", "0,0", "Log-likelihood of all the data under the best restart, in nats"),
-    "parameters": ("k", "0,0", "Free parameters, leaving out transitions that the data does not use"),
-    "q3": ("Held-out Q3", "0.00", "Percent of labels predicted right in cross-validation"),
-    "distance_to_best": ("Distance to best", "0.0000", "Rabiner's symmetric distance, in nats a symbol"),
+    "states": ("States", ",", "States in all"),
+    "bic": ("BIC", ",.0f", _BIC),
+    "log_likelihood": ("log L", ",.0f", "Log-likelihood of all the data under the best restart, in nats"),
+    "parameters": ("k", ",.0f", "Free parameters, leaving out transitions that the data does not use"),
+    "q3": ("Held-out Q3", ".2f", "Percent of labels predicted right in cross-validation"),
+    "distance_to_best": ("Distance to best", ".4f", "Rabiner's symmetric distance, in nats a symbol"),
 }
 
 

@@ -11,7 +11,7 @@ from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
 from hmmscope_explorer.figures.heatmap import Heatmap
-from hmmscope_explorer.store import EXAMPLES
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
@@ -24,11 +24,11 @@ _MOST_RESIDUES = 40_000  # Searched at a click.
 _BLOCK = 10  # Columns of the alignment that wrap together.
 _COLUMNS = {
     "target": ("chain", "", "Click a row to superpose that chain."),
-    "score": ("score", "0", "Of the best local alignment of the two strings of letters, in bits."),
-    "pairs": ("pairs", "0", "Aligned residues."),
-    "rmsd": ("RMSD (Å)", "0.0", "Over the aligned C-alpha atoms, after superposition."),
-    "tm_score": ("TM-score", "0.00", "From 0 to 1. Above about 0.5, two chains share a fold."),
-    "identity": ("identity", "0%", "Pairs with the same amino acid. The alignment never looks at these."),
+    "score": ("score", ".0f", "Of the best local alignment of the two strings of letters, in bits."),
+    "pairs": ("pairs", ",", "Aligned residues."),
+    "rmsd": ("RMSD (Å)", ".1f", "Over the aligned C-alpha atoms, after superposition."),
+    "tm_score": ("TM-score", ".2f", "From 0 to 1. Above about 0.5, two chains share a fold."),
+    "identity": ("identity", ".0%", "Pairs with the same amino acid. The alignment never looks at these."),
 }
 
 
@@ -44,7 +44,7 @@ class StructureMatches(Section):
     def build(self) -> Any:
         store = self.store
         self.table, self.scene, self.alignment, self.legend = (
-            SortableTable(self._pick, most_rows=7),
+            SortableTable(self._pick, most_rows=8),
             Scene(),
             Prose(scrolls=True),
             Prose(),
@@ -117,10 +117,10 @@ class StructureMatches(Section):
         wanted = self.match or (_WORKED_EXAMPLE[1] if self.matches[0].query.id == _WORKED_EXAMPLE[0] else "")
         best = self._best = next((each for each in self.matches if each.target.id == wanted), self.matches[0])
         scene = BackboneScene(best.query)
-        scene.line(best.query, trace_of(best.query), palette.BLUE, 7)
-        scene.line(best.target, best.trace, palette.ORANGE, 7)
+        scene.line(best.query, trace_of(best.query), palette.BLUE, 9)
+        scene.line(best.target, best.trace, palette.ORANGE, 4)
         self.scene.show(scene.figure(aspect=0.66))
-        names = (swatch(palette.BLUE, best.query.id), swatch(palette.ORANGE, best.target.id))
+        names = (swatch(palette.BLUE, f"{best.query.id}, thick"), swatch(palette.ORANGE, f"{best.target.id}, thin"))
         self.legend.content = legend(names)
         self._scene_card.describe(hint=f"RMSD {best.rmsd:.2f} Å over {len(best.pairs)} aligned pairs.")
         blocks = (

@@ -1,7 +1,5 @@
-function save(blob, title, suffix) {
-  const link = document.createElement("a")
-  link.href = URL.createObjectURL(blob)
-  link.download = title.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "") + suffix
+function save(content, name) {
+  const link = Object.assign(document.createElement("a"), {href: URL.createObjectURL(new Blob([content])), download: name})
   link.click()
   setTimeout(() => URL.revokeObjectURL(link.href), 10000)
 }
@@ -13,22 +11,31 @@ function element(tag, parent, properties = {}) {
 export function render({model}) {
   const box = Object.assign(document.createElement("div"), {className: "prose head"})
   const text = element("div", box)
-  const title = element("h2", text)
+  const title = element("h2", text, {tabIndex: -1})
   const hint = element("span", text, {className: "muted"})
   const draw = () => {
     title.textContent = model.title
     hint.textContent = model.hint
   }
-  const button = (label, tip, onclick) => element("button", box, {className: "chip", textContent: label, title: tip, onclick})
-  if (model.figure_id) {
-    button("SVG", "Save this figure as SVG", async () => {
-      save(await Bokeh.index.find_one_by_id(model.figure_id).export("svg").to_blob(), model.title, ".svg")
+  const named = (suffix) => `${model.title.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "")}.${suffix}`
+  const button = (kind, tip, onclick) => element("button", box, {className: "chip", textContent: kind.toUpperCase(), title: tip, onclick})
+  if (model.has_print) {
+    for (const kind of ["svg", "pdf"]) button(kind, "Save this figure for print: on white, 170 mm wide, with its key", () => model.send_msg(kind))
+  } else if (model.figure_id) {
+    button("svg", "Save this figure as it is on screen", async () => {
+      save(await Bokeh.index.find_one_by_id(model.figure_id).export("svg").to_blob(), named("svg"))
     })
   }
-  if (model.has_table) {
-    button("CSV", "Save these numbers as CSV", () => model.send_msg("table"))
-    model.on("msg:custom", (csv) => save(new Blob([csv], {type: "text/csv"}), model.title, ".csv"))
+  if (model.has_table) button("csv", "Save these numbers as CSV", () => model.send_msg("csv"))
+  model.on("msg:custom", ([name, content]) => save(content, name.includes(".") ? name : named(name)))
+
+  const jump = ({detail}) => {
+    if (detail != model.anchor) return
+    box.scrollIntoView({block: "start"})
+    title.focus({preventScroll: true})
   }
+  addEventListener("hmmscope-jump", jump)
+  model.on("remove", () => removeEventListener("hmmscope-jump", jump))
   model.on(["title", "hint"], draw)
   draw()
   return box

@@ -10,29 +10,31 @@ from panel.custom import JSComponent
 from hmmscope.io.spreadsheet import to_csv
 from hmmscope_explorer.widgets.prose import STYLE
 
+Printer = Callable[[str], tuple[str, bytes] | None]  # From "svg" or "pdf" to a file's name and contents.
+
 
 class CardHead(JSComponent):
     title = param.String("")
     hint = param.String("")
+    anchor = param.String("")
     figure_id = param.String("")
     has_table = param.Boolean(False)
+    has_print = param.Boolean(False)
 
     _stylesheets: ClassVar[list[str]] = [STYLE]
     _esm = (Path(__file__).parent / "card_head.js").read_text(encoding="utf-8")
 
-    def __init__(self, title: str, hint: str, figure: Any, table: Callable[[], Any] | None) -> None:
-        super().__init__(
-            title=title,
-            hint=hint,
-            figure_id=figure.id if figure else "",
-            has_table=table is not None,
-            sizing_mode="stretch_width",
-            margin=0,
-            styles={"flex": "none"},
-        )
-        self._table = table
+    def __init__(self, table: Callable[[], Any] | None, printed: Printer | None, **values: str) -> None:
+        layout = {"sizing_mode": "stretch_width", "margin": 0, "styles": {"flex": "none"}}
+        super().__init__(has_table=table is not None, has_print=printed is not None, **values, **layout)
+        self._table, self._printed = table, printed
 
-    def _handle_msg(self, _: Any) -> None:
-        if self._table is not None and (table := self._table()) is not None:
-            # The mark tells Excel that the file is UTF-8.
-            self._send_msg("\ufeff" + to_csv(table))
+    def save(self, name: str, content: str | bytes) -> None:
+        """Have the browser save a file. A bare suffix is named after the title."""
+        self._send_msg([name, content])
+
+    def _handle_msg(self, kind: Any) -> None:
+        if kind == "csv" and self._table is not None and (table := self._table()) is not None:
+            self.save("csv", "\ufeff" + to_csv(table))  # The mark tells Excel that the file is UTF-8.
+        elif kind in ("svg", "pdf") and self._printed is not None and (file := self._printed(kind)):
+            self.save(*file)

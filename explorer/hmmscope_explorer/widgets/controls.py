@@ -12,7 +12,11 @@ from hmmscope_explorer.limits import LARGEST_UPLOAD
 if TYPE_CHECKING:
     from hmmscope_explorer.store import Store
 
-_FIELD = {"size": "small", "margin": (6, 0, 0, 0), "align": "center"}
+FIELD = {"size": "small", "margin": (6, 0, 0, 0), "align": "center"}
+# Its plus and minus buttons cannot be given names for a screen reader. The arrow keys do their work.
+NUMBER_FIELD = FIELD | {
+    "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"px": 1.75}, "& .MuiInputBase-root": {"px": 0}}
+}
 _BUTTON = {"size": "small", "margin": (6, 0, 0, 0), "align": "center", "variant": "outlined", "color": "primary"}
 
 
@@ -42,7 +46,7 @@ def select(
 ) -> mui.Select:
     """`options` maps what is shown to the values. By default they are the parameter's own objects."""
     options = list(parameter.objects) if options is None else options
-    return tied(mui.Select(label=label, options=options, **_FIELD | {"width": 160} | details), parameter)
+    return tied(mui.Select(label=label, options=options, **FIELD | {"width": 160} | details), parameter)
 
 
 def set_options(widget: mui.Select, options: Mapping[str, Any], value: Any) -> None:
@@ -54,16 +58,16 @@ def set_options(widget: mui.Select, options: Mapping[str, Any], value: Any) -> N
 
 def number(label: str, parameter: Any, **details: Any) -> Any:
     kind = mui.IntInput if isinstance(parameter.default, int) else mui.FloatInput
-    return tied(kind(label=label, **_FIELD | {"width": 120} | details), parameter)
+    return tied(kind(label=label, **NUMBER_FIELD | {"width": 120} | details), parameter)
 
 
 def text(label: str, parameter: Any, **details: Any) -> mui.TextInput:
     """A line of text, taken on Enter or on leaving the field."""
-    return tied(mui.TextInput(label=label, **_FIELD | {"width": 200} | details), parameter)
+    return tied(mui.TextInput(label=label, **FIELD | {"width": 200} | details), parameter)
 
 
 def checkbox(label: str, parameter: Any, **details: Any) -> mui.Checkbox:
-    return tied(mui.Checkbox(label=label, **_FIELD | details), parameter)
+    return tied(mui.Checkbox(label=label, **FIELD | details), parameter)
 
 
 def button(store: "Store", label: str, act: Callable[[], object], **details: Any) -> mui.Button:

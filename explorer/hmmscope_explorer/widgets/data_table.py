@@ -1,47 +1,29 @@
-"""A sortable table that draws only the rows in view, so it may have any number."""
+"""A table with any number of rows, of which the browser is sent one page."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import panel as pn
-from bokeh.models import ColumnDataSource, DataTable, NumberFormatter, StringFormatter, TableColumn
-from markupsafe import escape
 
-_STYLE = """
-.slick-header-columns, .slick-header-column, .slick-row, .slick-cell, .grid-canvas, .bk-data-table {
-  background: transparent !important; color: inherit !important; font: 14px/24px Roboto, system-ui, sans-serif; }
-.slick-header-column { font-weight: bold; border-right: 0 !important; cursor: pointer; }
-.slick-cell { border-color: transparent transparent #8882 !important; cursor: pointer; }
-.slick-row:hover, .slick-cell.selected { background: #8883 !important; }
-"""
-_ROW_HEIGHT = 28
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, term
 
-
-def _held(document: Any, change: Callable[[], None]) -> None:
-    with pn.io.hold(document):
-        change()
+_LONGEST_CELL = 160
+_SEARCH = (
+    '<input data-field="find" value="{}" placeholder="Find, then Enter" aria-label="Find in the table" maxlength="80">'
+)
 
 
 class SortableTable:
-    """Columns of text or numbers. `on_pick` gets the index of a clicked row."""
+    """Columns of text or numbers, which can be sorted and searched. `on_pick` gets the index of a chosen row."""
 
     def __init__(self, on_pick: Callable[[int], None] | None = None, most_rows: int = 10) -> None:
-        self.source = ColumnDataSource()
         self.columns: Mapping[str, Any] = {}
-        self._most_rows = most_rows
-        self._titles: list[str] = []
-        self._table = DataTable(
-            source=self.source,
-            index_position=None,
-            row_height=_ROW_HEIGHT,
-            sizing_mode="stretch_width",
-            stylesheets=[_STYLE],
-            margin=0,
-        )
-        self.layout = pn.pane.Bokeh(self._table, sizing_mode="stretch_width", margin=0)
-        if on_pick:
-            self.source.selected.on_change("indices", lambda _, __, rows: on_pick(rows[0]) if rows else None)
+        self.layout = Prose(on_action=self.act, on_edit=lambda _, text: self.find(text))
+        self._on_pick, self._most_rows = on_pick, most_rows
+        self._formats: Mapping[str, str] = {}
+        self._tips: Mapping[str, str] = {}
+        self._wanted, self._sorted_by, self._is_descending, self._first = "", "", False, 0
+        self._order = np.empty(0, int)
 
     def show(
         self,
@@ -49,37 +31,77 @@ class SortableTable:
         formats: Mapping[str, str] | None = None,
         tips: Mapping[str, str] | None = None,
     ) -> None:
-        """`formats` holds numbro patterns, such as "0.0%", for the columns of numbers, and `tips` their meanings."""
+        """`formats` holds a format, such as ".1%", for each column of numbers, and `tips` the columns' meanings."""
+        self.columns, self._formats, self._tips = columns, formats or {}, tips or {}
+        self.find(self._wanted if self._count > self._most_rows else "")
 
-        def column(number: int, title: str) -> TableColumn:
-            pattern = (formats or {}).get(title)
-            formatter = NumberFormatter(format=pattern, nan_format="–") if pattern else StringFormatter()
-            # Titles are markup to the browser, while cells are not.
-            heading = f'<span title="{escape((tips or {}).get(title, title))}">{escape(title)}</span>'
-            return TableColumn(field=f"column{number}", title=heading, formatter=formatter)
+    @property
+    def _count(self) -> int:
+        return max(map(len, self.columns.values()), default=0)
 
-        def fill() -> None:
-            if self._titles != list(columns):
-                self._titles = list(columns)
-                self._table.columns = [column(number, title) for number, title in enumerate(columns)]
-            self.source.selected.indices = []
-            self.source.data = {
-                f"column{number}": values if isinstance(values, np.ndarray) else list(values)
-                for number, values in enumerate(columns.values())
-            }
-            rows = max(map(len, columns.values()), default=0)
-            self._table.height = self.layout.height = (min(rows, self._most_rows) + 1) * _ROW_HEIGHT + 10
+    def find(self, text: str) -> None:
+        """Keep the rows that hold every word of `text`, in any case and column."""
+        self._wanted, self._first, self._order = text, 0, np.arange(self._count)
+        if self._sorted_by in self.columns:
+            values = np.asarray(self.columns[self._sorted_by])
+            if self._formats.get(self._sorted_by):  # What is missing comes last either way.
+                self._order = np.argsort(values.astype(float) * (-1 if self._is_descending else 1), kind="stable")
+            else:
+                self._order = np.argsort(values, kind="stable")[:: -1 if self._is_descending else 1]
+        if words := text.casefold().split():
+            rows = zip(*(own for title, own in self.columns.items() if not self._formats.get(title)), strict=True)
+            has_words = np.array([all(map(" ".join(row).casefold().__contains__, words)) for row in rows], bool)
+            self._order = self._order[has_words[self._order]]
+        self._draw()
 
-        self.columns = columns
-        document = self._table.document
-        if document is None or document.session_context is None:
-            fill()
-        else:
-            # A table lays the page out at once, which would repaint any figure whose new data came in the same message
-            # before that has been read.
-            document.add_next_tick_callback(lambda: _held(document, fill))
+    def act(self, name: str) -> None:
+        kind, _, rest = name.partition(":")
+        if kind == "row" and self._on_pick and rest.isdecimal() and int(rest) < self._count:
+            self._on_pick(int(rest))
+        elif kind == "sort":
+            # Numbers start with the largest, and text with A.
+            self._is_descending = not self._is_descending if rest == self._sorted_by else bool(self._formats.get(rest))
+            self._sorted_by = rest
+            self.find(self._wanted)
+        elif kind in ("earlier", "later"):
+            first = self._first + self._most_rows * (1 if kind == "later" else -1)
+            self._first = first if 0 <= first < len(self._order) else self._first
+            self._draw()
 
-    def frame(self) -> Any:
-        import pandas as pd
+    def _heading(self, title: str) -> str:
+        order = ("descending" if self._is_descending else "ascending") if title == self._sorted_by else "none"
+        label = joined(
+            [
+                term(title, self._tips[title]) if title in self._tips else title,
+                {"descending": " ▼", "ascending": " ▲"}.get(order, ""),
+            ]
+        )
+        kind = "" if self._formats.get(title) else "words"
+        return html('<th class="{}" aria-sort="{}">{}</th>', kind, order, action(f"sort:{title}", label, ""))
 
-        return pd.DataFrame(self.columns)
+    def _row(self, row: int) -> str:
+        cells = []
+        for title, values in self.columns.items():
+            if pattern := self._formats.get(title):
+                cells.append(html("<td>{}</td>", "–" if np.isnan(values[row]) else format(values[row], pattern)))
+            else:
+                text = values[row][:_LONGEST_CELL]
+                text = action(f"row:{row}", text) if self._on_pick and not cells else text
+                cells.append(html('<td class="words">{}</td>', text))
+        return html("<tr{}>{}</tr>", html(' data-action="row:{}"', row) if self._on_pick else "", joined(cells))
+
+    def _draw(self) -> None:
+        rows = self._order[self._first : self._first + self._most_rows].tolist()
+        place = f"{self._first + 1:,} to {self._first + len(rows):,} of {len(self._order):,}" if rows else "None found"
+        pager = [
+            html(_SEARCH, self._wanted),
+            place,
+            action("earlier", "◀ Earlier", "chip"),
+            action("later", "Later ▶", "chip"),
+        ]
+        self.layout.content = html(
+            '<table class="paged"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>{}',
+            joined(map(self._heading, self.columns)),
+            joined(map(self._row, rows)),
+            html('<div class="pager">{}</div>', joined(pager)) if self._count > self._most_rows else "",
+        )

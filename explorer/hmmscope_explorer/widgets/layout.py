@@ -5,10 +5,7 @@ from typing import Any
 
 import panel as pn
 
-from hmmscope_explorer.widgets.card_head import CardHead
-
-# Otherwise one figure that fills its card makes every box around it fill the window.
-pn.config.respect_explicit_sizing = True
+from hmmscope_explorer.widgets.card_head import CardHead, Printer
 
 _GAP = "8px"
 _NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # Unused, but it would be given a gap.
@@ -57,14 +54,28 @@ class Card(pn.Column):
     Args:
         objects: Its contents. A Bokeh figure fills the room that is left, and can be saved as SVG.
         table: Gives the DataFrame behind the card, to be saved as CSV.
+        printed: Draws its figure for print, to be saved in place of the one on screen.
+        anchor: A name by which `prose.action` can scroll to it.
         height: A CSS height. Needed for a figure, unless a `beside` row has one.
     """
 
     def __init__(
-        self, title: str, hint: str, *objects: Any, table: Callable[[], Any] | None = None, height: str | None = None
+        self,
+        title: str,
+        hint: str,
+        *objects: Any,
+        table: Callable[[], Any] | None = None,
+        printed: Printer | None = None,
+        height: str | None = None,
+        anchor: str = "",
     ) -> None:
         figures = [each for each in objects if hasattr(each, "toolbar")]
-        self._head = CardHead(title=title, hint=hint, figure=figures[0] if figures else None, table=table)
+        self._head = CardHead(
+            table, printed, title=title, hint=hint, anchor=anchor, figure_id=figures[0].id if figures else ""
+        )
+        self.save = self._head.save
+        for figure in figures:
+            figure.html_attributes = {"role": "img", "aria-label": f"Figure: {figure.name}"}
         styles = {
             "border": "1px solid #8884",
             "border-radius": "8px",

@@ -21,21 +21,24 @@ export function render({model}) {
     box.innerHTML = model.markup
     isDrawing = false
     const same = name && box.querySelector(`[data-${key}="${CSS.escape(name)}"]`)
+    if (name && !same) box.querySelector("button")?.focus({preventScroll: true})
     if (!same) return
     same.focus({preventScroll: true})
-    if (key == "field" && active.value != active.defaultValue) same.value = active.value
+    if (active.isTyped) Object.assign(same, {value: active.value, isTyped: true})
     else same.select?.()
   }
   const commit = ({target}) => {
-    if (isDrawing || !target.dataset.field || target.value == target.defaultValue) return
-    target.defaultValue = target.value
+    if (isDrawing || !target.dataset.field || !target.isTyped) return
+    target.isTyped = false
     model.send_msg([target.dataset.field, target.value])
   }
+  box.addEventListener("input", ({target}) => target.isTyped = target.type != "checkbox")
   box.addEventListener("focusout", commit)
   box.addEventListener("keydown", (event) => event.key == "Enter" && commit(event))
   box.addEventListener("click", ({target}) => {
     const name = target.closest("[data-action]")?.dataset.action
     if (name == "print" && box.querySelector(".printable")) printAlone(box, box.querySelector(".printable"))
+    else if (name?.startsWith("#")) dispatchEvent(new CustomEvent("hmmscope-jump", {detail: name.slice(1)}))
     else if (name !== undefined) model.send_msg(name)
   })
   model.on("markup", draw)

@@ -21,7 +21,10 @@ def joined(parts: Iterable[object], separator: str = "") -> Markup:
 
 
 def action(value: str, label: object, kind: str = "link") -> Markup:
-    """A button that hands `value` to the `on_action` of its `Prose`. `kind` is link, chip or button."""
+    """A button that hands `value` to the `on_action` of its `Prose`. `kind` is link, chip or button.
+
+    A `value` of `#name` instead scrolls to the card with that `anchor`.
+    """
     return html('<button type="button" class="{}" data-action="{}">{}</button>', kind, value, label)
 
 

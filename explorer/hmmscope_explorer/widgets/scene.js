@@ -14,6 +14,22 @@ function plotlyStyle() {
   return Object.assign(document.createElement("style"), {textContent: [...Array.from(rules, (rule) => rule.cssText), own].join("\n")})
 }
 
+// The `customdata` of the point nearest a click. Plotly's own picking misses a point that any line passes over.
+function nearest(box, {clientX, clientY}) {
+  const points = box.data.find((trace) => trace.customdata), scene = box._fullLayout.scene?._scene
+  if (!points || !scene) return null
+  const {model, view, projection} = scene.glplot.cameraParams, {left, top, width, height} = box.getBoundingClientRect()
+  const distances = points.customdata.map((_, index) => {
+    let point = [..."xyz"].map((axis, at) => points[axis][index] * scene.dataScale[at]).concat(1)
+    for (const matrix of [model, view, projection])
+      point = point.map((_, row) => point.reduce((sum, value, column) => sum + matrix[4 * column + row] * value, 0))
+    const [x, y] = [left + width * (1 + point[0] / point[3]) / 2, top + height * (1 - point[1] / point[3]) / 2]
+    return Math.hypot(x - clientX, y - clientY)
+  })
+  const least = Math.min(...distances)
+  return least < 12 ? points.customdata[distances.indexOf(least)] : null
+}
+
 export function render({model}) {
   const box = document.createElement("div")
   box.style.cssText = "position: absolute; inset: 0"
@@ -29,13 +45,12 @@ export function render({model}) {
   const ready = plotly().then(async (Plotly) => {
     holder.append(plotlyStyle())
     await Plotly.newPlot(box, [], {paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", xaxis: {visible: false}, yaxis: {visible: false}}, config)
-    // In 3D Plotly reports a click on every frame for which the button is down, and while turning too.
-    let hovered = null, pressed = null
-    box.on("plotly_hover", (event) => { hovered = event.points[0].customdata ?? null })
-    box.on("plotly_unhover", () => { if (!pressed) hovered = null })
+    let pressed = null
     box.addEventListener("pointerdown", (event) => { pressed = [event.clientX, event.clientY] })
     box.addEventListener("pointerup", (event) => {
-      if (pressed && hovered !== null && Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 4) model.send_msg(hovered)
+      const isClick = pressed && Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 4
+      const picked = isClick ? nearest(box, event) : null
+      if (picked !== null) model.send_msg(picked)
       pressed = null
     })
     new ResizeObserver(() => box.offsetWidth && Plotly.relayout(box, {autosize: true})).observe(box)

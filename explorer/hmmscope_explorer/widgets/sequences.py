@@ -6,7 +6,8 @@ import panel_material_ui as mui
 
 from hmmscope.errors import InputError
 from hmmscope_explorer.limits import LARGEST_PASTE
-from hmmscope_explorer.store import EXAMPLES, Store
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import stack, toolbar
 
@@ -18,9 +19,9 @@ class SequencePicker:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.select = controls.select("Sequence", store.param.index, {"none": store.index}, width=230)
+        self.select = controls.select("Sequence", store.param.index, {"none": store.index}, width=215)
         self.paste_box = stack(visible=False)
-        self._back = controls.button(store, "Back to the examples", store.use_examples, variant="text", visible=False)
+        self._back = controls.button(store, "Examples", store.use_examples, variant="text", visible=False)
         self.controls = [
             self.select,
             controls.button(store, "Paste", self._toggle_paste),

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from bokeh.models import Slider
-
 from hmmscope_explorer.store import Store
 from hmmscope_explorer.widgets.layout import toolbar
 from hmmscope_explorer.widgets.prose import Prose, action, html, joined
+from hmmscope_explorer.widgets.slider import Slider
 
 
 class Stepper:
@@ -17,18 +16,9 @@ class Stepper:
         self._step = self._last = 1
         self._run: object | None = None  # Tells the timer of this run from that of one that was paused.
         self._buttons = Prose(on_action=self.act, sizing_mode="fixed", width=410, height=28)
-        self._slider = Slider(
-            title="Step",
-            start=1,
-            end=2,
-            value=1,
-            step=1,
-            margin=0,
-            sizing_mode="stretch_width",
-            styles={"flex": "1 1 120px", "width": "0"},
-        )
-        self._slider.on_change("value", lambda _, __, step: go(step) if step != self._step else None)
-        self.layout = toolbar(self._buttons, self._slider)
+        self.slider = Slider(label="Step", takes_clicker=True, margin=0, styles={"flex": "1 1 120px", "width": "0"})
+        self.slider.param.watch(lambda event: go(int(event.new)) if event.new != self._step else None, "value")
+        self.layout = toolbar(self._buttons, self.slider)
         self._draw()
 
     def _draw(self) -> None:
@@ -45,7 +35,7 @@ class Stepper:
 
     def show(self, step: int, last: int) -> None:
         self._step, self._last = step, last
-        self._slider.update(end=max(last, 2), value=step, disabled=last < 2)
+        self.slider.param.update(end=last, value=step)
 
     def pause(self) -> None:
         self._run = None

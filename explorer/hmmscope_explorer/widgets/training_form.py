@@ -9,14 +9,14 @@ import param
 import hmmscope as hs
 from hmmscope.errors import InputError, check_range
 from hmmscope.training.search import Size, size_name, total_states
-from hmmscope_explorer.store import EXAMPLES, Store
+from hmmscope_explorer.store import Store
+from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.training_data import TrainingData
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import toolbar
 
 MOST_STATES = 120
 _MOST_FIELDS = 8  # With more classes than this, one number serves for all.
-_FIELD = {"size": "small", "margin": (6, 0, 0, 0), "align": "center"}
 
 
 class TrainingForm:
@@ -29,7 +29,7 @@ class TrainingForm:
         self._counts: dict[tuple[str, ...], mui.IntInput] = {}
         self.options: dict[str, mui.TextInput] = {}
         self._is_filling = False
-        self._sources = controls.select("Data", page.param.data, width=215)
+        self._sources = controls.select("Data", page.param.data, {"samples": "samples"}, width=215)
         self._sizes, self._options = (
             pn.Row(margin=0, styles={"gap": "6px 10px", "flex-wrap": "wrap"}) for _ in range(2)
         )
@@ -72,6 +72,11 @@ class TrainingForm:
         if choice != "samples":
             self.data = self._uploaded[1] if choice == "file" and self._uploaded else TrainingData.of(store.records)
 
+    @property
+    def source(self) -> str:
+        """The chosen data, in words."""
+        return next(name for name, value in self._sources.options.items() if value == self._sources.value)
+
     def size(self) -> Size:
         """What the page asks for, where that suits the data."""
         data = self.data if self._page.labels else self.data._replace(classes=())
@@ -97,7 +102,7 @@ class TrainingForm:
 
     def _count_field(self, group: tuple[str, ...]) -> mui.IntInput:
         label = f"{group[0][:10]} states" if len(group) == 1 else "States a class" if group else "States"
-        field = mui.IntInput(label=label, value=1, start=1, width=max(95, 30 + 7 * len(label)), **_FIELD)
+        field = mui.IntInput(label=label, value=1, start=1, width=max(95, 30 + 7 * len(label)), **controls.NUMBER_FIELD)
 
         def changed(event: Any) -> None:
             if not self._is_filling:
@@ -117,7 +122,7 @@ class TrainingForm:
                 value="" if field.default is None else str(field.default),
                 description=field.description or "",
                 width=130,
-                **_FIELD,
+                **controls.FIELD,
             )
             for name, field in fields.items()
         }

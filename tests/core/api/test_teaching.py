@@ -6,7 +6,7 @@ from tests.enumeration import Enumeration, random_model, symbol_weights
 import hmmscope as hs
 from hmmscope.api import editing
 from hmmscope.api.exercises import KINDS
-from hmmscope.io.numbers import parse_number
+from hmmscope.numeric import parse_number
 
 
 @pytest.mark.parametrize("seed", range(8))

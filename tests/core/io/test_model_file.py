@@ -83,3 +83,9 @@ def test_broken_json(text, message):
 def test_a_missing_model_lists_the_bundled_ones():
     with pytest.raises(hs.InputError, match=r"neither a file nor a bundled model .*casino"):
         hs.load("oss37")
+
+
+@pytest.mark.parametrize("name", ["\U0002bb80", "Â¢", "état", "α"])
+def test_utf_8_is_never_taken_for_another_encoding(toy, name):
+    model = toy.with_(states=[name, "b"])
+    assert hs.parse_model(hs.model_text(model).encode()) == model

@@ -6,9 +6,11 @@ import numpy as np
 
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.psipred import ORDER, three_classes
+from hmmscope.protein.labels import is_structure_model
 
 SUFFIX = ".horiz"
 NEEDS_POSTERIORS = True
+suits = is_structure_model
 
 _WIDTH = 60
 

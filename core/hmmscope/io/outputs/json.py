@@ -16,6 +16,8 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         numbers = each.numbers
         fields = {
             "id": each.id,
+            "description": each.description,
+            "model": each.model.name,
             "sequence": each.text,
             "labels": each.labels,
             "decoder": each.decoder,

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.numbers import spelt_columns
 from hmmscope.io.psipred import three_classes
+from hmmscope.protein.labels import is_structure_model
 
 SUFFIX = ".ss2"
 NEEDS_POSTERIORS = True
+suits = is_structure_model
 
 
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:

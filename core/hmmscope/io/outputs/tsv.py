@@ -1,21 +1,13 @@
 """Tab-separated class posteriors, a row for each position."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.numbers import spelt_columns
-from hmmscope.io.spreadsheet import as_text
+from hmmscope.io.spreadsheet import tab_separated
 
 SUFFIX = ".tsv"
 NEEDS_POSTERIORS = True
-
-
-def _cell(text: str) -> str:
-    line = io.StringIO()
-    csv.writer(line, delimiter="\t").writerow([as_text(text)])
-    return line.getvalue().removesuffix("\r\n")
 
 
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
@@ -23,9 +15,9 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         assert each.class_posteriors is not None
         classes = each.model.classes
         if number == 0:
-            yield "\t".join(["id", "position", "symbol", "label", *(_cell(f"P({label})") for label in classes)]) + "\n"
-        name, labels, symbols = _cell(each.id), [_cell(label) for label in classes], each.symbols
-        cells = {symbol: _cell(symbol) for symbol in set(symbols)}
+            yield tab_separated(["id", "position", "symbol", "label", *(f"P({label})" for label in classes)]) + "\n"
+        name, labels, symbols = tab_separated([each.id]), [tab_separated([label]) for label in classes], each.symbols
+        cells = {symbol: tab_separated([symbol]) for symbol in set(symbols)}
         first = (
             [name] * len(symbols),
             map(str, each.numbers),

@@ -41,13 +41,27 @@ def _with_homologs(
             skipped(query, error)
 
 
+def _format_of(output: Path | None) -> str:
+    from hmmscope.api.files import format_named_by
+
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".csv"):
+        raise InputError(f"Results cannot be written as {output.suffix}. A spreadsheet opens .tsv and .summary.tsv.")
+    # A FASTA file of labels alone is seldom what its name asks for.
+    named = format_named_by(output) if output else None
+    return "three-line" if named in (None, "fasta") else str(named)
+
+
 def command(
     model: options.Model,
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Sequence files; - is standard input.")],
     decoder: options.Decoder = None,
     format: Annotated[
-        str, typer.Option(help="three-line, fasta, tsv, json and more: see docs/formats.md.")
-    ] = "three-line",
+        str | None,
+        typer.Option(
+            help="three-line, summary, gff3, tsv, json, fasta, ss2, horiz or jalview. "
+            "By default, as the output is named, or three-line."
+        ),
+    ] = None,
     family: Annotated[
         bool,
         typer.Option("--family", help="Each INPUT is an alignment; label its first row with the help of the rest."),
@@ -59,6 +73,7 @@ def command(
 ) -> None:
     """Label each position of each sequence."""
     check_output(output, [model, *inputs, *filter(None, [database])])
+    format = format or _format_of(output)
     loaded, skipped = hs.load(model), Skipped()
     records = _records(loaded, inputs, skipped)
     if family or database:

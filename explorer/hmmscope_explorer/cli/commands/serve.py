@@ -24,7 +24,7 @@ def command(
     serving.secure_defaults()
     try:
         server = pn.serve(
-            lambda: explorer_for_visitor(catalog),
+            dict.fromkeys(["/", "/explorer"], lambda: explorer_for_visitor(catalog)),  # As `panel serve` names it.
             port=port,
             address=address or serving.LOOPBACK,
             title="hmmscope",

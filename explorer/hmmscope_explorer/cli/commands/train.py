@@ -1,3 +1,6 @@
+import os
+import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +12,11 @@ from hmmscope import defaults
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, emit, note, progress_line
+
+
+def _without_folder(argument: str) -> str:
+    """A model file is passed around, and should not tell where its author keeps things."""
+    return Path(argument).name or argument if os.sep in argument else argument
 
 
 def command(
@@ -37,6 +45,8 @@ def command(
     seed: options.Seed = 0,
 ) -> None:
     """Train a model on sequences, numbers or structures."""
+    from importlib.metadata import version
+
     from hmmscope.api.training import stage_name
 
     check_output(output, [*inputs, *filter(None, [start])])
@@ -63,7 +73,9 @@ def command(
         else:
             result = hs.fit(model, records, **settings)
             result = replace(result, model=hs.with_training_card(result.model, records))
-    emit([hs.model_text(result.model)], output)
-    ending = "converged" if result.converged else "stopped at the step limit"
+    recipe = f"{shlex.join(['hmmscope', *map(_without_folder, sys.argv[1:])])} (version {version('hmmscope')})"
+    name = output.name.split(".")[0].strip("-") or result.model.name
+    emit([hs.model_text(result.model.with_(name=name, card=result.model.card.updated(recipe=recipe)))], output)
+    ending = "converged" if result.converged else "stopped at --max-iter, still gaining a little,"
     then = f", then took {discriminative} discriminative passes" if discriminative else ""
-    note(f"Trained on {result.model.card.trained_on}: {ending} after {len(result.history)} steps{then}.")
+    note(f"Trained on {result.model.card.trained_on}: {ending} after {len(result.history)} passes{then}.")

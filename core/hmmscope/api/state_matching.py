@@ -1,0 +1,78 @@
+"""Which states of one model do the work of which states of another."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hmmscope.api.encoding import Sequences, as_records, encode
+from hmmscope.api.examples import examples
+from hmmscope.errors import InputError
+from hmmscope.inference import engine
+from hmmscope.model.hmm import HMM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_RECORDS_A_STEP = 50
+
+
+@dataclass(frozen=True, eq=False)
+class StateMatch:
+    """`together` is the (first's states, second's states) expected number of positions spent in both at once."""
+
+    first: HMM
+    second: HMM
+    together: np.ndarray
+
+    @property
+    def overlap(self) -> "pd.DataFrame":
+        """For each pair, the positions that they share over the geometric mean of their own: from 0 to 1."""
+        import pandas as pd
+
+        scale = np.sqrt(np.outer(self.together.sum(axis=1), self.together.sum(axis=0)))
+        values = self.together / np.maximum(scale, 1e-300)
+        return pd.DataFrame(values, pd.Index(self.first.states, name="state"), list(self.second.states))
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """Each state of the first model, its closest in the second, and whether each is the other's closest."""
+        import pandas as pd
+
+        overlap = self.overlap.to_numpy()
+        best, own = overlap.argmax(axis=1), np.arange(len(overlap))
+        columns = {
+            "closest": np.array(self.second.states)[best],
+            "overlap": overlap[own, best],
+            "mutual": overlap.argmax(axis=0)[best] == own,
+            "positions": self.together.sum(axis=1),
+        }
+        return pd.DataFrame(columns, pd.Index(self.first.states, name="state"))
+
+
+def matching_steps(first: HMM, second: HMM, sequences: Sequences | None = None) -> Iterator[StateMatch]:
+    """`match_states` on ever more of the sequences."""
+    records, together = examples(first) if sequences is None else as_records(sequences), np.zeros(())
+    if not records:
+        raise InputError("There are no sequences on which to match the states.")
+    for begin in range(0, len(records), _RECORDS_A_STEP):
+        batches = [encode(model, records[begin : begin + _RECORDS_A_STEP]) for model in (first, second)]
+        if batches[0].offsets != batches[1].offsets:
+            raise InputError(
+                f"{first.name} and {second.name} do not see the same positions, so they cannot be matched."
+            )
+        mine, theirs = engine.posteriors(first, batches[0])[0], engine.posteriors(second, batches[1])[0]
+        yield StateMatch(first, second, together := together + mine.T @ theirs)
+
+
+def match_states(first: HMM, second: HMM, sequences: Sequences | None = None) -> StateMatch:
+    """Match states by the positions that both give to them, without labels. By default, on the first's examples.
+
+    >>> import hmmscope as hs
+    >>> casino = hs.load("casino")
+    >>> match_states(casino, casino.reordered([1, 0], ["x", "y"])).table["closest"].tolist()
+    ['y', 'x']
+    """
+    return deque(matching_steps(first, second, sequences), maxlen=1).pop()

@@ -1,0 +1,56 @@
+"""The labels of the sequence on show, as text to copy and as a list of segments."""
+
+from typing import Any
+
+import hmmscope as hs
+from hmmscope.protein.topology import is_topology_model
+from hmmscope_explorer.figures.track_data import DECODER_NAMES
+from hmmscope_explorer.views import Section
+from hmmscope_explorer.widgets.layout import Card, beside
+from hmmscope_explorer.widgets.prose import Prose, html
+from hmmscope_explorer.widgets.segments import SegmentList
+
+_LINE, _MOST_WRITTEN = 80, 4_000
+
+
+def _written(decoding: hs.Decoding) -> str:
+    """Symbols above their labels, in numbered lines."""
+    symbols, numbers = decoding.symbols[:_MOST_WRITTEN], decoding.numbers
+    labels = [decoding.model.classes[at] for at in decoding.classes[:_MOST_WRITTEN].tolist()]
+    width = max(map(len, [*symbols, *labels]))
+    width += width > 1
+    step = max(_LINE // width, 1)
+    lines = (
+        f"{start:>6} {''.join(item.ljust(width) for item in row[at : at + step])}{end}"
+        for at in range(0, len(labels), step)
+        for start, row, end in ((numbers[at], symbols, "\n"), ("", labels, "\n\n"))
+    )
+    return "".join(lines) + "The saved file has the rest." * (len(numbers) > _MOST_WRITTEN)
+
+
+class Answer(Section):
+    page = "decode"
+    order = 1
+
+    @classmethod
+    def applies(cls, model: hs.HMM) -> bool:
+        return not is_topology_model(model)
+
+    def build(self) -> Any:
+        self.text, self.segments = Prose(scrolls=True), SegmentList(self.store)
+        self._card = Card("Labels", "", self.text, anchor="answer")
+        self._row = beside(self._card, self.segments.card, shares=(1.75, 1), height="270px")
+        self.follow(self._decode, "model", "records", "index")
+        return self._row
+
+    def _decode(self) -> None:
+        model = self.store.model
+        decoding = self.segments.decode(model.decoder)
+        self._row.visible = decoding is not None
+        if decoding is not None:
+            self.text.content = html('<pre class="mono" style="margin:0">{}</pre>', _written(decoding))
+            hint = f"By {model.name[:30]}'s own decoder, {DECODER_NAMES[decoding.decoder]}. Pins are not applied."
+            self._card.describe(f"Labels of {decoding.id[:40]}", hint)
+
+
+SECTION = Answer

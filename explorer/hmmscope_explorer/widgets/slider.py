@@ -1,0 +1,22 @@
+"""The browser's own slider, which has a name and works from the keyboard."""
+
+from pathlib import Path
+from typing import ClassVar
+
+import param
+from panel.custom import JSComponent
+
+from hmmscope_explorer.widgets.prose import STYLE
+
+
+class Slider(JSComponent):
+    label = param.String("")
+    value = param.Number(1)
+    start = param.Number(1)
+    end = param.Number(1)
+    step = param.Number(1)
+    range_id = param.String("", doc="A Bokeh range whose start follows the drag. `value` then waits for its end.")
+    takes_clicker = param.Boolean(False, doc="Whether the page and arrow keys move it from anywhere on the page.")
+
+    _stylesheets: ClassVar[list[str]] = [STYLE]
+    _esm = (Path(__file__).parent / "slider.js").read_text(encoding="utf-8")

@@ -1,0 +1,45 @@
+"""Every control has a name for a screen reader and can be reached with Tab, and the main jobs need no mouse."""
+
+import pytest
+
+CONTROLS = ("button", "checkbox", "combobox", "slider", "spinbutton", "textbox", "tab", "link")
+VIEWS = [
+    "page=model",
+    "page=decode&model=membrane",
+    "page=loops",
+    "page=sample",
+    "page=evaluate",
+    "page=train&more=1&model=casino",
+    "page=structure&model=sa27",
+    "page=learn&lesson=forward",
+    "page=learn&tool=editor",
+    "page=learn&tool=baum-welch",
+    "page=learn&tool=exercises",
+]
+# Tabs are walked with the arrow keys.
+_UNREACHABLE = """() => {
+  const found = [], walk = (root) => root.querySelectorAll("*").forEach((each) => {
+    if (each.shadowRoot) walk(each.shadowRoot)
+    const isControl = each.matches("button, a[href], .MuiButtonBase-root, [role=combobox], [role=slider]")
+    if (!isControl || !each.checkVisibility() || each.disabled || each.matches("[role=tab], .Mui-disabled")) return
+    const takers = [each, ...each.querySelectorAll("input"), ...each.closest(".MuiInputBase-root")?.children ?? []]
+    if (!takers.some((taker) => taker.tabIndex >= 0 && taker.checkVisibility())) found.push(each.outerHTML)
+  })
+  walk(document)
+  return found
+}"""
+
+
+def unnamed(visitor):
+    session = visitor.context.new_cdp_session(visitor.page)
+    return [
+        session.send("DOM.getOuterHTML", {"backendNodeId": node["backendDOMNodeId"]})["outerHTML"][:300]
+        for node in session.send("Accessibility.getFullAXTree")["nodes"]
+        if not node["ignored"] and node["role"]["value"] in CONTROLS and not node.get("name", {}).get("value")
+    ]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_controls_have_names_and_take_the_focus(visitor, view):
+    visitor.open(view).settle(1)
+    assert not [*unnamed(visitor), *visitor.page.evaluate(_UNREACHABLE)]
