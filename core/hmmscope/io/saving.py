@@ -9,19 +9,20 @@ from pathlib import Path
 from hmmscope.errors import InputError
 
 
-def write_atomically(path: str | os.PathLike[str], parts: Iterable[str]) -> None:
-    """Write text beside `path` and move it into place, so that a failure leaves any earlier file as it was."""
+def write_atomically(path: str | os.PathLike[str], parts: Iterable[str | bytes]) -> None:
+    """Write text or bytes beside `path` and move it into place, so that a failure leaves any earlier file as it was."""
     target = Path(path)
+    blocks = (part.encode() if isinstance(part, str) else part for part in parts)
     try:
         if target.exists() and not target.is_file():  # A device or a pipe must be written to, not replaced.
-            with target.open("w", encoding="utf-8", newline="") as stream:
-                stream.writelines(parts)
+            with target.open("wb") as stream:
+                stream.writelines(blocks)
             return
         target = target.resolve()
         draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
         try:
-            with draft.open("x", encoding="utf-8", newline="") as stream:
-                stream.writelines(parts)
+            with draft.open("xb") as stream:
+                stream.writelines(blocks)
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.exists():
