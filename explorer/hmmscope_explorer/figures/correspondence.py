@@ -9,9 +9,8 @@ from bokeh.models import CustomJS, HoverTool, Range1d
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, on_top, set_rows
+from hmmscope_explorer.figures.correspondence_data import axis_titles, point_columns, type_name
 from hmmscope_explorer.figures.heatmap import Heatmap
-
-_MOST_NAMED = 30
 
 # Distances mean something only if both axes have one scale. Each name then goes to its least crowded side.
 _FIT = """
@@ -37,16 +36,6 @@ for (let at = 0; at < x.length; at++) {
 }
 points.change.emit()
 """
-
-
-def type_name(model: hs.HMM, loop_type: str) -> str:
-    """A loop type in words: helix → strand for H-E."""
-    names = {
-        f"{a}-{b}": f"{model.class_name(a)} → {model.class_name(b)}"
-        for a in model.classes[:60]
-        for b in model.classes[:60]
-    }
-    return names.get(loop_type, loop_type)
 
 
 class CorrespondencePlot:
@@ -106,33 +95,10 @@ class CorrespondencePlot:
         on_tap(self.figure, tapped)
 
     def show(self, model: hs.HMM, loops: hs.Loops) -> None:
-        points, self._states = loops.points, loops.states
-        is_state = (points["kind"] == "state").to_numpy()
-        names = [*loops.states, *(type_name(model, each) for each in loops.loop_types)]
-        weight = (points["contribution 1"] + points["contribution 2"]).to_numpy()
-        is_named = weight >= np.sort(weight)[-_MOST_NAMED:][0]
-        counts = points["count"].to_numpy()
-        self._points.data = {
-            "x": points["axis 1"].to_numpy(),
-            "y": points["axis 2"].to_numpy(),
-            "name": names,
-            "text": [name[:30] * bool(named) for name, named in zip(names, is_named, strict=True)],
-            "count": counts,
-            "first": points["contribution 1"].to_numpy(),
-            "second": points["contribution 2"].to_numpy(),
-            "size": np.where(is_state, 7 + 15 * np.sqrt(counts / max(counts[is_state].max(), 1)), 20),
-            "marker": np.where(is_state, "circle", "diamond").tolist(),
-            "colour": np.where(
-                is_state, palette.class_colours(model)[model.classes.index(loops.loop_class)], palette.YELLOW
-            ).tolist(),
-            "style": np.where(is_state, "normal", "bold").tolist(),
-            "dx": np.zeros(len(names)),
-            "dy": np.full(len(names), -18.0),
-        }
-        inertia = [*loops.inertia, 0, 0]
-        self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = (
-            f"axis {at + 1}: {inertia[at]:.0%} of inertia" for at in (0, 1)
-        )
+        columns, self._states = point_columns(model, loops), loops.states
+        count = len(columns["name"])
+        self._points.data = columns | {"dx": np.zeros(count), "dy": np.full(count, -18.0)}
+        self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = axis_titles(loops)
 
     def select(self, state: str) -> None:
         data = self._points.data

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from textwrap import wrap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,29 +26,39 @@ _MOST_LABELLED_EDGES = 16
 _NOTE_ANGLES = np.radians([40, -40, 0, -90, -140, 65, -65, 180, 140, 90, 20, -20, -115])
 
 
-def choose_groups(model: hs.HMM, view: str, selected: int | None) -> tuple[folding.Groups, str]:
-    """The groups of states to draw as nodes, and a sentence on what that leaves out."""
+class Grouping(NamedTuple):
+    """The groups of states to draw as nodes, what that leaves out, and what a click on screen would do about it."""
+
+    groups: folding.Groups
+    summary: str = ""
+    action: str = ""
+
+
+def grouping(model: hs.HMM, view: str, selected: int | None) -> Grouping:
     occupancy = states.occupancy(model)
     if view == "classes" and len(set(model.labels)) <= MOST_NODES:
-        return folding.by_label(model), "Each class is folded into one node."
+        return Grouping(folding.by_label(model), "Each class is folded into one node")
     if view == "neighbours":
         centre = int(occupancy.argmax()) if selected is None else selected
-        return folding.neighbourhood(model, centre), f"The states around {model.states[centre]}; click one to move on."
+        summary = f"The states around {model.states[centre]}"
+        return Grouping(folding.neighbourhood(model, centre), summary, "click one to move on")
     chains = folding.chains(model)
     groups = tuple(part for chain in chains for part in (zip(chain) if selected in chain else [chain]))
-    note = (
-        "Each chain of tied states is one node, with its lengths; click to open."
-        if len(chains) < len(occupancy)
-        else ""
-    )
     if len(groups) <= MOST_NODES + (len(groups) - len(chains)):
-        return groups, note
+        if len(chains) == len(occupancy):
+            return Grouping(groups)
+        return Grouping(groups, "Each chain of tied states is one node, with its lengths", "click to open")
     if selected is not None:
-        return choose_groups(model, "neighbours", selected)
+        return grouping(model, "neighbours", selected)
     busiest = np.argsort([-occupancy[list(group)].sum() for group in groups], kind="stable")[:_BUSIEST]
-    return tuple(
-        groups[at] for at in sorted(busiest)
-    ), f"The {_BUSIEST} busiest of {len(occupancy)} states; click one for its neighbours."
+    summary = f"The {_BUSIEST} busiest of {len(occupancy)} states"
+    return Grouping(tuple(groups[at] for at in sorted(busiest)), summary, "click one for its neighbours")
+
+
+def choose_groups(model: hs.HMM, view: str, selected: int | None) -> tuple[folding.Groups, str]:
+    """The groups of states to draw as nodes, and a sentence on what that leaves out."""
+    groups, summary, action = grouping(model, view, selected)
+    return groups, summary and f"{summary}{action and '; '}{action}."
 
 
 @dataclass
@@ -84,14 +94,18 @@ class GraphData:
         )
 
     @cached_property
+    def floor(self) -> float:
+        """The least probability that gets an arrow, whatever the threshold, unless it is a main link."""
+        strongest = np.sort(np.where(self.kept, 2.0, self.steps), axis=None)[-_MOST_EDGES:]
+        return max(WEAKEST_DRAWN, float(strongest[0])) if len(self.groups) > 4 else 1e-300
+
+    @cached_property
     def edges(self) -> dict[str, Any]:
-        strength = np.where(self.kept, 2.0, self.steps)
-        floor = max(WEAKEST_DRAWN, np.sort(strength, axis=None)[-_MOST_EDGES:][0]) if len(self.groups) > 4 else 1e-300
         rows = []
-        for edge in zip(*(part.tolist() for part in np.nonzero(strength >= floor)), strict=True):
+        for edge in zip(*(part.tolist() for part in np.nonzero(self.kept | (self.steps >= self.floor))), strict=True):
             curve, weight = self.layout.routes.get(edge), float(self.steps[edge])
             curve = arc(self.layout.places, edge) if curve is None else curve
-            width = 0.035 + 0.2 * weight
+            width = arrow_width(weight)
             line, head = _with_head(curve, 0.36 + 1.3 * width)
             middle = self._label_place(edge, curve)
             between = bool(self.layout.boxes) and self.labels[edge[0]] != self.labels[edge[1]]
@@ -216,6 +230,11 @@ class GraphData:
             ]
             return [palette.on_scale((value - low) / spread) for value in values], legend
         return self.class_colours, []
+
+
+def arrow_width(probability: float) -> float:
+    """In node radii."""
+    return 0.035 + 0.2 * probability
 
 
 def _node_text(name: str, is_folded: bool) -> str:

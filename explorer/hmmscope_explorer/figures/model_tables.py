@@ -6,15 +6,10 @@ from typing import Any
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis import states
-from hmmscope.analysis.graph import PRESENT
-from hmmscope.protein import residues
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.heatmap import Heatmap
-
-_LOG_ODDS_LIMIT = 2.5
-_MOST_SYMBOLS = 64
+from hmmscope_explorer.figures.table_data import drawn_transitions, emission_data
 
 
 class _StateHeatmap(Heatmap):
@@ -44,38 +39,30 @@ class EmissionHeatmap(_StateHeatmap):
         self.hint = ""
 
     def show_model(self, model: hs.HMM) -> None:
-        symbols, values, is_distribution = states.symbol_table(model)
-        order, groups = residues.by_chemistry(symbols)
-        limit = _LOG_ODDS_LIMIT
-        if not is_distribution:
-            shades = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
+        data = emission_data(model)
+        if not data.is_distribution:
             title, tips = "standard deviations", [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD")]
             self.hint = "Each state's mean. Red is above the other states', and blue below."
         else:
-            shades = states.log_odds(model)
-            limit = float(np.clip(np.ceil(np.abs(shades).max()), 1, limit))
             title, tips = (
                 "log₂ odds",
                 [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
             )
-            self.hint = "Red is more often than usual (+1 is twice), blue less."
-            if len(symbols) > _MOST_SYMBOLS:
-                order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS].tolist()
-                self.hint += f" These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
-        names = [symbols[at] for at in order]
-        for group in set(groups):
-            first = groups.index(group)
+            self.hint = f"Red is more often than usual (+1 is twice), blue less. {data.omission}".strip()
+        names = list(data.symbols)
+        for group in set(data.groups):
+            first = data.groups.index(group)
             names[first] = f"{group}  {names[first]}"
         self.hover.tooltips = [("state", "@column{name}"), ("emits", "@row{name}"), *tips]
-        self.scale(palette.DIVERGING, -limit, limit, title)
+        self.scale(palette.DIVERGING, -data.limit, data.limit, title)
         self._show_states(
             model,
             names,
-            shades.T[order],
-            row_groups=groups,
-            written=None if is_distribution else values.T,
-            pattern="{:+.2f}" if is_distribution else "{:.4g}",
-            raw=values.T[order],
+            data.shades,
+            row_groups=data.groups,
+            written=data.written,
+            pattern=data.pattern,
+            raw=data.values,
         )
 
     def select(self, state: int | None) -> None:
@@ -89,7 +76,7 @@ class TransitionHeatmap(_StateHeatmap):
 
     def show_model(self, model: hs.HMM) -> None:
         self.scale(palette.SEQUENTIAL, 0, 1, "probability")
-        drawn = model.transitions >= PRESENT if len(model.states) > 8 else model.transitions > 0
+        drawn = drawn_transitions(model)
         self._show_states(
             model, list(model.states), model.transitions, drawn=drawn, row_groups=model.labels, pattern="{:.3f}"
         )
