@@ -6,3 +6,6 @@ from .notebook import state_graph as state_graph
 from .notebook import track_plot as track_plot
 from .notebook import transition_heatmap as transition_heatmap
 from .notebook import trellis_plot as trellis_plot
+from .print_figures.kinds import print_figure as print_figure
+from .print_figures.kinds import save_figure as save_figure
+from .print_figures.saving import figure_bytes as figure_bytes

@@ -1,0 +1,131 @@
+"""A state graph's arrows, and their part of its key."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch, Polygon
+from matplotlib.path import Path
+
+from hmmscope_explorer.figures.graph_data import GraphData, arrow_width
+from hmmscope_explorer.print_figures.key import Entry
+from hmmscope_explorer.print_figures.labels import line_through, place_labels, points_along
+from hmmscope_explorer.print_figures.sheet import TEXT, text_width
+
+_DARK, _PALE = "#40454C", "#959CA5"
+_THINNEST, _THINNEST_DASHED = 0.3, 0.55  # In points. Finer lines are lost in print.
+_WIDEST_RADIUS = 15.0  # Beyond this, arrows stop thickening with the nodes.
+
+
+class Arrow(NamedTuple):
+    source: int
+    target: int
+    probability: float
+    line: np.ndarray
+    head: np.ndarray
+    text: str
+    text_place: np.ndarray
+    is_pale: bool  # It goes from one class's box to another's.
+    is_dashed: bool  # It is too weak for the threshold, but is a main link.
+
+
+def arrows_above(data: GraphData, threshold: float) -> list[Arrow]:
+    edges = data.edges
+    return [
+        Arrow(
+            edges["source"][at],
+            edges["target"][at],
+            probability,
+            np.column_stack([edges["xs"][at], edges["ys"][at]]),
+            np.column_stack([edges["head_xs"][at], edges["head_ys"][at]]),
+            edges["text"][at],
+            np.array([edges["x"][at], edges["y"][at]]),
+            edges["alpha"][at] < 0.5,
+            probability <= threshold,
+        )
+        for at, probability in enumerate(edges["probability"])
+        if probability > threshold or edges["kept"][at]
+    ]
+
+
+def _smooth(line: np.ndarray) -> Path:
+    """Curves through the points, whose corners pass on a screen but show in print."""
+    line = line[np.append(np.linalg.norm(np.diff(line, axis=0), axis=1) > 0.05, True)]
+    if len(line) < 3:
+        return Path(line)
+    lengths = np.linalg.norm(np.diff(line, axis=0), axis=1)[:, None]
+    slopes = np.gradient(line, np.append(0, lengths.cumsum()), axis=0)
+    pieces = np.stack([line[:-1] + slopes[:-1] * lengths / 3, line[1:] - slopes[1:] * lengths / 3, line[1:]], axis=1)
+    return Path(np.vstack([line[:1], *pieces]), [Path.MOVETO] + [Path.CURVE4] * (3 * len(pieces)))
+
+
+def _style(radius: float, probability: float, is_pale: bool, is_dashed: bool) -> dict[str, Any]:
+    width = max(arrow_width(probability) * min(radius, _WIDEST_RADIUS), _THINNEST_DASHED if is_dashed else _THINNEST)
+    dashes = (0, (2.4 / width, 1.4 / width)) if is_dashed else "solid"
+    return {"color": _PALE if is_pale else _DARK, "linewidth": width, "linestyle": dashes}
+
+
+def draw_arrows(axes: Axes, arrows: list[Arrow], radius: float) -> None:
+    """`radius` is a node's, in points."""
+    for arrow in arrows:
+        style, layer = _style(radius, arrow.probability, arrow.is_pale, arrow.is_dashed), 2 - arrow.is_pale / 2
+        name = f"arrow-{arrow.source}-{arrow.target}"
+        axes.add_artist(PathPatch(_smooth(arrow.line), fill=False, zorder=layer, gid=name, **style))
+        axes.add_artist(Polygon(arrow.head, facecolor=style["color"], edgecolor="none", zorder=layer))
+
+
+def _clearest_point(arrow: Arrow, arrows: list[Arrow], radius: float) -> np.ndarray:
+    """In points: the top of a loop, or the place near an arrow's middle that is furthest from unrelated arrows."""
+    along = points_along(radius * arrow.line)
+    middle = along[len(along) // 4 : len(along) - len(along) // 5]
+    if arrow.source == arrow.target:
+        return middle[np.linalg.norm(middle - radius * arrow.text_place, axis=1).argmin()]
+    ends = {arrow.source, arrow.target}
+    others = [points_along(radius * other.line) for other in arrows if {other.source, other.target} != ends]
+    room = np.linalg.norm(middle[:, None] - np.vstack([np.empty((0, 2)), *others]), axis=2).min(axis=1, initial=25)
+    return middle[(room - 0.1 * np.abs(np.arange(len(middle)) - len(middle) / 2)).argmax()]
+
+
+def draw_probabilities(axes: Axes, arrows: list[Arrow], radius: float, bounds: np.ndarray) -> list[np.ndarray]:
+    """Write the numbers on a small graph's arrows, and return the lines that notes should avoid."""
+    if not any(arrow.text for arrow in arrows):
+        return []
+    # Its chord keeps a number outside an arrow's bend. Inside, it could belong to the arrow that comes back.
+    avoided = [line for arrow in arrows for line in (arrow.line, arrow.head, arrow.line[[0, -1]])]
+    places = place_labels(
+        np.array([_clearest_point(arrow, arrows, radius) for arrow in arrows]),
+        np.array([1.8 + 2 * arrow.probability for arrow in arrows]),
+        np.array([(text_width(arrow.text), 0.8 * TEXT) for arrow in arrows]),
+        radius * bounds,
+        np.vstack([points_along(radius * line) for line in avoided] * 4),
+    )
+    lines = []
+    for arrow, (x, baseline) in zip(arrows, (places - [0, 0.36 * TEXT]) / radius, strict=True):
+        axes.text(x, baseline, arrow.text, ha="center", zorder=5)
+        lines.append(line_through(x, baseline, arrow.text, radius))
+    return lines
+
+
+def _draw_sample(style: dict[str, Any], axes: Axes, x: float, y: float) -> None:
+    head = 3.5 + 1.1 * style["linewidth"]
+    base = x + 8 - head
+    axes.add_artist(PathPatch(Path([(x - 8, y), (base + 0.2, y)]), fill=False, **style))
+    corners = [(x + 8, y), (base, y + 0.42 * head), (base, y - 0.42 * head)]
+    axes.add_artist(Polygon(corners, facecolor=style["color"], edgecolor="none"))
+
+
+def arrow_key(arrows: list[Arrow], threshold: float, radius: float) -> list[list[Entry]]:
+    def sample(meaning: str, probability: float, is_pale: bool = False, is_dashed: bool = False) -> Entry:
+        return Entry(meaning, 16, partial(_draw_sample, _style(radius, probability, is_pale, is_dashed)))
+
+    heading = f"Transition probability (drawn if > {threshold:.3g}):" if threshold else "Transition probability:"
+    widths = [sample(f"{value:g}", value) for value in (0.2, 0.5, 1.0) if value > threshold]
+    dashed = [arrow for arrow in arrows if arrow.is_dashed]
+    return [
+        [Entry(heading), *widths],
+        [sample("between classes", 0.3, is_pale=True)] * any(arrow.is_pale for arrow in arrows),
+        [sample(f"main link between classes, though ≤ {threshold:.3g}", threshold, dashed[0].is_pale, True)]
+        if dashed
+        else [],
+    ]
