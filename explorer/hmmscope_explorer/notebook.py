@@ -4,6 +4,7 @@ import sys
 from functools import cache
 from typing import Any
 
+import numpy as np
 import panel as pn
 
 import hmmscope as hs
@@ -38,7 +39,7 @@ def transition_heatmap(model: hs.HMM) -> pn.pane.Bokeh:
     return _shown(model_tables.transition_heatmap(model), 600)
 
 
-def track_plot(model: hs.HMM, sequence: hs.Record | str, pins: str = "") -> pn.pane.Bokeh:
+def track_plot(model: hs.HMM, sequence: hs.Record | str | np.ndarray, pins: str = "") -> pn.pane.Bokeh:
     return _shown(tracks.track_figure(hs.tracks(model, sequence, pins=pins)))
 
 

@@ -21,10 +21,16 @@ _DECODER_MEANINGS = {
 }
 
 
+def class_swatch(model: hs.HMM, index: int) -> Markup:
+    """A class's colour, with its label and its name."""
+    label = model.classes[index]
+    return swatch(palette.class_colours(model)[index], " ".join(dict.fromkeys([label, model.class_name(label)])))
+
+
 def class_swatches(model: hs.HMM) -> list[Markup]:
-    """Each class's colour with its label and name, unless there are too many to tell apart."""
-    names = (each if model.class_name(each) == each else f"{each} {model.class_name(each)}" for each in model.classes)
-    return list(map(swatch, palette.class_colours(model), names)) if len(model.classes) <= MOST_CLASS_LINES else []
+    """Of every class, unless there are too many to tell apart."""
+    count = len(model.classes)
+    return [class_swatch(model, index) for index in range(count)] if count <= MOST_CLASS_LINES else []
 
 
 def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:

@@ -2,6 +2,7 @@
 
 import gc
 import ipaddress
+import logging
 import socket
 import threading
 from contextlib import suppress
@@ -12,10 +13,9 @@ from urllib.parse import urlsplit
 import bokeh.server.server
 from bokeh.server.views.ws import WSHandler
 from tornado.web import HTTPError
+from tornado.websocket import WebSocketClosedError
 
 import hmmscope as hs
-import logging
-from tornado.websocket import WebSocketClosedError
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -64,7 +64,9 @@ def secure_defaults() -> None:
 def ignore_closed_tabs() -> None:
     """A visitor who leaves while being sent something would otherwise put a traceback in the lecturer's terminal."""
     for name in ("asyncio", "tornado.application"):
-        logging.getLogger(name).addFilter(lambda record: not isinstance((record.exc_info or (0, 0))[1], WebSocketClosedError))
+        logging.getLogger(name).addFilter(
+            lambda record: not isinstance((record.exc_info or (0, 0))[1], WebSocketClosedError)
+        )
 
 
 def links(address: str, port: int) -> list[str]:

@@ -96,10 +96,8 @@ class Store(param.Parameterized):
         self.use_model(self.model_called(name), "" if name in self.own_models else name)
 
     def _with_own(self, model: hs.HMM, replacing: hs.HMM | None = None) -> dict[str, hs.HMM]:
-        others = [
-            (title, own) for title, own in self.own_models.items() if title != _title(model) and own is not replacing
-        ]
-        return dict([*others, (_title(model), model)][-limits.MOST_OWN_MODELS :])
+        kept = {title: own for title, own in self.own_models.items() if own is not replacing} | {_title(model): model}
+        return dict(list(kept.items())[-limits.MOST_OWN_MODELS :])
 
     def _records_for(self, model: hs.HMM) -> tuple[tuple[hs.Record, ...], str]:
         """The visitor's own sequences are in hand whenever the model can read them."""

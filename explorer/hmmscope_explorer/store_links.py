@@ -91,7 +91,7 @@ class LinkedView:
             self.stale.append("the edited model" if "edited" in query else f"model={query['model'][:40]}")
         if "model" in query.get("own", ""):
             if store.own_models:
-                return [*store.own_models.values()][-1], ""
+                return [*store.own_models.values()][-1] if store.model_name else store.model, ""
             self._lost.append("model")
         return (store.model, store.model_name) if store.model else (store.catalog.model(DEFAULT_MODEL), DEFAULT_MODEL)
 

@@ -9,10 +9,11 @@ import param
 
 import hmmscope as hs
 from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import links, sections
+from hmmscope_explorer import links, print_figures, sections
 from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.jobs import Job
 from hmmscope_explorer.store import Store
+from hmmscope_explorer.widgets.card_head import Printer
 from hmmscope_explorer.widgets.layout import stack
 
 
@@ -50,6 +51,19 @@ class View(param.Parameterized):
     def follow_theme(self, *figures: Any) -> None:
         """Keep these figures' `inked` text and lines readable in either theme."""
         self.follow(lambda: set_theme(figures, self.store.dark), "dark")
+
+    def printer(self, name: str, draw: Callable[[Any], Any]) -> Printer:
+        """For a card's `printed`. `draw` makes the figure with the module `print_figures.NAME` that it is handed."""
+
+        def printed(format: str) -> tuple[str, bytes] | None:
+            from hmmscope_explorer.print_figures.saving import figure_bytes  # matplotlib is slow to import.
+
+            with self.store.reporting():
+                figure = draw(module_named(print_figures, name, "figure"))
+                return f"{self.store.model.name}-{name}.{format}", figure_bytes(figure, format)
+            return None
+
+        return printed
 
     def start_job(self, steps: Iterator[Any], on_step: Callable[[Any], None], **options: Any) -> Job:
         """Run `steps` in the background, in place of this view's earlier job. See `Jobs.start`."""

@@ -1,86 +1,189 @@
-"""Each public function and command, on a small and a large input that the other benchmarks do not use."""
+"""Every public function and command, on a small and a large input that the other benchmarks do not use."""
 
+import inspect
 import tempfile
 import time
+import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 from tests.benchmarks.commands import measured, written
-from tests.benchmarks.workloads import print_header, print_row, protein_lengths, proteins
+from tests.benchmarks.workloads import print_header, print_row
 from tests.conftest import COMMAND
 
 import hmmscope as hs
+import hmmscope_explorer as show
 from hmmscope.api.files import ASSETS
-from hmmscope_explorer.app import Explorer, page_classes
-from hmmscope_explorer.store import Store
+from hmmscope.api.search_files import search_text
+from hmmscope.plugins import module_names
+from hmmscope_explorer.cli import commands
 
-EXAMPLES = ASSETS / "examples"
-
-
-def seconds(function, *arguments):
-    began = time.perf_counter()
-    function(*arguments)
-    return f"{time.perf_counter() - began:.3f}"
+SIZES = {"H": 10, "E": 6, "C": 8}
 
 
-def functions(model):
-    def written_as(format):
-        return lambda records: "".join(hs.format_decodings(hs.decode(model, records), format))
+def inputs(folder, is_large):
+    """Small is 12 proteins, one chain and 36 states. Large is 4,000 proteins, a 2,000-residue one, and 256 states."""
+    model, random = hs.load("ss-large" if is_large else "oss36"), np.random.default_rng(is_large)
+    lengths = random.integers(60, 600, 4000 if is_large else 12)
+    drawn = hs.sample(hs.load("oss36"), len(lengths), 600, seed=17)
+    records = [
+        hs.Record(each.id, each.sequence[:size], each.labels[:size]) for each, size in zip(drawn, lengths, strict=True)
+    ]
+    [one] = hs.sample(hs.load("oss36"), 1, 2000 if is_large else 150, seed=18)
+    rows = [one.sequence]
+    for _ in range(500 if is_large else 10):
+        rows.append(
+            "".join(
+                np.where(
+                    random.random(len(one.sequence)) < 0.3, random.permutation(list(one.sequence)), list(one.sequence)
+                )
+            )
+        )
+    own = Path(folder) / str(is_large)
+    own.mkdir()
+    (own / "family.fa").write_text(family := "".join(f">row{number}\n{row}\n" for number, row in enumerate(rows)))
+    hs.save(model, own / "model.json")
+    chains = hs.example_structures()[: None if is_large else 2]
+    return SimpleNamespace(
+        model=model,
+        records=records,
+        some=records[:300],
+        one=one,
+        text="".join(hs.format_records(records)),
+        file=written(own, "proteins.3line", records, "three-line"),
+        one_file=written(own, "one.fa", [one], "fasta"),
+        family_text=family,
+        family=hs.parse_family(family),
+        folder=own,
+        chains=chains,
+        structures=sorted((ASSETS / "examples").glob("[0-9]*.gz"))[: None if is_large else 2],
+        membrane=[
+            each for each in hs.sample(hs.load("hmm-ra"), 100 if is_large else 20, 250, seed=19) if "M" in each.labels
+        ],
+        decodings=hs.decode(hs.load("oss36"), records),
+        scores=[hs.evaluate(hs.load(name), records) for name in ("oss36", "ss3")],
+        rebuilt=hs.rebuild(hs.load("sa27"), chains),
+        matches=hs.align_structures(hs.load("sa27"), chains[0], chains),
+    )
 
-    return {
-        "parse": lambda records: hs.parse("".join(hs.format_records(records))),
-        "parse, wrapped": lambda records: hs.parse(
-            "".join(f">x\n{each.sequence[:60]}\n{each.sequence[60:]}\n" for each in records)
-        ),
-        **{f"decode, {name}": lambda records, name=name: hs.decode(model, records, name) for name in hs.DECODERS},
-        **{f"decode and write {format}": written_as(format) for format in hs.output_formats()},
-        **{
-            name: lambda records, name=name: getattr(hs, name)(model, records)
-            for name in ("loops", "composition", "evaluate")
-        },
-        "sample with content": lambda records: hs.sample(model, len(records), 250, content={"H": 0.6}),
-        "fit_discriminative": lambda records: hs.fit_discriminative(model, records, 1),
-        "tracks, each of ten": lambda records: [hs.tracks(model, each, paths=7) for each in records[:10]],
+
+def calls(given):
+    """Arguments for each function. Models are copied, so that nothing is already worked out."""
+    model, records, some, one, chains, folder = (
+        given.model.with_(),
+        given.records,
+        given.some,
+        given.one,
+        given.chains,
+        given.folder,
+    )
+    oss36, sa27, mhmm = (hs.load(name).with_() for name in ("oss36", "sa27", "rmhmm"))
+    groups = {
+        "architectures bundled_models example_structures exercise model_schema output_formats stored_search": (),
+        "can_mutate emission_table examples format_model in_flow_order is_structural_alphabet log_odds model_text "
+        "needs_structure state_table summarise transition_table emission_heatmap transition_heatmap state_graph "
+        "correspondence_plot explore": (model,),
+        "composition decode decode_stream evaluate log_likelihood loops posteriors pruned true_classes viterbi "
+        "with_training_card": (model, records),
+        "tracks trellis sample_paths scan_mutations track_plot trellis_plot mutation_heatmap": (model, one),
+        "context_log_odds context_shifts emissions_in_context memory_of stored_context_comparison": (mhmm,),
+        "letter_make_up letter_shapes letter_table": (sa27,),
+        "rebuild rebuilding_curve substitution_matrix": (sa27, chains),
+        "consensus decode_family": (model, given.family),
+        "read read_all stream read_database": (given.file,),
+        "train watch_training initial_model": (some, SIZES),
     }
+    single = {
+        "align_structures": (sa27, chains[0], chains),
+        "alphabet_sweep": (given.membrane, ["Li_8"]),
+        "card_frame": (sa27, "substitutions"),
+        "compare": given.scores,
+        "compare_contexts": (records,),
+        "descriptors": (chains[-1],),
+        "distance": (model, oss36),
+        "figure_bytes": (show.print_figure(model, "emissions"), "pdf"),
+        "find_family": (one, given.family.records[:50]),
+        "fit": (model, records, 1),
+        "fit_discriminative": (model, some, 1),
+        "format_decodings": (given.decodings, "tsv"),
+        "format_needs_posteriors": ("tsv",),
+        "format_rebuilt": (given.rebuilt,),
+        "format_records": (records,),
+        "format_superposed": (given.matches[-1],),
+        "from_hmmlearn": (hs.to_hmmlearn(oss36),),
+        "letter_ellipses": (sa27, "d2", "P4"),
+        "load": (folder / "model.json",),
+        "match_letters": (sa27, sa27),
+        "match_states": (model, oss36, records),
+        "match_table": (given.matches,),
+        "mutate": (model, one, f"{one.sequence[9]}10P"),
+        "parse": (given.text,),
+        "parse_family": (given.family_text,),
+        "parse_model": (hs.model_text(model),),
+        "parse_search": (search_text(hs.stored_search()),),
+        "print_figure": (model, "graph"),
+        "read_family": (folder / "family.fa",),
+        "sample": (model, len(records), 300, 0, {"H": 0.6}),
+        "save": (model, folder / "copy.json"),
+        "save_figure": (model, "transitions", folder / "figure.svg"),
+        "segment_table": (hs.decode(model, one)[0],),
+        "select": (some, "H=2-3,E=2,C=3"),
+        "size_grid": ("H=1-20,E=1-20,C=1-20",),
+        "to_hmmlearn": (oss36,),
+        "two_starts": (hs.load("weather"),),
+    }
+    return {name: arguments for names, arguments in groups.items() for name in names.split()} | single
 
 
-def page_actions(records):
-    explorer = Explorer(Store())
-    explorer.store.use_records(records, "upload")
-    times = [seconds(setattr, explorer.store, "page", page) for page in page_classes()]
-    explorer.store.jobs.close()
-    return times
+def command_lines(given):
+    model, file, folder = given.folder / "model.json", given.file, given.folder
+    some = written(folder, "some.3line", given.some, "three-line")
+    lines = {
+        "align": ["sa27", *given.structures],
+        "contexts": [file],
+        "convert": [model, "--format", "graphml"],
+        "decode": [model, file],
+        "decode membrane": [file, "--format", "summary"],
+        "evaluate": [model, file],
+        "figure": [model, "graph", "-o", folder / "graph.pdf"],
+        "inspect": [model],
+        "loops": [model, file],
+        "match": [model, "oss36", file],
+        "models": [],
+        "mutate": [model, given.one_file],
+        "rebuild": ["sa27", *given.structures],
+        "report": [model, file],
+        "sample": [model, "-n", len(given.records)],
+        "select": [some, "--states", "H=2-3,E=2,C=3", "-o", folder / "search"],
+        "train": [some, "--states", "H=10,E=6,C=8", "-o", folder / "trained.json"],
+    }
+    assert set(module_names(commands)) - set(lines) == {"serve"}, "Time each new command here."
+    return lines
+
+
+def seconds(function, arguments):
+    began = time.perf_counter()
+    result = function(*arguments)
+    if hasattr(result, "__next__"):
+        list(result)
+    return time.perf_counter() - began
 
 
 def main():
-    small, large = (proteins(protein_lengths(count, seed=5), seed=5) for count in (5, 5000))
-    print_header("seconds", "5 proteins", "5,000 proteins")
-    for name, function in functions(hs.load("oss36")).items():
-        function(small)
-        print_row(name, seconds(function, small), seconds(function, large))
-    page_actions(small)
-    for page, *times in zip(page_classes(), page_actions(small), page_actions(large), strict=True):
-        print_row(f"open {page}, on the server", *times)
+    warnings.simplefilter("ignore")
+    functions = {name: getattr(package, name) for package in (hs, show) for name in package.__all__}
+    functions = {name: each for name, each in functions.items() if not inspect.isclass(each) and callable(each)}
     with tempfile.TemporaryDirectory() as folder:
-        files = [written(Path(folder), f"{len(each)}.3line", each, "three-line") for each in (small, large)]
-        for command in (
-            "decode oss36",
-            "decode ss-large",
-            "decode membrane",
-            "evaluate oss36",
-            "loops oss36",
-            "report oss36",
-        ):
-            print_row(
-                f"hmmscope {command}", *(f"{measured(*COMMAND, *command.split(), file)[0]:.1f}" for file in files)
-            )
-        structures = [EXAMPLES / "1ubi.pdb.gz", EXAMPLES / "2hhb.pdb.gz"]
-        for command in (
-            ["models"],
-            ["inspect", "ss-large"],
-            ["sample", "oss36"],
-            ["convert", "ss-large"],
-            ["mutate", "oss36", files[0]],
-            ["rebuild", "sa27", *structures],
-            ["align", "sa27", *structures],
-        ):
-            print_row(f"hmmscope {command[0]}", f"{measured(*COMMAND, *command)[0]:.1f}", "")
+        small, large = inputs(folder, False), inputs(folder, True)
+        _, *times = (
+            {name: seconds(function, arguments[name]) for name, function in functions.items()}
+            for arguments in map(calls, (small, small, large))
+        )
+        print_header("function, slowest first", "small, s", "large, s")
+        for name in sorted(functions, key=lambda name: -times[1][name]):
+            print_row(name, *(f"{each[name]:.3f}" for each in times))
+        print_header("command", "small, s", "large, s")
+        lines = command_lines(small), command_lines(large)
+        for name in lines[0]:
+            print_row(name, *(f"{measured(*COMMAND, *name.split(), *each[name])[0]:.1f}" for each in lines))

@@ -3,12 +3,12 @@ import re
 import pytest
 from playwright.sync_api import sync_playwright
 from tests.browser import chromium
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import PANEL_SERVE, Visitor, serving
 
 
 @pytest.fixture(scope="session")
 def server():
-    with serving() as running:
+    with serving(*PANEL_SERVE) as running:
         yield running
 
 
@@ -21,7 +21,7 @@ def browser():
 @pytest.fixture
 def visitor(browser, server):
     """A fresh tab. The test fails on any console error, outside request or error in the server's log."""
-    tab, seen = Visitor(browser, server.url), len(server.output())
+    tab, seen = Visitor(browser, f"{server.url}explorer"), len(server.output())
     yield tab
     tab.context.close()
     assert not tab.problems, re.sub(r"http\S+", "", tab.problems[0])

@@ -69,7 +69,7 @@ class Visitor:
         page.on("pageerror", lambda error: self.problems.append(f"{error}\n{error.stack}"))
         page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         page.on("request", self._check_request)
-        self._last_traffic = time.monotonic()
+        self._last_traffic = self.last_received = time.monotonic()
         page.on("websocket", self._watch_socket)
 
     def _check_request(self, request):
@@ -77,6 +77,7 @@ class Visitor:
             self.problems.append(f"outside request: {request.url}")
 
     def _watch_socket(self, socket):
+        socket.on("framereceived", lambda _: setattr(self, "last_received", time.monotonic()))
         for event in ("framesent", "framereceived"):
             socket.on(event, lambda _: setattr(self, "_last_traffic", time.monotonic()))
 
@@ -110,6 +111,9 @@ class Visitor:
         self.page.get_by_role("combobox", name=re.compile(f"^{re.escape(label)}")).first.click()
         self.page.get_by_role("menuitem", name=option, exact=isinstance(option, str)).first.click()
 
+    def choose_model(self, name):
+        self.choose("Model", re.compile(f"^{re.escape(name)}(:|$)"))
+
     def type(self, label, text):
         field = self.page.get_by_label(label, exact=True).first
         field.fill(text)
@@ -124,9 +128,12 @@ class Visitor:
 
     def download(self, button):
         """Click a button, given by its name or as a locator, and return the text that it saves."""
+        return self.download_file(button)[1].decode("utf-8-sig")
+
+    def download_file(self, button):
         with self.page.expect_download() as download:
             self.press(button) if isinstance(button, str) else button.click()
-        return Path(download.value.path()).read_text(encoding="utf-8-sig")
+        return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
     def card_button(self, title, kind):
         """A card's SVG or CSV button."""

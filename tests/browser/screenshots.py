@@ -4,6 +4,9 @@ from playwright.sync_api import sync_playwright
 from tests.browser import chromium
 from tests.browser.driver import ROOT, Visitor, serving
 
+import hmmscope as hs
+from hmmscope.api.files import ASSETS
+
 VIEWS = {
     "model": "page=model&state=H9",
     "decode": "page=decode&example=1UBI_A&position=28",
@@ -20,4 +23,12 @@ if __name__ == "__main__":
         visitor = Visitor(chromium.launch(playwright), server.url)
         for name, query in VIEWS.items():
             visitor.open(query).settle(2.5).screenshot(ROOT / "docs" / "images" / f"{name}.png")
+        entries = hs.read(ASSETS / "examples" / "uniprot.dat.gz") + hs.examples(hs.load("oss36"))
+        visitor.open("page=decode&model=membrane").upload(
+            "Upload", "proteins.fa", "".join(hs.format_records(entries, "fasta"))
+        )
+        visitor.sees("With a membrane helix")
+        visitor.press("helices")
+        visitor.press(f"Save, or list all {len(entries)} ↓")
+        visitor.settle().page.screenshot(path=ROOT / "docs" / "images" / "proteome.png")
         assert not visitor.problems, visitor.problems

@@ -43,3 +43,24 @@ def unnamed(visitor):
 def test_controls_have_names_and_take_the_focus(visitor, view):
     visitor.open(view).settle(1)
     assert not [*unnamed(visitor), *visitor.page.evaluate(_UNREACHABLE)]
+
+
+def test_a_clicker_steps_the_trellis_and_enter_walks_a_lesson(visitor):
+    visitor.open("page=learn&model=casino&sequence=66316&step=1")
+    for key, step in (("PageDown", "2"), ("ArrowRight", "3"), ("PageUp", "2")):
+        visitor.page.keyboard.press(key)
+        visitor.wait_for_link(step=step)
+    visitor.open("lesson=forward").page.get_by_role("button", name="Next step").focus()
+    for part in "23":
+        visitor.settle().page.keyboard.press("Enter")
+        visitor.wait_for_link(part=part)
+
+
+def test_a_file_is_opened_and_a_row_picked_without_a_mouse(visitor):
+    visitor.open("page=decode&model=ss3").page.get_by_role("button", name="Paste").focus()
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.page.keyboard.press("Tab")
+        visitor.page.keyboard.press("Enter")
+    chooser.value.set_files({"name": "two.fa", "mimeType": "text/plain", "buffer": b">one\nMKVLA\n>two\nEELLKK\n"})
+    visitor.page.get_by_role("button", name="two", exact=True).press("Enter")
+    visitor.sees("two, 6 residues")

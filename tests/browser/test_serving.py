@@ -28,10 +28,26 @@ def admits(server, host, origin, path="/ws"):
     return True
 
 
-def test_hmmscope_serve_is_private_by_default(server):
-    assert [each.ip for each in server.sockets()] == ["127.0.0.1"]
-    assert admits(server, "localhost", "localhost") and admits(server, "127.0.0.1", "127.0.0.1")
-    assert not admits(server, "localhost", "elsewhere.test") and not admits(server, "elsewhere.test", "elsewhere.test")
+def test_hmmscope_serve_is_private_by_default_and_opens_the_links_of_panel_serve(browser):
+    with serving() as server:
+        assert [each.ip for each in server.sockets()] == ["127.0.0.1"]
+        assert admits(server, "localhost", "localhost") and admits(server, "127.0.0.1", "127.0.0.1")
+        assert not admits(server, "localhost", "elsewhere.test")
+        assert not admits(server, "elsewhere.test", "elsewhere.test")
+        for path in ("", "explorer"):
+            visitor = Visitor(browser, server.url + path).open("model=casino")
+            assert visitor.source("graph nodes")["name"] == ["fair", "loaded"] and not visitor.problems
+            visitor.context.close()
+
+
+def test_panel_serve_gives_every_visitor_the_same_layout_and_opens_the_links_of_hmmscope_serve(browser, server):
+    heights = []
+    for _ in range(2):
+        visitor = Visitor(browser, server.url).open("page=decode&model=casino")
+        visitor.sees("Labels of rolls1")
+        heights.append(visitor.settle().page.get_by_role("img", name="Figure: tracks").bounding_box()["height"])
+        visitor.context.close()
+    assert heights[0] == heights[1] > 400
 
 
 def test_panel_serve_is_private_by_default_and_takes_a_lecturers_folder(browser, tmp_path, toy):

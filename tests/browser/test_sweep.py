@@ -15,7 +15,7 @@ pytestmark = pytest.mark.full
 def test_a_page_with_every_model_in_both_themes(visitor, page):
     visitor.open(f"page={page}&model=weather")
     for name in hs.bundled_models():
-        visitor.choose("Model", name)
+        visitor.choose_model(name)
         visitor.wait_for_link(model=name)
         for turn in range(2):
             visitor.settle(0.4 if turn == 0 else 0.05)

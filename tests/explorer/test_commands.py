@@ -1,6 +1,8 @@
+import csv
 import gzip
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -141,3 +143,21 @@ def test_a_model_of_numbers_reads_its_own_samples(run, tmp_path):
     result = run("decode", "numbers.json", "samples", "nothing", "columns", "--format", "fasta")
     assert result.stdout.split()[1::2] == [*(each.labels for each in hs.sample(model, 3)), "01"]
     assert result.returncode == 1 and "nothing holds no sequences" in result.stderr
+
+
+def test_the_outputs_name_picks_its_format_and_a_summary_agrees_with_the_labels(run, tmp_path):
+    records = hs.examples(model := hs.load("membrane"))
+    (tmp_path / "in.fa").write_text(
+        "".join(f">{each.id} a protein\n{each.sequence}\n" for each in [*records, records[0]])
+    )
+    assert run("decode", "membrane", "in.fa", "-o", "out.summary.tsv").returncode == 0
+    rows = csv.DictReader((tmp_path / "out.summary.tsv").read_text().splitlines(), delimiter="\t")
+    for row, decoding in zip(rows, hs.decode(model, records), strict=False):
+        helices = [f"{run.start() + 1}-{run.end()}" for run in re.finditer("M+", decoding.labels)]
+        assert re.findall(r"(?<![S\d])\d+-\d+", row["topology"]) == helices and row["helices"] == str(len(helices))
+        assert row["description"] == "a protein"
+    assert "is numbered" in run("decode", "membrane", "in.fa", "-o", "out.gff").stderr
+    regions = re.findall(r"##sequence-region (\S+)", (tmp_path / "out.gff").read_text())
+    assert len(set(regions)) == len(records) + 1
+    assert run("decode", "membrane", "in.fa", "-o", "out.xlsx").returncode == 2
+    assert run("convert", "oss36", "-o", "graph.svg").returncode == 2

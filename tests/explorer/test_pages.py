@@ -1,6 +1,7 @@
 """Page logic, driven by setting parameters."""
 
 import json
+import re
 import threading
 from urllib.parse import parse_qsl
 
@@ -14,9 +15,11 @@ import hmmscope as hs
 from hmmscope_explorer import limits
 from hmmscope_explorer.app import Explorer, page_classes
 from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
+from hmmscope_explorer.lessons import read_lesson
 from hmmscope_explorer.pages.learn import TOOLS
 from hmmscope_explorer.sections.all_sequences import AllSequences
 from hmmscope_explorer.store import Store
+from hmmscope_explorer.widgets.data_table import SortableTable
 
 
 def opened(link="", catalog=None):
@@ -148,9 +151,9 @@ def test_many_sequences_are_tabled_in_the_background():
     records = [hs.Record("empty", ""), *hs.sample(explorer.store.model, n=900)]
     explorer.store.use_records(records, "many")
     explorer.store.jobs.wait()
-    table = explorer.pages["decode"].part(AllSequences).table.frame()
+    table = explorer.pages["decode"].part(AllSequences).table.columns
     assert explorer.store.index == 1 and table["problem"][0] == "empty is empty."
-    assert 100 * table["log-likelihood"][1:].to_numpy() == pytest.approx(
+    assert 100 * table["log-likelihood a residue"][1:] == pytest.approx(
         hs.log_likelihood(explorer.store.model, records[1:])
     )
 
@@ -187,7 +190,7 @@ def test_edits_are_private_linkable_and_undone():
 def test_each_step_of_each_lesson_sets_up_its_view(name):
     explorer = opened(f"lesson={name}")
     for part, step in enumerate(load_catalog().lessons[name].steps, 1):
-        explorer.store.move_in_lesson(str(part))
+        explorer.store.move_in_lesson("next" if part > 1 else "previous")
         explorer.finish_painting()
         assert explorer.store.message == ("", "")
         assert step.view.items() <= dict(parse_qsl(explorer.link()[1:])).items()
@@ -239,3 +242,50 @@ def test_a_busy_server_does_not_redraw_an_idle_visitor():
         pn.state.busy = True
         seen, pn.state.busy = explorer.layout.busy, False
     assert not seen
+
+
+def test_a_mistyped_model_in_a_lesson_is_found_at_start_up(tmp_path):
+    (tmp_path / "ours.md").write_text("# Ours\nRead this first.\n## One\n[view](?model=edy)\nThen this.")
+    with pytest.raises(hs.InputError, match="uses the model edy"):
+        load_catalog(lessons=tmp_path)
+    assert "Read this first." in read_lesson(tmp_path / "ours.md").steps[0].text
+
+
+def test_a_link_says_what_it_could_not_hold():
+    explorer = opened("page=decode&state=H3")
+    explorer.store.use_model(hs.load("oss36").with_(name="mine"))
+    explorer.store.use_records([hs.Record("private", "MKVLAAGIEW")], "mine.fa")
+    reloaded = opened(explorer.link()).store
+    assert "MKV" not in explorer.link() and "cannot hold your own model or sequences" in reloaded.message[1]
+    assert (reloaded.model_name, reloaded.state) == ("oss36", "")
+
+
+def test_an_upload_and_earlier_models_outlast_a_change_of_model():
+    store = opened("page=evaluate").store
+    store.use_records(hs.examples(store.model)[:3], "three.3line")
+    for name in ("first", "second"):
+        store.use_model(hs.load("ss3").with_(name=name))
+    store.choose_model("casino")
+    assert store.source == "the examples"
+    store.choose_model("first (yours)")
+    assert (store.source, store.model.name, store.model_names[-1]) == ("three.3line", "first", "second (yours)")
+
+
+def test_a_table_is_searched_sorted_and_paged():
+    picked = []
+    table = SortableTable(picked.append, most_rows=2)
+    table.show(
+        {"id": ["<a>", "b", "c", "d"], "note": ["Kinase", "", "kinase 2", "x"], "size": [3, np.nan, 9, 1]},
+        {"size": ".0f"},
+    )
+
+    def rows():
+        return re.findall(r'<tr data-action="row:(\d)', table.layout.content)
+
+    table.act("sort:size")
+    assert rows() == ["2", "0"] and "&lt;a&gt;" in table.layout.content
+    table.act("later")
+    assert rows() == ["3", "1"]
+    table.find("2 KINASE")
+    table.act("row:2")
+    assert rows() == ["2"] and picked == [2]

@@ -30,7 +30,7 @@ def test_the_plot_follows_the_sequence_in_hand():
     section = Topology(store)
     section.refresh()
     assert "".join(section.plot.beads.data["letter"]) == store.record.sequence
-    assert "helix 7" in section.segments.content
+    assert "helix 7" in section.segments.listing.content
     store.use_records([hs.Record("tiny", "K"), hs.Record("bad", "M*K")], "a test")
     section.refresh()
     assert section.plot.beads.data["letter"] == ["K"]

@@ -58,7 +58,7 @@ def _row_with(row: np.ndarray, column: int, value: float, is_typing_on: bool) ->
     others = np.arange(len(row)) != column
     if is_typing_on or not row[others].any():
         raise InputError(f"That would make the row add up to {typed.sum():.4g}, but it must add up to 1.")
-    return np.where(others, (1 - value) * row / row[others].sum(), value)
+    return np.where(others, (1 - value) * (row / row[others].sum()), value)
 
 
 def set_probability(model: HMM, table: str, row: int, column: int, value: float, is_typing_on: bool = False) -> HMM:

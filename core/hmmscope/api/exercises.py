@@ -34,7 +34,7 @@ class Exercise:
     def is_right(self, reply: str) -> bool:
         """Raises `InputError` if the reply is not the right sort of thing."""
         if isinstance(self.answer, float):
-            return abs(parse_number(reply) / self.answer - 1) <= _TOLERANCE
+            return abs(parse_number(reply) - self.answer) <= _TOLERANCE * self.answer
         names = sorted(self.model.states, key=len, reverse=True)
         path = re.findall("|".join([*map(re.escape, names), r"[^\W_]"]), reply, re.IGNORECASE)
         if len(path) != len(self.trellis) or not {*map(str.casefold, path)} <= {*map(str.casefold, names)}:

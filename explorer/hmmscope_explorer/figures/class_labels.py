@@ -27,7 +27,8 @@ curves.data.xs.forEach((xs, curve) => {
   let peak = -1
   for (let at = 0; at < xs.length; at++)
     if (xs[at] > start + margin && xs[at] < end - margin && ys[at] < (ys[peak] ?? Infinity)) peak = at
-  if (peak >= 0 && classes.data.label[curves.data.class[curve]]) mark(xs[peak], ys[peak], curves.data.class[curve], true)
+  const label = curves.data.class[curve]
+  if (peak >= 0 && classes.data.label[label]) mark(xs[peak], ys[peak], label, true)
 })
 quietly(letters, {data: marks})
 """

@@ -20,7 +20,7 @@ from hmmscope_explorer.widgets.stepper import Stepper
 
 _NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}
 _MOST_SPELT = 12
-_HINT = "Bluer is nearer the best of its column. Click a cell, or step with the arrow keys or a clicker."
+_HINT = "Bluer is nearer its column's best. Click a cell; step with ← → or a clicker."
 
 
 def _path_in_words(names: list[str], skipped: int) -> str:

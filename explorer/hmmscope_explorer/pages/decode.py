@@ -23,7 +23,7 @@ from hmmscope_explorer.widgets.sequences import SequencePicker
 
 _SAMPLED_PATHS = 7
 _LIKELIEST = 14  # States of a large model that are drawn: those that matter here and at the next position.
-_TRACK_HINT = "The strip marked ► is the answer; below is how sure the model is. Click a position."
+_TRACK_HINT = "► marks the answer. Click a position."
 _GRAPH_HINT = "A halo's area is the probability of that state here."
 _BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
 
@@ -154,7 +154,8 @@ class DecodePage(Page):
             return
         index = self._position - 1
         is_large = len(model.derived(folding.chains)) > MOST_NODES
-        if is_large and self.playing:
+        has_chains = len(model.derived(folding.chains)) < len(model.states)  # Too many nodes to read in this card.
+        if (is_large and self.playing) or (has_chains and selected is None):
             self.graph.show(model, None, "classes", "class")
         elif is_large:
             likeliest = self.tracks.state_posteriors[index : index + 2].max(axis=0).argsort()[-_LIKELIEST:].tolist()

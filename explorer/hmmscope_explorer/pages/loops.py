@@ -73,7 +73,11 @@ class LoopsPage(Page):
             self.origin,
         )
         plot = Card(
-            "Correspondence plot", _PLOT_HINT, self.plot.figure, table=lambda: self.result and self.result.points
+            "Correspondence plot",
+            _PLOT_HINT,
+            self.plot.figure,
+            table=lambda: self.result and self.result.points,
+            printed=self.printer("loops", self._printed),
         )
         table = Card(
             "Positions by state and loop type",
@@ -88,6 +92,11 @@ class LoopsPage(Page):
         self.follow(self._show_state, "result", "state")
         self.follow_theme(self.plot.figure)
         return stack(bar, beside(plot, stack(table, axes), shares=(1.25, 1), height=screen_height(52, least=470)))
+
+    def _printed(self, module: Any) -> Any:
+        if self.result is None:
+            raise InputError("There is no plot to save.")
+        return module.loop_figure(self.store.model, self.result, self._source)
 
     def _take(self, content: bytes, name: str) -> None:
         records = self.store.parse(content, name)
@@ -114,6 +123,7 @@ class LoopsPage(Page):
             self.counted,
         )
         records = {"training": None, "examples": hs.examples(model), "yours": store.records}[counted]
+        self._source = {"training": None, "examples": EXAMPLES, "yours": store.source}[counted]
         try:
             result = hs.loops(model, records, label)
         except InputError as error:
@@ -124,7 +134,7 @@ class LoopsPage(Page):
             where = (
                 f"the training set ({model.card.trained_on}), as stored on the card"
                 if records is None
-                else f"{len(records):,} sequences"
+                else f"{len(records):,} sequences of {self._source}"
             )
             self.origin.content = (
                 f"{result.counts.sum():,} positions of {model.class_name(label)} between other segments, in {where}. "

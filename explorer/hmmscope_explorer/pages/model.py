@@ -36,7 +36,12 @@ class ModelPage(Page):
         self._bar.styles |= {"min-height": "44px"}
         self.graph.on_pick(store.select_state)
         self._graph_card = Card(
-            "State graph", _HOW_TO_READ, self.graph.figure, self._bar, table=lambda: hs.state_table(store.model)
+            "State graph",
+            _HOW_TO_READ,
+            self.graph.figure,
+            self._bar,
+            table=lambda: hs.state_table(store.model),
+            printed=self.printer("graph", self._printed_graph),
         )
         self.follow(self._show_graph, "model", "state", "colour", "view")
         self.follow(lambda: self.graph.shown.update(start=self.threshold), "threshold")
@@ -54,13 +59,23 @@ class ModelPage(Page):
         )
         self._colours = controls.select("Colour by", self.param.colour, width=140)
         self._states = controls.select("State", store.param.state, {"(none)": store.state}, width=110)
-        self._emission_card = Card("Emissions", "", self.emissions.figure, table=self._emission_table)
+        self._emission_card = Card(
+            "Emissions",
+            "",
+            self.emissions.figure,
+            table=self._emission_table,
+            printed=self.printer("emissions", lambda module: module.emission_figure(store.model)),
+        )
         self._emission_card.styles |= {"flex": "1 1 0"}
         self.details, self.summary, self._about = (Prose(on_action=store.select_state) for _ in range(3))
         self._state_card = Card("State", "", self.details)
         self._state_card.styles |= {"flex": "none", "min-height": "186px"}
         self._matrix_card = Card(
-            "Transitions", _MATRIX_HINT, self.transitions.figure, table=lambda: hs.transition_table(store.model)
+            "Transitions",
+            _MATRIX_HINT,
+            self.transitions.figure,
+            table=lambda: hs.transition_table(store.model),
+            printed=self.printer("transitions", lambda module: module.transition_figure(store.model)),
         )
         self._about_card = Card("About", "", self._about, toolbar(*map(self._saver, ("model file", "GraphML", "DOT"))))
         self.follow(self._show_model, "model")
@@ -75,6 +90,10 @@ class ModelPage(Page):
         self._side.objects = [self._emission_card, self._state_card]
         architecture = Card("Architecture", "Found from the probabilities. Click a state to select it.", self.summary)
         return [beside(self._matrix_card, architecture), self._about_card]
+
+    def _printed_graph(self, module: Any) -> Any:
+        settings = {"colouring": self.colour, "threshold": self.threshold, "view": self.view}
+        return module.graph_figure(self.store.model, selected=self.store.state_index, **settings)
 
     def _saver(self, kind: str) -> Any:
         format = "json" if kind == "model file" else kind.lower()

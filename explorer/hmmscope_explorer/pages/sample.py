@@ -15,11 +15,11 @@ from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
-from hmmscope_explorer.sequence_text import coloured
+from hmmscope_explorer.sequence_text import class_swatch, coloured
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, legend, swatch, term
+from hmmscope_explorer.widgets.prose import Prose, action, html, joined, legend, term
 
 _LISTED, _LISTED_SYMBOLS, _MOST_BARS, _MOST_CLASSES_LISTED = 25, 400, 40, 8
 
@@ -118,7 +118,7 @@ class SamplePage(Page):
             parts.append(
                 html(
                     "{} {}{}",
-                    swatch(palette.class_colours(model)[at], model.class_name(label)),
+                    class_swatch(model, at),
                     share,
                     aim,
                 )

@@ -71,15 +71,44 @@ def test_two_starts_climb_to_different_optima():
     assert_allclose(better.models[4].transitions, counts / counts.sum(axis=1, keepdims=True))
 
 
-def test_a_row_can_be_typed_from_left_to_right():
+def typed(model, table, row, values):
+    for column, value in enumerate(values):
+        model = editing.set_probability(model, table, row, column, value, is_typing_on=column > 0)
+    return model
+
+
+def test_a_row_can_be_typed_and_typed_again_from_left_to_right():
     model = original = hs.load("weather")
-    for column, value in enumerate([0.2, 0.3, 0.5]):
-        model = editing.set_probability(model, "transitions", 0, column, value, held=range(column))
-    assert model.transitions[0].tolist() == [0.2, 0.3, 0.5]
-    assert editing.set_probability(model, "transitions", 0, 2, 0.75, held=[0, 1]).transitions[0] == pytest.approx(
-        [0.1, 0.15, 0.75]
-    )
+    for row in ([0.2, 0.3, 0.5], [0.4, 0.4, 0.2], [0, 0, 1], [0.4, 0.2, 0.4], [1, 0, 0], [0, 0.5, 0.5]):
+        model = typed(model, "transitions", 0, row)
+        assert model.transitions[0] == pytest.approx(row, abs=1e-15)
+    assert editing.set_probability(model, "transitions", 0, 2, 0.75).transitions[0].tolist() == [0, 0.25, 0.75]
     assert original.transitions[0, 0] == 0.75 and not model.card.summary
+    with pytest.raises(hs.InputError, match=r"add up to 0\.9"):
+        typed(model, "transitions", 0, [0, 0, 0.9])
+
+
+def test_a_splice_site_model_with_an_end_state_gives_the_published_path():
+    """Eddy (2004), "What is a hidden Markov model?": log P = -41.22, with the site at base 19."""
+    tables = "from,start,E,5,I,End\nE,1,.9,.1,0,0\n5,0,0,0,1,0\nI,0,0,0,.9,.1\n\n"
+    model = hs.parse_model(tables + "state,A,C,G,T\nE,25%,25%,25%,25%\n5,.05,0,.95,0\nI,.4,.1,.1,.4\n", "eddy.csv")
+    [path] = hs.viterbi(model, ["CTTCATGTGAAAGCAGACGTAAGTCA$"])
+    assert path.log_probability == pytest.approx(-41.22, abs=0.005) and path.states.tolist().index(1) == 18
+    assert "end each sequence with $" in model.notes[0]
+    by_hand = editing.add_end_state(editing.blank_model())
+    assert np.exp(hs.log_likelihood(by_hand, ["a$", "a"])) == pytest.approx([0.5 * 0.1, 0])
+
+
+@pytest.mark.parametrize("kind", ["forward", "viterbi", "posterior"])
+@pytest.mark.parametrize("model", [hs.load("weather"), editing.add_end_state(editing.blank_model())])
+def test_an_exercise_on_ones_own_model(model, kind):
+    problem = hs.exercise(3, kind, model)
+    expected = {
+        "forward": f"{np.exp(hs.log_likelihood(model, [problem.sequence])[0]):.3g}",
+        "viterbi": ", ".join(model.states[at].upper() for at in hs.viterbi(model, [problem.sequence])[0].states),
+        "posterior": f"{hs.posteriors(model, [problem.sequence])[0][1, 0]:.3g}",
+    }
+    assert problem.model is model and problem.is_right(expected[kind])
 
 
 def test_states_and_symbols_come_and_go():

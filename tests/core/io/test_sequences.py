@@ -107,3 +107,9 @@ def test_membrane_dialects(data, name, count):
     records = hs.read(path)
     assert len(records) == count == path.read_text().count(">")
     assert all(len(each.labels) == len(each.sequence) and set(each.labels.upper()) <= set("IMOSPB") for each in records)
+
+
+@pytest.mark.parametrize("name", ["Lactose permease", "LacY", "P02920", "LACTOSE PERMEASE"])
+def test_a_name_without_its_mark_is_not_read_as_residues(name):
+    with pytest.raises(hs.InputError, match="looks like a name"):
+        hs.parse(f"{name}\nMYYLKNTNFWMFGLFFFFYFFIMGAYFPFF\nPIWLHDINHI\n", model=hs.load("ss3"))

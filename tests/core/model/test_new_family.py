@@ -7,7 +7,7 @@ import pytest
 from hmmlearn.hmm import PoissonHMM
 from numpy.testing import assert_allclose
 from scipy.stats import poisson
-from tests.explorer.test_pages import opened, tour
+from tests.explorer.test_pages import opened, tool, tour
 
 import hmmscope as hs
 from hmmscope.kernels.vectors import padded
@@ -26,6 +26,11 @@ class Poisson(Emissions):
 
     def __init__(self, rates):
         self.rates, self.states = np.array(rates, float), len(rates)
+
+    def prepare(self, values, offsets):
+        if (values < 0).any() or (values % 1).any():
+            raise hs.InputError("Counts are whole numbers, from 0 up.")
+        return values
 
     def log_likelihoods(self, values):
         return padded(poisson.logpmf(values, self.rates), -np.inf), np.arange(len(values), dtype=np.int32)
@@ -85,3 +90,9 @@ def test_it_trains_as_hmmlearn_does_saves_and_opens_on_every_page(model):
     explorer.store.use_model(hs.parse_model(hs.model_text(trained)))
     assert explorer.store.model == trained
     tour(explorer)
+    explorer.pages["learn"].tool = "trellis"
+    tool(explorer).sequence.take("13, 14, 0, 8")
+    assert tool(explorer).trellis.symbols == ["13", "14", "0", "8"] and "emits 8" in tool(explorer).working.content
+    explorer.store.page = "decode"
+    explorer.pages["decode"].picker.take("year,count\n1900,13\n1901,0\n", "quakes.csv")
+    assert explorer.pages["decode"].tracks.main.text == "13 0"

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
 from tests.conftest import COMMAND
@@ -115,7 +116,23 @@ def test_train_reads_a_folder_and_passes_options_on(run, tmp_path):
     result = run("train", "set", *settings, "--option", "alphabet=Li_8", "-o", "model.json")
     assert result.returncode == 0 and "Skipped picture.png" in result.stderr
     expected = hs.train(proteins, {"H": 2, "E": 1, "C": 1}, max_iter=3, discriminative=1, alphabet="Li_8")
-    assert hs.load(tmp_path / "model.json") == expected.model
+    saved = hs.load(tmp_path / "model.json")
+    assert saved == expected.model.with_(name="model", card=expected.model.card.updated(recipe=saved.card.recipe))
+    assert saved.card.recipe.startswith("hmmscope train set --states H=2,E=1,C=1 --max-iter 3")
+
+
+def test_a_model_is_trained_further_and_matched_with_its_start(run, tmp_path):
+    start = hs.HMM.gaussian([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], [1, 4], [1, 1], states=["low", "high"])
+    hs.save(start, tmp_path / "start.json")
+    values = np.random.default_rng(0).normal(np.repeat([0, 6, 0, 6], 100))
+    (tmp_path / "data.csv").write_text("day,x1\n" + "".join(f"{day},{value}\n" for day, value in enumerate(values)))
+    assert run("train", "data.csv", "--from", "start.json", "--restarts", 1, "-o", "mine.json").returncode == 0
+    assert hs.load(tmp_path / "mine.json").emissions.means.ravel() == pytest.approx([0, 6], abs=0.2)
+    matched = json.loads(run("match", "mine.json", "start.json", "data.csv", "--json").stdout)["states"]
+    assert [(each["closest"], each["mutual"], round(each["positions"])) for each in matched] == [
+        ("low", True, 200),
+        ("high", True, 200),
+    ]
 
 
 @pytest.mark.parametrize(
