@@ -10,6 +10,7 @@ from hmmscope.kernels.vectors import WIDTH, filled, load, maximum, merge_maximum
 
 SUM, BEST, COUNT = range(3)
 _LANE_ORIGINS = tuple(lane * WIDTH for lane in range(LANES))
+_ROOM_FOR_TWO_BLOCKS = WIDTH == 8  # Processors with narrower vectors also have half the registers.
 
 
 @inlined
@@ -20,15 +21,29 @@ def _combine(mode: int, total: Any, values: Any, weights: Any) -> Any:
 @inlined
 def _together(mode: int, operator: Operator, work: np.ndarray, counts: np.ndarray) -> None:
     lanes, states = _LANE_ORIGINS, operator.first_strip.shape[1] - 1
-    for block in range(len(operator.first_strip)):
-        total = filled(lanes, -np.inf if mode == BEST else 0.0)
+    block, blocks = 0, len(operator.first_strip)
+    while block < blocks:
+        first, stop = operator.first_strip[block, 0], operator.first_strip[block, states]
+        total = beside = filled(lanes, -np.inf if mode == BEST else 0.0)
+        may_pair = _ROOM_FOR_TWO_BLOCKS and mode != COUNT and block + 1 < blocks
+        if may_pair and operator.first_strip[block + 1, states] == first + 2 * states:
+            # Two full blocks have the same sources, so each load of the inputs serves both.
+            for strip in range(first, stop):
+                values = spread(work, lanes, operator.slots[strip])
+                total = _combine(mode, total, values, load(operator.weights, 0, strip * WIDTH))
+                beside = _combine(mode, beside, values, load(operator.weights, states * WIDTH, strip * WIDTH))
+            store(work, lanes, slot(OUTPUT, block * WIDTH), total)
+            store(work, lanes, slot(OUTPUT, (block + 1) * WIDTH), beside)
+            block += 2
+            continue
         partners = load(work, lanes, slot(PARTNER, block * WIDTH))
-        for strip in range(operator.first_strip[block, 0], operator.first_strip[block, states]):
+        for strip in range(first, stop):
             values = spread(work, lanes, operator.slots[strip])
             total = _combine(mode, total, values, load(operator.weights, 0, strip * WIDTH))
             if mode == COUNT:
                 store(counts, 0, strip * WIDTH, load(counts, 0, strip * WIDTH) + merge_sum(values * partners))
         store(work, lanes, slot(OUTPUT, block * WIDTH), total)
+        block += 1
 
 
 @inlined
