@@ -12,7 +12,7 @@ from hmmscope.inference.chain import Chain
 from hmmscope.inference.chunks import NOTHING, Chunk, check_size, over_chunks
 from hmmscope.inference.exact import LogLattice, impossible, lattice_of
 from hmmscope.kernels import scaled
-from hmmscope.kernels.layout import Evidence, Operator
+from hmmscope.kernels.layout import LANES, Evidence, Operator
 from hmmscope.kernels.viterbi import best_paths
 from hmmscope.model.hmm import HMM
 
@@ -65,7 +65,7 @@ def _redone_in_logs(chunk: Chunk, scores: np.ndarray) -> Iterator[tuple[int, Log
 
 def _chunk_likelihoods(chunk: Chunk) -> np.ndarray:
     evidence, fragile, log_offsets = chunk.evidence()
-    scores = scaled.likelihoods(chunk.chain.onward, evidence, chunk.pieces, fragile)
+    scores = scaled.likelihoods(chunk.chain.onward[:], evidence[:], chunk.pieces, fragile)
     if log_offsets is not None:
         scores += log_offsets
     if not _all_finite(scores):
@@ -86,7 +86,16 @@ def chunk_posteriors(chunk: Chunk, result: np.ndarray, groups: np.ndarray = _NO_
     if len(evidence.spans):
         result[:] = 0.0
     scores = scaled.forward_backward(
-        chain.onward, chain.backward, evidence, chunk.pieces, fragile, result, groups, _NO_COUNTS, NOTHING, NOTHING
+        chain.onward[:],
+        chain.backward[:],
+        evidence[:],
+        chunk.pieces,
+        fragile,
+        result,
+        groups,
+        _NO_COUNTS,
+        NOTHING,
+        NOTHING,
     )
     if log_offsets is not None:
         scores += log_offsets
@@ -110,7 +119,9 @@ def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.nda
 
 def chunk_paths(chunk: Chunk, operator: Operator, evidence: Evidence, result: np.ndarray) -> np.ndarray:
     """Fill `result` with the best state paths under these log weights, and return their scores."""
-    scores = best_paths(operator, evidence, chunk.pieces, result)
+    # numpy asks for huge pages and numba does not, which spares a long sequence most of its page faults.
+    lattice = np.empty((sum(chunk.pieces[:LANES, 1].tolist()), chunk.chain.size))
+    scores = best_paths(operator[:], evidence[:], chunk.pieces, lattice, result)
     if not _all_finite(scores):
         raise impossible(chunk.piece(int(scores.argmin())))
     if chunk.chain.expanded:
@@ -134,7 +145,16 @@ def _chunk_counts(chunk: Chunk) -> Counts:
     evidence, fragile, log_offsets = chunk.evidence()
     start, transitions, rows = np.zeros(chain.size), np.zeros(chain.transitions.shape), np.zeros(evidence.table.shape)
     scores = scaled.forward_backward(
-        chain.onward, chain.backward, evidence, chunk.pieces, fragile, NOTHING, _NO_GROUPS, start, transitions, rows
+        chain.onward[:],
+        chain.backward[:],
+        evidence[:],
+        chunk.pieces,
+        fragile,
+        NOTHING,
+        _NO_GROUPS,
+        start,
+        transitions,
+        rows,
     )
     if log_offsets is not None:
         scores += log_offsets

@@ -14,6 +14,9 @@ LANES = 8  # Sequences that advance together, sharing each load of the transitio
 INPUT, OUTPUT, PARTNER = 0, LANES, 2 * LANES
 WORK_ROWS = 3 * LANES
 
+# Kernels take an `Operator` or `Evidence` as a plain tuple, `operator[:]`: numba is slow to recognise a named one.
+Plain = tuple[np.ndarray, ...]
+
 
 class Operator(NamedTuple):
     """A transition matrix cut into strips: one source state's weights into a block of `WIDTH` target states.
@@ -63,13 +66,19 @@ def slot(row: int, state: int) -> int:
 
 
 @inlined
+def is_narrow(evidence: Evidence) -> bool:
+    """Whether nothing is masked and the states fit one vector, so that a position needs no loop over them."""
+    return evidence.table.shape[1] == WIDTH and len(evidence.mask_rows) == 0
+
+
+@inlined
 def is_tiny(evidence: Evidence, pieces: np.ndarray) -> bool:
     """Whether this is one unmasked sequence whose states fit one vector.
 
     Its speed is set by the wait from one position to the next. Each recursion is therefore compiled a second time
     with `tiny` as a constant, which takes away its inner loops and keeps its values in registers.
     """
-    return len(pieces) == 1 and evidence.table.shape[1] == WIDTH and len(evidence.mask_rows) == 0
+    return len(pieces) == 1 and is_narrow(evidence)
 
 
 @inlined

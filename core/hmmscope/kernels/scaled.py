@@ -21,6 +21,7 @@ from hmmscope.kernels.layout import (
     WORK_ROWS,
     Evidence,
     Operator,
+    Plain,
     is_tiny,
     lanes_for,
     slot,
@@ -216,8 +217,9 @@ def _either_backward(backward: Operator, evidence: Evidence, pieces: np.ndarray,
 
 
 @kernel
-def likelihoods(onward: Operator, evidence: Evidence, pieces: np.ndarray, fragile: bool) -> np.ndarray:
+def likelihoods(plain_onward: Plain, plain_evidence: Plain, pieces: np.ndarray, fragile: bool) -> np.ndarray:
     """Each piece's log-likelihood. `fragile` says that a step's weight may be below `SMALLEST_SAFE_STEP`."""
+    onward, evidence = Operator(*plain_onward), Evidence(*plain_evidence)
     work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
     ledgers, nothing, origins = np.empty((2, 3, LANES)), np.empty((0, 0)), np.zeros(LANES, np.int64)
     result = np.empty(len(pieces))
@@ -257,9 +259,9 @@ def _weigh_strips(backward: Operator, strip_counts: np.ndarray, transition_count
 
 @kernel
 def forward_backward(
-    onward: Operator,
-    backward: Operator,
-    evidence: Evidence,
+    plain_onward: Plain,
+    plain_backward: Plain,
+    plain_evidence: Plain,
     pieces: np.ndarray,
     fragile: bool,
     posteriors: np.ndarray,
@@ -273,6 +275,7 @@ def forward_backward(
     `posteriors` has a column a state (zeroed first, if the evidence has spans), or a column for each value in
     `groups`. `row_counts` is shaped like the table.
     """
+    onward, backward, evidence = Operator(*plain_onward), Operator(*plain_backward), Evidence(*plain_evidence)
     states, lanes = onward.first_strip.shape[1] - 1, lanes_for(evidence)
     work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
     ledgers, origins = np.empty((2, 3, LANES)), np.zeros(LANES, np.int64)

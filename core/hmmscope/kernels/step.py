@@ -100,7 +100,8 @@ def _within_a_vector(mode: int, operator: Operator, work: np.ndarray, counts: np
         if strip == len(operator.sources):
             break
         value, at = filled(0, pick(values, strip)), strip * WIDTH
-        total = _combine(mode, total, value, load(operator.weights, 0, at))
+        weights = load(operator.weights, 0, at)
+        total = value + weights if mode == BEST and strip == 0 else _combine(mode, total, value, weights)
         if mode == COUNT:
             store(counts, 0, at, load(counts, 0, at) + value * load(work, 0, slot(PARTNER, 0)))
     store(work, 0, slot(OUTPUT, 0), total)

@@ -10,6 +10,8 @@ from hmmscope.kernels.layout import (
     WORK_ROWS,
     Evidence,
     Operator,
+    Plain,
+    is_narrow,
     is_tiny,
     lanes_for,
     slot,
@@ -36,22 +38,23 @@ def _fill(
     onward: Operator,
     evidence: Evidence,
     pieces: np.ndarray,
+    narrow: bool,
     tiny: bool,
     work: np.ndarray,
     lattice: np.ndarray,
     origins: np.ndarray,
 ) -> None:
-    width, states = evidence.table.shape[1], lattice.shape[1]
-    masked = not tiny and len(evidence.mask_rows) > 0
+    width, states = WIDTH if narrow else evidence.table.shape[1], lattice.shape[1]
+    masked = not narrow and len(evidence.mask_rows) > 0
     active = 1 if tiny else len(pieces)
     span = (0, states)
     for lane in range(active):
-        for state in vector_starts(span, tiny):
+        for state in vector_starts(span, narrow):
             store(work, 0, slot(OUTPUT + lane, state), load(onward.boundary, 0, state))
     for time in range(pieces[0, 1]):
         while not tiny and pieces[active - 1, 1] <= time:
             active -= 1
-        previous, span = span, span_at(evidence, pieces[0, 0] + time, states, tiny)
+        previous, span = span, span_at(evidence, pieces[0, 0] + time, states, narrow)
         if time > 0:
             step(BEST, onward, work, work, active, previous, span, tiny)
         for lane in range(active):
@@ -59,7 +62,7 @@ def _fill(
             row = evidence.rows[position] * width
             mask = evidence.mask_rows[position] * width if masked else 0
             kept = (origins[lane] + time) * states
-            for state in vector_starts(span, tiny):
+            for state in vector_starts(span, narrow):
                 value = load(work, 0, slot(OUTPUT + lane, state)) + load(evidence.table, row, state)
                 if masked:
                     value = value + load(evidence.masks, mask, state)
@@ -82,11 +85,15 @@ def _best_source(onward: Operator, scores: np.ndarray, span: tuple[int, int], ta
 @inlined
 def _best_source_in_a_vector(onward: Operator, lattice: np.ndarray, row: int, target: int) -> int:
     """Finding every target's source costs no more than finding one, and need not wait to learn which is wanted."""
-    best, winners = filled(0, -np.inf), filled(0, 0.0)
-    for source in range(lattice.shape[1]):
-        scores = spread(lattice, row * lattice.shape[1], source) + load(onward.weights, 0, source * WIDTH)
-        winners, best = where_below(best, scores, np.float64(source), winners), maximum(scores, best)
-    return int(pick(winners, target))
+    states = lattice.shape[1]
+    best, winners = spread(lattice, row * states, 0) + load(onward.weights, 0, 0), filled(0, 0.0)
+    for source in range(1, WIDTH):  # A constant count, so it is unrolled.
+        if source >= states:
+            break
+        scores = spread(lattice, row * states, source) + load(onward.weights, 0, source * WIDTH)
+        # The vector carries an integer's bits, since converting would double the wait for the next position.
+        winners, best = where_below(best, scores, np.int64(source).view(np.float64), winners), maximum(scores, best)
+    return np.float64(pick(winners, target)).view(np.int64)  # type: ignore[return-value]
 
 
 @part
@@ -102,38 +109,45 @@ def _trace(
     """Walk back, finding each predecessor again: one maximum a position costs less than a pointer for every cell."""
     states = lattice.shape[1]
     for lane in range(len(pieces)):
-        begin, length, index = pieces[lane, 0], pieces[lane, 1], pieces[lane, 2]
+        begin, length, index, origin = pieces[lane, 0], pieces[lane, 1], pieces[lane, 2], origins[lane]
         low, high = span_at(evidence, begin + length - 1, states, False)
         result[index], current = -np.inf, 0
         for state in range(low, high):
-            score = lattice[origins[lane] + length - 1, state] + onward.boundary[1, state]
+            score = lattice[origin + length - 1, state] + onward.boundary[1, state]
             if score > result[index]:
                 result[index], current = score, state
         paths[begin + length - 1] = current
         for time in range(length - 2, -1, -1):
             if states <= WIDTH and len(evidence.spans) == 0:
-                current = paths[begin + time] = _best_source_in_a_vector(onward, lattice, origins[lane] + time, current)
-                continue
-            span = span_at(evidence, begin + time, states, False)
-            current = _best_source(onward, lattice[origins[lane] + time], span, current)
-            paths[begin + time] = current
+                current = _best_source_in_a_vector(onward, lattice, origin + time, current)
+            else:
+                span = span_at(evidence, begin + time, states, False)
+                current = _best_source(onward, lattice[origin + time], span, current)
+            paths[np.uint64(begin + time)] = current
 
 
 @kernel
-def best_paths(onward: Operator, evidence: Evidence, pieces: np.ndarray, paths: np.ndarray) -> np.ndarray:
-    """Write each piece's best path into `paths` and return its log-probability. Ties go to the lowest state."""
-    states, lanes = onward.first_strip.shape[1] - 1, lanes_for(evidence)
+def best_paths(
+    plain_onward: Plain, plain_evidence: Plain, pieces: np.ndarray, lattice: np.ndarray, paths: np.ndarray
+) -> np.ndarray:
+    """Write each piece's best path into `paths` and return its log-probability. Ties go to the lowest state.
+
+    `lattice` is room to work in: a column for each state, and rows for the `LANES` longest pieces.
+    """
+    onward, evidence = Operator(*plain_onward), Evidence(*plain_evidence)
+    lanes = lanes_for(evidence)
     work = aligned_zeros(WORK_ROWS * evidence.table.shape[1])
     origins = np.zeros(LANES + 1, np.int64)
     for lane in range(min(lanes, len(pieces))):
         origins[lane + 1] = origins[lane] + pieces[lane, 1]  # The first group is the longest in every lane.
-    lattice = np.empty((origins[min(lanes, len(pieces))], states))
     result = np.empty(len(pieces))
     for first in range(0, len(pieces), lanes):
         group = pieces[first : first + lanes]
         if is_tiny(evidence, group):
-            _fill(onward, evidence, group, np.bool_(1), work, lattice, origins)
+            _fill(onward, evidence, group, np.bool_(1), np.bool_(1), work, lattice, origins)
+        elif is_narrow(evidence):
+            _fill(onward, evidence, group, np.bool_(1), np.bool_(0), work, lattice, origins)
         else:
-            _fill(onward, evidence, group, np.bool_(0), work, lattice, origins)
+            _fill(onward, evidence, group, np.bool_(0), np.bool_(0), work, lattice, origins)
         _trace(onward, evidence, group, lattice, origins, paths, result)
     return result
