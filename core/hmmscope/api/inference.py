@@ -1,6 +1,7 @@
 """Scoring and decoding sequences."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 
 import numpy as np
 
@@ -51,7 +52,8 @@ def viterbi(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> li
     """
     batch = encode(model, sequences, use_labels)
     paths, scores = engine.viterbi(model, batch)
-    return list(map(Path, batch.split(paths), scores.tolist()))
+    # `Path(...)` would run Python code for each sequence, which is a tenth of the time for a small model.
+    return list(map(tuple.__new__, repeat(Path), zip(batch.split(paths), scores.tolist())))  # noqa: B905
 
 
 def checked_decoder(model: HMM, decoder: str | None) -> str:

@@ -3,6 +3,7 @@
 The cuts depend on the data alone, and sums are taken in job order, so results do not depend on the thread count.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TypeVar
@@ -115,5 +116,5 @@ def over_chunks(function: Callable[[Chunk], _Result], model: HMM, batch: Batch) 
     if worth < 2:
         return iter([function(Chunk(model, chain, batch, 0, pieces))] if pieces else [])
     shares = max(min(1 << (worth.bit_length() - 1), _MOST_SHARES), positions * chain.size // _MOST_CELLS // 2 * 2)
-    cuts = np.unique(np.searchsorted(batch.offsets, np.linspace(0, positions, shares + 1))).tolist()
+    cuts = sorted({bisect_left(batch.offsets, positions * share / shares) for share in range(shares + 1)})
     return in_parallel(lambda cut: function(Chunk(model, chain, batch, *cut)), list(pairwise(cuts)))

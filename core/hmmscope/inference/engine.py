@@ -165,9 +165,9 @@ def _chunk_counts(chunk: Chunk) -> Counts:
         transitions += lattice.transition_counts()
         np.add.at(rows, evidence.rows[chunk.offsets[index] : chunk.offsets[index + 1]], exact)
     statistics = chunk.model.emissions.statistics(chunk.values, rows)
-    return Counts(
-        chain.by_state(start), chain.by_state(chain.by_state(transitions), 0), statistics, sum(scores.tolist())
-    )
+    if chain.expanded:
+        start, transitions = chain.by_state(start), chain.by_state(chain.by_state(transitions), 0)
+    return Counts(start, transitions, statistics, sum(scores.tolist()))
 
 
 def expected_counts(model: HMM, batch: Batch) -> Counts:

@@ -6,15 +6,13 @@ from hmmscope.kernels.compiling import kernel
 
 
 @kernel
-def normalise_counts(current: np.ndarray, counts: np.ndarray, size: int, pseudocount: float) -> np.ndarray:
-    """EM's update for flat rows of `size` entries. Zeros stay zeros, and a row with no counts stays as it was."""
-    result = np.empty(len(current))
-    for first in range(0, len(current), size):
+def normalise_counts(rows: np.ndarray, counts: np.ndarray, size: int, pseudocount: float) -> None:
+    """EM's update, in place, for flat rows of `size` entries. Zeros stay zeros, and a row with no counts stays too."""
+    for first in range(0, len(rows), size):
         seen = total = 0.0
         for at in range(first, first + size):
-            result[at] = counts[at] + pseudocount if current[at] > 0 else 0.0
             seen += counts[at]
-            total += result[at]
-        for at in range(first, first + size):
-            result[at] = result[at] / total if seen > 0 else current[at]
-    return result
+            total += counts[at] + pseudocount if rows[at] > 0 else 0.0
+        if seen > 0:
+            for at in range(first, first + size):
+                rows[at] = (counts[at] + pseudocount if rows[at] > 0 else 0.0) / total

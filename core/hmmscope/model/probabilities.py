@@ -50,8 +50,9 @@ def checked_rows(
 
 def reestimated_rows(current: np.ndarray, counts: np.ndarray, pseudocount: float) -> np.ndarray:
     """EM's update, frozen. Zeros stay zeros, and a row with no counts stays as it was."""
-    rows = normalise_counts(current.flatten(), counts.ravel(), current.shape[-1], float(pseudocount))
-    return np.ndarray(current.shape, buffer=rows.tobytes())
+    rows, shape = current.flatten(), current.shape
+    normalise_counts(rows, counts.ravel(), shape[-1], float(pseudocount))
+    return np.ndarray(shape, rows.dtype, rows.tobytes())
 
 
 def log_prior(probabilities: np.ndarray, pseudocount: float) -> float:

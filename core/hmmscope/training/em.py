@@ -29,6 +29,7 @@ class Step(NamedTuple):
 
 
 Progress = Callable[[int, Step], None]
+Reason = Literal["converged", "step limit"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Fit:
 
     model: HMM
     history: list[float] = field(repr=False)
-    reason: Literal["converged", "step limit"]
+    reason: Reason
     restart_objectives: tuple[float, ...] = ()
 
     @property
@@ -87,6 +88,8 @@ def maximised(model: HMM, counts: Counts, pseudocount: float) -> HMM:
 
 
 def model_log_prior(model: HMM, pseudocount: float) -> float:
+    if not pseudocount:
+        return 0.0
     chain = log_prior(model.start, pseudocount) + log_prior(model.transitions, pseudocount)
     return chain + model.emissions.log_prior(pseudocount)
 
@@ -131,7 +134,8 @@ def mini_batch_steps(
 
 def fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
     """Train from the model as given and from `restarts - 1` random emission tables, and keep the best."""
-    fits = []
+    objectives: list[float] = []
+    best: tuple[HMM, list[float], Reason] = model, [], "step limit"
     for restart in range(settings.restarts):
         random = np.random.default_rng([settings.seed, restart]) if restart or settings.batch_size else None
         current = model
@@ -151,9 +155,10 @@ def fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
                 settings.progress(restart, step)
             if converged:
                 break
-        fits.append(Fit(current, history, "converged" if converged else "step limit"))
-    best = max(fits, key=lambda each: each.history[-1:])
-    return Fit(best.model, best.history, best.reason, tuple(each.history[-1] for each in fits if each.history))
+        objectives += history[-1:]
+        if history[-1:] > best[1][-1:]:
+            best = current, history, "converged" if converged else "step limit"
+    return Fit(*best, tuple(objectives))
 
 
 def scouted_fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
