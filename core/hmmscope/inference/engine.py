@@ -49,7 +49,7 @@ def gather(batch: Batch, scores: Iterator[np.ndarray]) -> np.ndarray:
 
 
 def _all_finite(scores: np.ndarray) -> bool:
-    return math.isfinite(scores[0] if len(scores) == 1 else scores.sum())
+    return math.isfinite(scores.item() if len(scores) == 1 else scores.sum())
 
 
 def _redone_in_logs(chunk: Chunk, scores: np.ndarray) -> Iterator[tuple[int, LogLattice]]:
@@ -120,7 +120,8 @@ def posteriors(model: HMM, batch: Batch, by_class: bool = False) -> tuple[np.nda
 def chunk_paths(chunk: Chunk, operator: Operator, evidence: Evidence, result: np.ndarray) -> np.ndarray:
     """Fill `result` with the best state paths under these log weights, and return their scores."""
     # numpy asks for huge pages and numba does not, which spares a long sequence most of its page faults.
-    lattice = np.empty((sum(chunk.pieces[:LANES, 1].tolist()), chunk.chain.size))
+    rows = len(result) if len(chunk.pieces) <= LANES else chunk.pieces[:LANES, 1].sum()
+    lattice = np.empty((rows, chunk.chain.size))
     scores = best_paths(operator[:], evidence[:], chunk.pieces, lattice, result)
     if not _all_finite(scores):
         raise impossible(chunk.piece(int(scores.argmin())))
