@@ -88,8 +88,6 @@ def maximised(model: HMM, counts: Counts, pseudocount: float) -> HMM:
 
 
 def model_log_prior(model: HMM, pseudocount: float) -> float:
-    if not pseudocount:
-        return 0.0
     chain = log_prior(model.start, pseudocount) + log_prior(model.transitions, pseudocount)
     return chain + model.emissions.log_prior(pseudocount)
 
