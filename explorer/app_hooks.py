@@ -1,8 +1,9 @@
 """Run by `panel serve explorer` before the server opens its socket."""
 
-from hmmscope_explorer.serving import secure_defaults, warm_up
+from hmmscope_explorer.serving import keep_links_whole, secure_defaults, warm_up
 
 secure_defaults()
+keep_links_whole()
 
 
 def on_server_loaded(server_context: object) -> None:

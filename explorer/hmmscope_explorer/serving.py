@@ -8,11 +8,13 @@ import threading
 from contextlib import suppress
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import bokeh.server.server
 from bokeh.server.views.ws import WSHandler
-from tornado.web import HTTPError
+from panel.io.server import RootHandler
+from tornado.httputil import url_concat
+from tornado.web import HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError
 
 import hmmscope as hs
@@ -58,6 +60,17 @@ def secure_defaults() -> None:
 
     bokeh.server.server.bind_sockets = bind
     WSHandler.check_origin, WSHandler.prepare = is_own_page, refuse_strange_names
+
+
+def keep_links_whole() -> None:
+    """`panel serve` sends a visitor from / to /explorer, and would drop the view that their link names."""
+
+    def redirect(handler: Any, url: str, *arguments: Any) -> None:
+        RequestHandler.redirect(
+            handler, url_concat(url, parse_qsl(handler.request.query, keep_blank_values=True)), *arguments
+        )
+
+    RootHandler.redirect = redirect
 
 
 @cache

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+import panel as pn
 import panel_material_ui as mui
 
 from hmmscope.errors import InputError
@@ -93,7 +94,7 @@ def upload_several(
     options = {
         "multiple": True,
         "max_total_file_size": 4 * LARGEST_UPLOAD,
-        "description": f"{what}. Up to {limit}, gzipped or not.",
+        "description": f"{label}: {what}. Up to {limit}, gzipped or not.",  # Also its spoken name.
     }
     widget = mui.FileInput(label=label, uploaded_label=label, **_BUTTON | options | details)
 
@@ -124,8 +125,11 @@ def download(
     """Saves the text that `parts` gives when it is clicked."""
 
     def content() -> io.BytesIO | None:
+        # The browser saves only when the data changes, so it is cleared for the next click.
+        pn.state.execute(lambda: widget.param.update(data=None), schedule=True)
         with store.reporting():
             return io.BytesIO("".join(parts()).encode())
         return None
 
-    return mui.FileDownload(label=label, filename=filename, callback=content, **_BUTTON | details)
+    widget = mui.FileDownload(label=label, filename=filename, callback=content, **_BUTTON | details)
+    return widget
