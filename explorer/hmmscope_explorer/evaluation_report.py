@@ -9,7 +9,7 @@ from hmmscope.api.evaluation import evaluation_steps
 from hmmscope.errors import InputError
 from hmmscope_explorer import score_text
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.widgets.prose import facts, html, joined, swatch, table, term
+from hmmscope_explorer.markup import facts, html, joined, swatch, table, term
 
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.

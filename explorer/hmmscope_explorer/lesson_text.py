@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from hmmscope_explorer.lessons import Lesson
-from hmmscope_explorer.widgets.prose import action, html, joined
+from hmmscope_explorer.markup import action, html, joined
 
 
 def describe_step(lesson: Lesson, part: int) -> Markup:

@@ -9,7 +9,7 @@ import hmmscope as hs
 from hmmscope.analysis import graph, states
 from hmmscope.api.inspection import state_columns
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.widgets.prose import action, facts, html, joined, swatch, table, term
+from hmmscope_explorer.markup import action, facts, html, joined, swatch, table, term
 
 NEQ = term(
     "Neq", "The equivalent number of next states: exp of the entropy of a state's transitions. 1 means one way on."

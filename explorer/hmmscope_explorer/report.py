@@ -17,7 +17,7 @@ from hmmscope_explorer.figures.correspondence import correspondence_plot
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap, transition_heatmap
 from hmmscope_explorer.figures.tracks import track_figure
-from hmmscope_explorer.widgets.prose import STYLE, html, joined, table
+from hmmscope_explorer.markup import STYLE, html, joined, table
 
 MOST_DRAWN = 10
 _PAGE = """<!DOCTYPE html>

@@ -11,8 +11,8 @@ from hmmscope.inference.exact import ImpossibleError
 from hmmscope.records import split_labels
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES
+from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term
 from hmmscope_explorer.model_text import chips, ranked
-from hmmscope_explorer.widgets.prose import facts, html, joined, legend, swatch, term
 
 _DECODER_MEANINGS = {
     "posterior": "The likeliest class at each position on its own",

@@ -1,6 +1,7 @@
 """How well predicted classes match true ones. Classes are packed indices, and -1 in the truth is left out."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,19 +31,24 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
 
 
+@lru_cache(maxsize=1)  # Drawing is most of the work, and every score of an evaluation needs the same draws.
+def _resamples(count: int, seed: int) -> list[np.ndarray]:
+    """Blocks of (resamples, records): how often each record is drawn."""
+    random, step = np.random.default_rng(seed), max(_CELLS_AT_ONCE // count, 1)
+    sizes = [min(step, RESAMPLES - done) for done in range(0, RESAMPLES, step)]
+    return [random.multinomial(count, np.full(count, 1 / count), size).astype(np.uint8) for size in sizes]
+
+
 def resampled(tallies: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray], seed: int = 0) -> list[Estimate]:
     """Percentile bootstrap intervals over records, whose positions are far from independent.
 
     `tallies` is (records, counts), and `statistic` turns (resamples, counts) totals into (resamples, values).
     """
-    count, random = len(tallies), np.random.default_rng(seed)
     tallies = tallies.astype(float)
     values = statistic(tallies.sum(axis=0, keepdims=True))[0]
-    if count < 2:
+    if len(tallies) < 2:
         return [Estimate(float(value), np.nan, np.nan) for value in values]
-    step = max(_CELLS_AT_ONCE // count, 1)
-    sizes = [min(step, RESAMPLES - done) for done in range(0, RESAMPLES, step)]
-    draws = np.vstack([statistic(random.multinomial(count, np.full(count, 1 / count), n) @ tallies) for n in sizes])
+    draws = np.vstack([statistic(times.astype(float) @ tallies) for times in _resamples(len(tallies), seed)])
     estimates = []
     for value, column in zip(values.tolist(), draws.T, strict=True):
         defined = column[~np.isnan(column)]

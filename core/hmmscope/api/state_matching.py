@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,7 @@ from hmmscope.model.hmm import HMM
 if TYPE_CHECKING:
     import pandas as pd
 
-_RECORDS_A_STEP = 50
+_CELLS_A_STEP = 20_000_000  # Of posteriors: enough to fill every thread's lanes, and no more memory than that needs.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +58,9 @@ def matching_steps(first: HMM, second: HMM, sequences: Sequences | None = None) 
     records, together = examples(first) if sequences is None else as_records(sequences), np.zeros(())
     if not records:
         raise InputError("There are no sequences on which to match the states.")
-    for begin in range(0, len(records), _RECORDS_A_STEP):
-        batches = [encode(model, records[begin : begin + _RECORDS_A_STEP]) for model in (first, second)]
+    cells = np.cumsum([len(record.sequence) for record in records]) * (len(first.states) + len(second.states))
+    for begin, end in pairwise([*np.unique(cells // _CELLS_A_STEP, return_index=True)[1], len(records)]):
+        batches = [encode(model, records[begin:end]) for model in (first, second)]
         if batches[0].offsets != batches[1].offsets:
             raise InputError(
                 f"{first.name} and {second.name} do not see the same positions, so they cannot be matched."

@@ -64,8 +64,10 @@ class Window(NamedTuple):
         return np.append(np.arange(self.start, self.stop, self.step), self.stop) + 0.5
 
 
-def run_columns(strips: list[tuple[Band, np.ndarray]], window: Window, model: hs.HMM) -> dict[str, Any]:
-    """A box for each run of one class in each strip."""
+def run_columns(
+    strips: list[tuple[Band, np.ndarray]], window: Window, model: hs.HMM, shortest: int = 1
+) -> dict[str, Any]:
+    """A box for each run of one class in each strip, if it is at least `shortest` columns long."""
     colours, edges = palette.class_colours(model), window.edges
     parts = []
     for band, classes in strips:
@@ -76,7 +78,7 @@ def run_columns(strips: list[tuple[Band, np.ndarray]], window: Window, model: hs
             edges[runs.begins + runs.lengths],
             *(np.full(len(runs.begins), y) for y in band[1:]),
         ]
-        parts.append(np.column_stack([*limits, runs.classes])[runs.classes >= 0])
+        parts.append(np.column_stack([*limits, runs.classes])[(runs.classes >= 0) & (runs.lengths >= shortest)])
     left, right, top, bottom, classes = np.vstack(parts).T.copy()
     return {
         "left": left,
@@ -158,7 +160,7 @@ class TrackData:
         return labels
 
     def columns(self, window: Window) -> dict[str, Any]:
-        """One row for each column of the window: what its tooltip says, and its confidence bar."""
+        """One row for each column of the window: what its tooltip says."""
         edges, at = window.edges, range(window.start, window.stop, window.step)
         confidence, classes = window.means(self.tracks.main.confidence), window.means(self.tracks.class_posteriors)  # type: ignore[arg-type]
         if window.step == 1:
@@ -168,16 +170,17 @@ class TrackData:
                 f"{self.numbers[each]} to {self.numbers[min(each + window.step, self.length) - 1]}, averaged"
                 for each in at
             ]
-        values = {
-            "confidence": confidence,
-            "top": _up(self.confidence, confidence),
-            "bottom": _up(self.confidence, 0 * confidence),
-        }
+        values = {"confidence": confidence}
         values["reach"] = np.full(len(confidence), self.states.top)  # Of the tooltip; the states have their own.
         values |= {f"class{number}": column for number, column in enumerate(classes.T[:MOST_CLASS_LINES])}
         return {"left": edges[:-1], "right": edges[1:], "name": names} | {
             key: part.astype(np.float32) for key, part in values.items()
         }
+
+    def confidence_steps(self, window: Window) -> dict[str, Any]:
+        heights = _up(self.confidence, window.means(self.tracks.main.confidence))  # type: ignore[arg-type]
+        top = np.append(heights, heights[-1]).astype(np.float32)
+        return {"x": window.edges, "top": top, "bottom": np.full_like(top, self.confidence.bottom)}
 
     def lines(self, window: Window) -> dict[str, Any]:
         """A line for each class's posterior, and for each feature of a sequence of numbers."""
@@ -198,22 +201,36 @@ class TrackData:
         if len(middles) == 1:  # A line needs two points.
             middles, heights = window.edges, [np.repeat(each, 2) for each in heights]
         xs, ys = [middles.astype(np.float32)] * len(heights), [each.astype(np.float32) for each in heights]
-        return {"xs": xs, "ys": ys, "colour": colours, "dash": dashes, "class": list(range(len(heights)))}
+        styles = {"colour": colours, "dash": dashes, "width": [2.2 if window.step == 1 else 1] * len(heights)}
+        return {"xs": xs, "ys": ys, "class": list(range(len(heights)))} | styles
 
     def image(self, window: Window) -> dict[str, Any]:
         percent = np.rint(100 * window.means(self.tracks.state_posteriors).T).astype(np.uint8, order="C")
-        width = percent.shape[1] * window.step
-        return {
-            "image": [percent],
-            "x": [window.start + 0.5],
-            "y": [self.states.top],
-            "dw": [width],
-            "dh": [self.states.bottom - self.states.top],
-        }
+        return _images([percent], [self.states], window)
+
+    def strip_columns(self, window: Window) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The strips as boxes and as images. Thousands of boxes are slow to paint, so averaged strips are images,
+        with a box only for a run that is wide enough for its letter."""
+        model, strips = self.tracks.model, self.strips if window.step > 1 else []
+        clear = bytes(4)  # For the class -1, which is no class.
+        shades = b"".join(bytes.fromhex(f"{colour[1:]}ff") for colour in palette.class_colours(model)) + clear
+        rows = [np.frombuffer(shades, np.uint32)[window.commonest(classes)][None] for _, classes in strips]
+        boxes = run_columns(self.strips, window, model, 8 if strips else 1)
+        return boxes, _images(rows, [band for band, _ in strips], window)
 
     def letter_columns(self, window: Window) -> dict[str, Any]:
         at = range(window.start, window.stop) if window.has_letters and self.values is None else range(0)
         return {"x": np.array(at, float) + 1, "text": [self.symbols[each][:12] for each in at]}
+
+
+def _images(images: list[np.ndarray], bands: list[Band], window: Window) -> dict[str, Any]:
+    return {
+        "image": images,
+        "x": [window.start + 0.5] * len(images),
+        "y": [band.top for band in bands],
+        "dw": [image.shape[1] * window.step for image in images],
+        "dh": [band.bottom - band.top for band in bands],
+    }
 
 
 def _up(band: Band, values: np.ndarray) -> np.ndarray:

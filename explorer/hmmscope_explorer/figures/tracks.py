@@ -1,6 +1,7 @@
 """A sequence's labels and posteriors, as tracks on one axis. Only the window in view is sent to the browser."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,6 @@ from bokeh.models import (
     RangeTool,
     WheelZoomTool,
 )
-from panel.io import hold
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
@@ -58,16 +58,22 @@ class TrackView:
     def __init__(self, is_live: bool = True) -> None:
         self.data: TrackData | None = None
         self._window: Window | None = None
+        self._held: Callable[[], Any] = nullcontext
+        if is_live:
+            from panel.io import hold  # Slow to import, and a saved figure has no use for it.
+
+            self._held = hold
         self._numbers = empty_source("position", "number")
         self._state_names = empty_source("name", "top", "height")
         run_fields = ("left", "right", "top", "bottom", "colour", "class")
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
-        self._columns = empty_source("left", "right", "top", "bottom", "reach", name="track columns")
+        self._columns = empty_source("left", "right", "reach", name="track columns")
+        self._confidence = empty_source("x", "top", "bottom")
         self._letters, self._lines = (
             empty_source("x", "text", name="track letters"),
-            empty_source("xs", "ys", "colour", "dash", "class"),
+            empty_source("xs", "ys", "colour", "dash", "width", "class"),
         )
-        self._image = empty_source("image", "x", "y", "dw", "dh")
+        self._image, self._strips = (empty_source("image", "x", "y", "dw", "dh") for _ in range(2))
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
         self._selected = empty_source("top", "bottom", name="tracks selection")
         self.cursor = empty_source("left", "right", name="track cursor")
@@ -100,10 +106,13 @@ class TrackView:
             origin="bottom_left",
             anchor="bottom_left",
         )
+        plot.image_rgba(source=self._strips, origin="bottom_left", anchor="bottom_left")
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
         letters = inked(text("x", 0.5, "text", source=self._letters))
-        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width=2.2)
-        plot.quad(source=self._columns, fill_color=palette.NEUTRAL, fill_alpha=0.6, line_color=None)
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width="width")
+        plot.varea_step(
+            "x", "bottom", "top", source=self._confidence, step_mode="after", color=palette.NEUTRAL, alpha=0.6
+        )
         self._labels = ClassLabels(plot, self._runs, self._lines)
         inked(plot.scatter("x", "y", source=self._flags, marker="x", size=11, line_width=2))
         on_top(
@@ -114,7 +123,7 @@ class TrackView:
         on_top(
             plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
         )
-        upper = plot.quad(left="left", right="right", top=0, bottom="reach", source=self._columns, alpha=0)
+        upper = plot.quad(left="left", right="right", top=0, bottom="reach", source=self._columns, color=None)
         self._hover = HoverTool(renderers=[upper], point_policy="follow_mouse")
         row = "const {name, top, height} = rows.data; return name[Math.floor((value - top[0]) / height[0])] ?? ''"
         state_hover = HoverTool(
@@ -240,7 +249,7 @@ class TrackView:
                 if data.numbers[-1] != data.length
                 else []
             )
-            with hold():
+            with self._held():
                 set_rows(self._numbers, renumbered)
                 self._columns.data, self._lines.data, self._image.data = (
                     data.columns(window),
@@ -248,7 +257,8 @@ class TrackView:
                     data.image(window),
                 )
                 self._letters.data = data.letter_columns(window)
-                self._runs.data = run_columns(data.strips, window, data.tracks.model)
+                self._confidence.data = data.confidence_steps(window)
+                self._runs.data, self._strips.data = data.strip_columns(window)
 
     def zoom(self, factor: float, centre: float | None = None) -> None:
         """Widen the view by `factor`, around its middle or a position."""

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope.api.trellis import Working
-from hmmscope_explorer.widgets.prose import html, joined, table, term
+from hmmscope_explorer.markup import html, joined, table, term
 
 _LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ", "posterior": "γ"}
 _SMALLEST_FLOAT = math.log(5e-324)

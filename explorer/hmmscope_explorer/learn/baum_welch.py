@@ -10,9 +10,10 @@ import hmmscope as hs
 from hmmscope.api.baum_welch import SYMBOLS, TwoStarts
 from hmmscope_explorer.figures.climb import RUN_NAMES, Climb
 from hmmscope_explorer.learn.tool import Tool
+from hmmscope_explorer.markup import html, joined, table, term
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, joined, table, term
+from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.stepper import Stepper
 
 _STAGES = ("1. Current guess", "2. Expected counts", "3. New guess")

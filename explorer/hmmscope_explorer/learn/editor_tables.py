@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import hmmscope as hs
-from hmmscope_explorer.widgets.prose import action, field, html, table, term
+from hmmscope_explorer.markup import action, field, html, table, term
 
 _MAY_END = term("may end", "Whether a sequence may end in this state")
 _CHECKBOX = '<input type="checkbox" data-action="toggle end:{}" aria-label="{} may end" {}>'

@@ -10,10 +10,11 @@ from hmmscope.errors import InputError
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_line
 from hmmscope_explorer.learn.tool import Tool
+from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.model_text import describe_parameters
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined
+from hmmscope_explorer.widgets.prose import Prose
 
 _TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), KINDS, strict=True))
 _METHODS = {

@@ -12,10 +12,11 @@ from hmmscope.errors import InputError, listing
 from hmmscope_explorer.figures.trellis import Progress, TrellisFigure, columns_in_view
 from hmmscope_explorer.learn import arithmetic
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
+from hmmscope_explorer.markup import html, joined
 from hmmscope_explorer.model_text import describe_parameters
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, joined
+from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.stepper import Stepper
 
 _NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}

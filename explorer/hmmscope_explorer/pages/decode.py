@@ -15,10 +15,11 @@ from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import MOST_NODES
 from hmmscope_explorer.figures.playback import Playback
 from hmmscope_explorer.figures.tracks import TrackView
+from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined
+from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.sequences import SequencePicker
 
 _SAMPLED_PATHS = 7

@@ -11,12 +11,13 @@ from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
+from hmmscope_explorer.markup import facts, html, joined, term
 from hmmscope_explorer.model_text import chips
 from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, facts, html, joined, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _PLOT_HINT = "A state (circle) lies towards the loop types (diamonds) that use it more than the others do."
 _INERTIA = term(

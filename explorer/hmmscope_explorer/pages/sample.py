@@ -15,11 +15,12 @@ from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
+from hmmscope_explorer.markup import action, html, joined, legend, term
 from hmmscope_explorer.sequence_text import class_swatch, coloured
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, legend, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _LISTED, _LISTED_SYMBOLS, _MOST_BARS, _MOST_CLASSES_LISTED = 25, 400, 40, 8
 

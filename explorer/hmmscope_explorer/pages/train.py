@@ -12,11 +12,12 @@ import hmmscope as hs
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.learning import LearningCurves, Point
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap
+from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.score_text import worded
 from hmmscope_explorer.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, term
+from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.training_form import TrainingForm
 
 _MOST_CYCLES = 5e9  # For one pass: a few seconds.

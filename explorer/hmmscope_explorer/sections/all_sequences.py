@@ -10,11 +10,12 @@ import param
 import hmmscope as hs
 from hmmscope.api.files import formats_for, output_suffix
 from hmmscope.api.overview import overview
+from hmmscope_explorer.markup import progress
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, toolbar
-from hmmscope_explorer.widgets.prose import Prose, progress
+from hmmscope_explorer.widgets.prose import Prose
 
 _MOST_CLASS_COLUMNS = 5
 _QUICK_CELLS = 2_000_000  # States times symbols that are decoded at once, without a job.

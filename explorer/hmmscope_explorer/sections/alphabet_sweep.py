@@ -9,10 +9,11 @@ from hmmscope.api.alphabet_sweep import PUBLISHED, SWEEP_TABLE, WITH_HOMOLOGS, a
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.alphabet_sweep import SweepPlot
+from hmmscope_explorer.markup import progress
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, progress
+from hmmscope_explorer.widgets.prose import Prose
 
 _STUDIED = "hmm-ra"  # Whose card holds the measurements.
 _MODES = {"set160, with homologs": "homologs", "set160, single sequences": "single"}

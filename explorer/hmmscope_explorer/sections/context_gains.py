@@ -7,10 +7,11 @@ import param
 import hmmscope as hs
 from hmmscope.api.context_comparison import DECODERS, STRUCTURAL
 from hmmscope_explorer.figures.contexts import GainBars
+from hmmscope_explorer.markup import action, html, table, term
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, table, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _COLUMNS = {
     "Q3": ("Q3", "{:.1f}", "The percentage of residues labelled right"),

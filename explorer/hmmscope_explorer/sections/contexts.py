@@ -7,10 +7,11 @@ import param
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.contexts import SymbolHeatmap
+from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined
+from hmmscope_explorer.widgets.prose import Prose
 
 _ANY = "any"  # The average over contexts, as opposed to an empty choice, which shows the strongest.
 _LOG_LIMIT = 1.5

@@ -6,9 +6,10 @@ import hmmscope as hs
 from hmmscope.protein.letters import SPECIFICITY
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.alphabet_charts import LetterBars, dssp_colours
+from hmmscope_explorer.markup import legend, swatch
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height
-from hmmscope_explorer.widgets.prose import Prose, legend, swatch
+from hmmscope_explorer.widgets.prose import Prose
 
 _OWN, _ALL, _OTHERS = "KL (bits)", "KL over four residues (bits)", "others"
 _PARTS = {_OWN: (palette.BLUE, "the letter's own residue"), _OTHERS: (palette.SKY, "the fragment's other three")}

@@ -11,10 +11,11 @@ from hmmscope.inference.substitutions import acts_locally
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES
+from hmmscope_explorer.markup import action, html, joined, progress, swatch, term
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, progress, swatch, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _WINDOW, _SLOW_WINDOW = 250, 60  # Positions in the heatmap; fewer where each mutant must be decoded.
 _POSITIONS_A_STEP = 4

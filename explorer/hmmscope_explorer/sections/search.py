@@ -7,11 +7,12 @@ import param
 import hmmscope as hs
 from hmmscope.training.search import AROUND
 from hmmscope_explorer.figures.search import SearchPlots
+from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _BIC = "Bayesian information criterion: log L - k/2 log N, for k free parameters and N symbols. Higher is better."
 _PUBLISHED = "Martin, Gibrat and Rodolphe (2006) chose H=15,E=9,C=12 on another set of about as many chains."

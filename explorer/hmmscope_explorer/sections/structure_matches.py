@@ -11,12 +11,13 @@ from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
 from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.markup import html, joined, legend, swatch
 from hmmscope_explorer.store_links import EXAMPLES
 from hmmscope_explorer.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.prose import Prose, html, joined, legend, swatch
+from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.scene import Scene
 
 _WORKED_EXAMPLE = ("2HHB_A", "2HHB_B")  # Haemoglobin's alpha and beta chains.

@@ -8,7 +8,7 @@ import param
 from panel.custom import JSComponent
 
 from hmmscope.io.spreadsheet import to_csv
-from hmmscope_explorer.widgets.prose import STYLE
+from hmmscope_explorer.markup import STYLE
 
 Printer = Callable[[str], tuple[str, bytes] | None]  # From "svg" or "pdf" to a file's name and contents.
 

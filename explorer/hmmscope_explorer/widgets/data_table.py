@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope_explorer.widgets.prose import Prose, action, html, joined, term
+from hmmscope_explorer.markup import action, html, joined, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _LONGEST_CELL = 160
 _SEARCH = (

@@ -7,9 +7,10 @@ from hmmscope.analysis.regions import regions
 from hmmscope.protein.topology import HELIX, is_topology_model
 from hmmscope_explorer import limits
 from hmmscope_explorer.figures.palette import class_colours
+from hmmscope_explorer.markup import action, html, swatch, table, term
 from hmmscope_explorer.store import Store
 from hmmscope_explorer.widgets.layout import Card
-from hmmscope_explorer.widgets.prose import Prose, action, html, swatch, table, term
+from hmmscope_explorer.widgets.prose import Prose
 
 _RELIABILITY = "The mean posterior probability of the segment's label over its length, from 0 to 1"
 _MOST_ROWS = 500

@@ -136,13 +136,15 @@ class Contextual(Emissions):
         if self.marks:
             codes = codes * (len(self.marks) + 1) + (0 if values.ndim == 1 else values[:, 1] + 1)
         none = self.tables.shape[2] - 1
-        as_context = np.where(self._members.sum(axis=1) == 1, self._members.argmax(axis=1), none)[codes]
-        positions = np.arange(len(codes))
-        before = positions - np.repeat(offsets[:-1], np.diff(offsets))
+        as_context = np.where(self._members.sum(axis=1) == 1, self._members.argmax(axis=1), none)
+        as_context, begins, ends = as_context.astype(np.int32)[codes], np.array(offsets[:-1]), np.array(offsets[1:])
         cells = np.empty((len(codes), len(self._distinct_lags[0])), np.int32)
         for column, lag in enumerate(self._distinct_lags[0]):
-            contexts = as_context[positions - np.where(before >= lag, lag, 1)]
-            cells[:, column] = np.where((before > 0) & (lag > 0), contexts, none) * len(self._members) + codes
+            contexts = np.roll(as_context, lag) if lag else np.full_like(as_context, none)
+            for step in range(lag):  # Too near a piece's start for this lag: the symbol before, or at first none.
+                early = (begins + step)[begins + step < ends]
+                contexts[early] = as_context[early - 1] if step else none
+            cells[:, column] = contexts * len(self._members) + codes
         return cells
 
     @cached_property

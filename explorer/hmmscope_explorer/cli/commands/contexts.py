@@ -3,7 +3,6 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
-from hmmscope.api.context_comparison import DECODERS, STRUCTURAL
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table, progress_line
 
@@ -18,6 +17,8 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Cross-validate emissions with memory and accessibility against a three-state HMM."""
+    from hmmscope.api.context_comparison import DECODERS, STRUCTURAL  # Loads numba, which --help does not need.
+
     records = hs.read_all(labelled)
     with progress_line("Comparing") as show:
         result = hs.compare_contexts(records, study, folds=folds, seed=seed, progress=show)

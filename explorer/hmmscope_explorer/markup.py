@@ -1,0 +1,63 @@
+"""Text with light markup, in which a user's own text can only ever be text."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from markupsafe import Markup, escape
+
+STYLE = (Path(__file__).parent / "widgets" / "prose.css").read_text(encoding="utf-8")
+
+
+def html(template: str, *values: object, **named: object) -> Markup:
+    """Fill a template that is written in this code. The values are escaped, unless they came from here."""
+    return Markup(template).format(*values, **named)
+
+
+def joined(parts: Iterable[object], separator: str = "") -> Markup:
+    return Markup(separator).join(map(escape, parts))
+
+
+def action(value: str, label: object, kind: str = "link") -> Markup:
+    """A button that hands `value` to the `on_action` of its `Prose`. `kind` is link, chip or button.
+
+    A `value` of `#name` instead scrolls to the card with that `anchor`.
+    """
+    return html('<button type="button" class="{}" data-action="{}">{}</button>', kind, value, label)
+
+
+def field(name: str, value: str, label: str, kind: str = "number") -> Markup:
+    """A box that hands its `name` and new text to the `on_edit` of its `Prose`. `kind` is number or name."""
+    return html(
+        '<input class="{}" data-field="{}" value="{}" aria-label="{}" maxlength="40">', kind, name, value, label
+    )
+
+
+def term(label: object, meaning: str) -> Markup:
+    """A word or number with a tooltip."""
+    return html('<abbr title="{}">{}</abbr>', meaning, label)
+
+
+def swatch(colour: str, label: object = "") -> Markup:
+    return html('<span class="swatch" style="background:{}"></span>{}', colour, label)
+
+
+def legend(items: Iterable[object]) -> Markup:
+    """Short items in a row, none of which is broken across lines."""
+    return html('<div class="legend">{}</div>', joined((html("<span>{}</span>", item) for item in items), " "))
+
+
+def progress(doing: str, share: float | None = None) -> Markup:
+    """A bar for the share that is done, if that is known, and a button whose action is `cancel`."""
+    value = "" if share is None else html(' value="{:.3f}"', share)
+    return html('<progress aria-label="Progress"{}></progress> {}. {}', value, doing, action("cancel", "Cancel"))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "") -> Markup:
+    body = joined(html("<tr>{}</tr>", joined(html("<td>{}</td>", cell) for cell in row)) for row in rows)
+    head = joined(html("<th>{}</th>", cell) for cell in header)
+    return html('<table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', kind, head, body)
+
+
+def facts(rows: Iterable[tuple[object, object]]) -> Markup:
+    """Names and values in two columns."""
+    return html("<dl>{}</dl>", joined(html("<dt>{}</dt><dd>{}</dd>", name, value) for name, value in rows))
