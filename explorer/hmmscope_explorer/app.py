@@ -125,6 +125,8 @@ class Explorer:
     def finish_painting(self) -> None:
         """Add what lies below the first screen, which waits so as not to delay it."""
         self._is_painted = True
+        if self._current is not None:
+            self._current.refresh_foot()
         self._update()
         known = {"theme", *LINKED, *(name for view in self._views() for name in view.linked)}
         for name in sorted(self.store.query.keys() - known)[:3]:
@@ -169,7 +171,7 @@ class Explorer:
             )
         else:
             page.refresh()
-            if self._is_painted and store.jobs.has_page and page.has_foot:
+            if self._is_painted and store.jobs.has_page:
                 self._refresh_foot_soon(page)
             elif self._is_painted:
                 page.refresh_foot()

@@ -25,19 +25,24 @@ class Report(NamedTuple):
     comparison: hs.Comparison | None
     distance: float | None
     notes: list[str]
+    left_out: tuple[str, ...] = ()  # Why the first model could not score a record.
 
 
-def report_steps(models: list[hs.HMM], records: Any, options: Mapping[str, Any]) -> Iterator[str | Report]:
-    results: list[hs.Evaluation] = []
-    skipped: list[str] = []
+def report_steps(
+    models: list[hs.HMM], records: Any, options: Mapping[str, Any], earlier: Report | None = None
+) -> Iterator[str | Report]:
+    """`earlier` is a report on the same first model, records and options, whose scores are then kept."""
+    results, left_out = (earlier.results[:1], earlier.left_out) if earlier else ([], ())
+    skipped = list(left_out)
     notes, comparison, distance = [], None, None
     try:
-        for model in models:
+        for model in models[len(results) :]:
             own = results[0].records if results else records
             for step in evaluation_steps(model, own, skipped=lambda _, error: skipped.append(str(error)), **options):
                 if isinstance(step, str):
                     yield f"{model.name}: {step}"
                 else:
+                    left_out = left_out if results else tuple(skipped)
                     results.append(step)
                     _ = step.scores, step.class_scores  # The bootstrap, while still in the background.
         if len(results) > 1:
@@ -50,7 +55,7 @@ def report_steps(models: list[hs.HMM], records: Any, options: Mapping[str, Any])
     if skipped:
         notes.append(f"{len(skipped):,} left out. {skipped[0]}")
     notes += [f"{each.model.name}: {text}" if comparison else text for each in results for text in each.notes]
-    yield Report(results, comparison, distance, notes)
+    yield Report(results, comparison, distance, notes, left_out)
 
 
 def _explained(header: list[str], rows: list[list[str]]) -> str:

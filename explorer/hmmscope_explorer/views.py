@@ -135,6 +135,11 @@ class Section(View):
     def applies(cls, model: hs.HMM) -> bool:
         return True
 
+    def refresh(self) -> None:
+        # Between a change of model and the foot's catching up, a job's result may still arrive.
+        if self.applies(self.store.model):
+            super().refresh()
+
 
 @cache
 def _section_classes() -> list[type[Section]]:
@@ -181,10 +186,6 @@ class Page(View):
         for kind in kinds:
             self.part(kind).refresh()
         return [self.part(kind).layout for kind in kinds]
-
-    @property
-    def has_foot(self) -> bool:
-        return self._rest is not None
 
     def refresh_foot(self) -> None:
         suited = [

@@ -96,6 +96,13 @@ def test_loops_and_sample_pages(visitor):
     visitor.sees("Correspondence plot")
 
 
+def test_the_trellis_forgets_a_structures_numbering(visitor):
+    visitor.open("page=learn&model=sa27").choose_model("casino")
+    visitor.sees("loaded")
+    first = "Bokeh.documents[0].get_model_by_name('trellis').below[0].major_label_overrides.get(1) == '1'"
+    visitor.page.wait_for_function(first)
+
+
 def test_learn_page(visitor):
     visitor.open("page=learn&model=casino").type("Sequence", "6 6 1")
     visitor.wait_for_link(sequence="661")

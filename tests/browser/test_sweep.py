@@ -18,7 +18,7 @@ def test_a_page_with_every_model_in_both_themes(visitor, page):
         visitor.choose_model(name)
         visitor.wait_for_link(model=name)
         for turn in range(2):
-            visitor.settle(0.4 if turn == 0 else 0.05)
+            visitor.settle(0.5 if turn == 0 else 0.3)
             assert not visitor.scrolls_sideways() and not visitor.page.locator(".message.error").count(), name
             assert not visitor.problems, name
             if folder := os.environ.get("HMMSCOPE_PICTURES"):

@@ -23,6 +23,17 @@ def test_a_link_sets_the_scores():
     assert page.scatter.source.data["y"] == pytest.approx(expected.protein_q3)
 
 
+def test_a_rival_keeps_the_first_scores_and_a_setting_redoes_them():
+    page = shown(EvaluatePage)
+    first = page.report.results[0]
+    page.against = "ss3"
+    page.store.jobs.wait()
+    assert page.report.results[0] is first and page.report.results[1].model.name == "ss3"
+    page.trim = 5
+    page.store.jobs.wait()
+    assert page.report.results[0].q3 == hs.evaluate(first.model, page.store.records, trim=5).q3 != first.q3
+
+
 def test_another_model_drops_the_settings_that_do_not_suit_it():
     page = shown(EvaluatePage, against="ss3", correct="1")
     page.store.choose_model("casino")

@@ -233,7 +233,8 @@ class Evaluation:
         """What a reader must know in order not to misread the scores."""
         count, tracks = len(self.records), self.model.encoder.settings.get("tracks")
         cautions = {
-            f"{self.seen:,} of the {count:,} records are the model's own training data, so the scores flatter it. "
+            f"{self.seen:,} of the {count:,} records {'is' if self.seen == 1 else 'are'} the model's own training "
+            "data, so the scores flatter it. "
             "For fair ones, use other records, or hmmscope evaluate --cross-validate.": self.seen,
             f"{count - self.with_family:,} of the {count:,} records have no family, and were decoded alone.": 0
             < self.with_family

@@ -92,13 +92,15 @@ class StateGraph:
             "font",
             "fill",
             "ink",
+            "dash",
+            "width",
             "note",
             "note_x",
             "note_y",
             name="graph nodes",
         )
         self._captions = empty_source("x", "y", "text", "text_size", "font")
-        self._rings = empty_source("x", "y", "radius", "fill")
+        self._rings = empty_source("x", "y", "radius", "fill", "dash", "width")
         self._marks = empty_source("xs", "ys")
         self._bars = empty_source("left", "right", "bottom", "top")
         self.glow = empty_source("x", "y", "radius", name="graph glow")
@@ -128,9 +130,10 @@ class StateGraph:
         self.shown.js_on_change("start", choose)
         for source in (self.chosen, self._edges):
             source.js_on_change("data", choose)
-        inked(plot.circle("x", "y", "radius", source=self._rings, fill_color="fill", line_width=1))
+        circle = partial(plot.circle, "x", "y", fill_color="fill", line_dash="dash", line_width="width")
+        inked(circle("radius", source=self._rings))
         inked(plot.patches("xs", "ys", source=self._marks, fill_color=palette.GREEN, line_width=0.5))
-        nodes = inked(plot.circle("x", "y", 1.0, source=self.nodes, fill_color="fill", line_width=1))
+        nodes = inked(circle(1.0, source=self.nodes))
         plot.quad(source=self._bars, fill_color="#111111", fill_alpha=0.7, line_color=None)
         on_top(
             plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
@@ -233,6 +236,8 @@ class StateGraph:
         fills = fills if self._is_annotated else list(map(palette.paler, fills))
         self.nodes.data = data.nodes | {
             "fill": fills,
+            "dash": [palette.outline(fill)[0] for fill in fills],
+            "width": [palette.outline(fill)[1] for fill in fills],
             "ink": list(map(palette.ink_on, fills)),
             "font": ["10px"] * len(fills),
             "meaning": [
@@ -275,7 +280,7 @@ class StateGraph:
                 ]
             captions.append((x + 1.3 * size, y, meaning, size))
             x += size * (2.3 + 0.52 * len(meaning))
-        set_rows(self._rings, rings)
+        set_rows(self._rings, [(*ring, *palette.outline(ring[-1])) for ring in rings])
         set_rows(self._marks, marks)
         set_rows(self._captions, [(*caption, "10px") for caption in captions])
         # Set last, and always anew: its change is what makes the browser size the text.

@@ -16,6 +16,10 @@ LIGHT_INK, DARK_INK = "#1B1F24", "#ECEFF2"
 
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW, GREY)
 PREFERENCE = {"hydrophobic": "#F2C14E", "polar": "#9AD0F0", "glycine": "#6CCFAE", "none": "#E1E3E6"}
+# The dashes and width of the outline that goes with each of those colours, so that colour is not the only cue.
+_OUTLINES: dict[str, tuple[list[int], float]] = dict(
+    zip(PREFERENCE.values(), [([], 2.6), ([8, 4], 1.8), ([2, 2], 1.8), ([], 1)], strict=True)
+)
 DIVERGING = interp_palette(["#2166AC", "#92C5DE", "#F7F7F7", "#F4A582", "#B2182B"], 65)
 SEQUENTIAL = interp_palette(["#EEF3F8", "#9ECAE1", "#3182BD", "#08306B"], 64)
 
@@ -47,6 +51,10 @@ def class_colours(model: hs.HMM) -> list[str]:
 def state_colours(model: hs.HMM) -> list[str]:
     colours = class_colours(model)
     return [colours[index] for index in model.class_of]
+
+
+def outline(fill: str) -> tuple[list[int], float]:
+    return _OUTLINES.get(fill, ([], 1))
 
 
 def on_scale(share: float) -> str:

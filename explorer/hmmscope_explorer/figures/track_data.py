@@ -109,7 +109,11 @@ class TrackData:
             ("► " * (name == model.decoder) + title, tracks.decodings[name].classes)
             for name, title in DECODER_NAMES.items()
         ]
-        self.strips = [(self._band(title, 0.9), classes) for title, classes in named if classes is not None]
+        self.strips = [
+            (self._band(title, 0.9), classes)
+            for title, classes in named
+            if classes is not None and (classes >= 0).any()
+        ]
         middle = len(tracks.sampled) // 2
         self.strips += [
             (self._band("sampled paths" * (at == middle), 0.4, 0.1), path) for at, path in enumerate(tracks.sampled)

@@ -37,7 +37,7 @@ from hmmscope_explorer.figures.base import (
 from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
-_LEFT_BORDER = 130
+_LEFT_BORDER, _MOST_GUIDES = 130, 14
 _OPENING_LETTERS, _OPENING_VALUES = 64, 300
 _POSTERIOR_SHADES = [f"{palette.POSTERIOR}{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
 
@@ -216,7 +216,8 @@ class TrackView:
         set_rows(self._state_names, [(name, data.states.top, data.state_height) for name in model.states])
         self._labels.show(model)
         borders = [y for band in (data.classes, data.confidence) if band for y in band[1:]]
-        borders += [data.states.top, *(bottom for *_, bottom in data.state_blocks()[:14])]
+        blocks = [bottom for *_, bottom in data.state_blocks()]
+        borders += [data.states.top, *(blocks if len(blocks) <= _MOST_GUIDES else blocks[-1:])]
         set_rows(self._guides, [(y, palette.NEUTRAL) for y in borders])
         strip = next(band for band, _ in data.strips if band.title.endswith("posterior"))
         set_rows(

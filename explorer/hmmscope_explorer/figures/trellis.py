@@ -193,8 +193,7 @@ class TrellisFigure:
         top = -0.5 - 0.075 * len(self._rows)
         set_rows(self._heads, [(at + 1, top / 2 - 0.25, trellis.symbols[at][:10]) for at in columns])
         self.figure.xaxis[0].ticker.ticks = [at + 1 for at in columns]
-        renumbered = {at + 1: trellis.numbers[at] for at in columns if trellis.numbers[at] != str(at + 1)}
-        self.figure.xaxis[0].major_label_overrides = renumbered
+        self.figure.xaxis[0].major_label_overrides = {at + 1: trellis.numbers[at] for at in columns}
         self.figure.x_range.update(start=first + 0.5, end=first + width + 0.5)
         self.figure.y_range.update(start=len(self._rows) - 0.5, end=top)
 

@@ -44,6 +44,7 @@ class EvaluatePage(Page):
 
     def build(self) -> Any:
         store = self.store
+        self._earlier: Report | None = None
         self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
         self.records = SortableTable(self._decode)
         self.scatter.on_pick(self._decode)
@@ -100,6 +101,7 @@ class EvaluatePage(Page):
             "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=self._record_table
         )
         self.follow(self._show_controls, "model", "source", "own_models", "against")
+        self.follow(self._forget, "model", "records", "seed", *set(self.linked) - {"against"})
         self.follow(self._start, "model", "records", "seed", *self.linked)
         self.follow(self._show, "report")
         return stack(bar, self.status, self._body)
@@ -139,6 +141,9 @@ class EvaluatePage(Page):
         self._overlap.visible = is_topology_model(model)
         self._back.visible = store.source != EXAMPLES
 
+    def _forget(self) -> None:
+        self._earlier = None
+
     def _start(self) -> None:
         store = self.store
         self.cancel_job()
@@ -151,12 +156,13 @@ class EvaluatePage(Page):
             "min_overlap": self.overlap,
             "seed": store.seed,
         }
-        steps = report_steps(models, store.records, options)
+        steps = report_steps(models, store.records, options, self._earlier)
         if (
             len(models) == 1
             and len(store.model.states) * sum(len(each.sequence) for each in store.records) <= _QUICK_CELLS
         ):
-            *_, self.report = steps
+            *_, report = steps
+            self._advance(report)
         else:
             self._advance("Starting")
             self.start_job(steps, self._advance, pace=0.3)
@@ -167,7 +173,7 @@ class EvaluatePage(Page):
             self.status.visible = True
             self._body.styles = self._body.styles | {"opacity": "0.4"}
         else:
-            self.report = step
+            self.report = self._earlier = step
 
     def _cancel(self, _: str) -> None:
         if self.is_busy:
@@ -178,7 +184,7 @@ class EvaluatePage(Page):
         if self.report is None:
             self._body.visible = self._list.visible = False
             return
-        results, comparison, _, notes = self.report
+        results, comparison, _, notes, _ = self.report
         self.status.content = html('<div class="message warning" style="margin:0">{}</div>', " ".join(notes))
         self.status.visible = bool(notes)
         self._body.visible = self._list.visible = bool(results)

@@ -23,6 +23,7 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack,
 from hmmscope_explorer.widgets.prose import Prose
 
 _LISTED, _LISTED_SYMBOLS, _MOST_BARS, _MOST_CLASSES_LISTED = 25, 400, 40, 8
+_MOST_IN_LAST_BAR = 0.25
 
 
 class SamplePage(Page):
@@ -32,7 +33,7 @@ class SamplePage(Page):
     number = param.Integer(200, bounds=(1, 100_000))
     length = param.Integer(200, bounds=(1, 1_000_000))
     content = param.String("", doc="Target shares, as in H=0.6,E=0.1.")
-    segments = param.String("", doc="The class whose segment lengths are shown; empty for the first.")
+    segments = param.String("", doc="The class whose segment lengths are shown; empty for the first that fits.")
     samples = param.Parameter(())
 
     def build(self) -> Any:
@@ -159,7 +160,8 @@ class SamplePage(Page):
         model = self.store.model
         if self._found is None:
             return
-        at = model.classes.index(self.segments) if self.segments in model.classes else 0
+        too_long = [shares(counts)[-1] > _MOST_IN_LAST_BAR for counts in self._found.segment_lengths]
+        at = model.classes.index(self.segments) if self.segments in model.classes else int(np.argmin(too_long))
         label = model.classes[at]
         options = {model.class_name(each): self.segments if each == label else each for each in model.classes}
         controls.set_options(self._classes, options, self.segments)

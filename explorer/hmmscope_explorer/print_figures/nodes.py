@@ -1,6 +1,7 @@
 """A state graph's nodes, with their names and marks, and their part of its key."""
 
 import re
+from functools import partial
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -14,7 +15,7 @@ from hmmscope_explorer.figures.graph_data import GraphData
 from hmmscope_explorer.print_figures import sheet
 from hmmscope_explorer.print_figures.key import Entry, lettering, marker
 from hmmscope_explorer.print_figures.labels import place_labels, points_along
-from hmmscope_explorer.print_figures.sheet import INK, SMALLEST, TEXT, TITLE
+from hmmscope_explorer.print_figures.sheet import HAIRLINE, INK, SMALLEST, TEXT, TITLE
 
 _NOTE_COLOUR = "#1559A8"
 _RING = 1.18
@@ -79,7 +80,7 @@ class Nodes:
         for (x, y), fill, (_, lines), is_folded in zip(
             self.data.layout.places, self.fills, self._names, self.folded, strict=True
         ):
-            axes.add_artist(Circle((x, y), 1, facecolor=fill, edgecolor=INK, zorder=3))
+            _draw_node(axes, x, y, fill, 1)
             raised = is_folded * _LINE_HEIGHT * (len(lines) / 2 - 0.2) * self._size / self.radius
             _write(axes, x, y + raised, lines, self._size, self.radius, color=palette.ink_on(fill))
         for place in self.exits:
@@ -129,7 +130,7 @@ class Nodes:
         notes = dict(zip(self.folded[::-1], data.nodes["note"][::-1], strict=True))
         neq = notes.get(False, "").removeprefix("Neq ")
         return [
-            [marker(meaning, "o", colour) for colour, meaning in legend],
+            [Entry(meaning, 7, partial(_draw_node, fill=colour, radius=3.5)) for colour, meaning in legend],
             [marker("entry state", ">", palette.GREEN, 5.5)] * bool(len(self.entries))
             + [Entry("exit state", 8.5, _draw_ring)] * bool(len(self.exits)),
             [lettering("Neq, the effective number of next states", neq, _NOTE_COLOUR)] if neq else [],
@@ -144,6 +145,12 @@ class Nodes:
     def numbered_names(self) -> list[Entry]:
         names = self.data.names if self.are_numbered else []
         return [lettering(name, str(number)) for number, name in enumerate(names, 1)]
+
+
+def _draw_node(axes: Axes, x: float, y: float, fill: str, radius: float) -> None:
+    dashes, width = palette.outline(fill)
+    style = (0, [each / 2 for each in dashes]) if dashes else "solid"
+    axes.add_artist(Circle((x, y), radius, fc=fill, ec=INK, linestyle=style, linewidth=width * HAIRLINE, zorder=3))
 
 
 def _draw_ring(axes: Axes, x: float, y: float) -> None:

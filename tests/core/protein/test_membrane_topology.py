@@ -199,9 +199,9 @@ def test_tied_states_share_one_prior():
 
 def test_gff3_and_the_table_spell_the_labels(model):
     (decoding,) = hs.decode(model, [replace(hs.examples(model)[0], id="a;b=c%")])
-    heading, *lines = "".join(hs.format_decodings([decoding], "gff3")).splitlines()
+    heading, region, *lines = "".join(hs.format_decodings([decoding], "gff3")).splitlines()
     rows = [line.split("\t") for line in lines]
-    assert heading == "##gff-version 3"
+    assert (heading, region) == ("##gff-version 3", "##sequence-region a%3Bb%3Dc%25 1 348")
     assert {(len(row), row[0]) for row in rows} == {(9, "a%3Bb%3Dc%25")}
     assert "".join(row[8][-1] * (int(row[4]) - int(row[3]) + 1) for row in rows) == decoding.labels
     assert sum(row[2] == "transmembrane_polypeptide_region" for row in rows) == 7
