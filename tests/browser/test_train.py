@@ -21,7 +21,7 @@ def test_step_resume_pause_cancel_download_and_keep(visitor):
     visitor.sees("Cancelled")
     assert hs.parse_model(visitor.download("Download model")).labels == tuple("HHHEC")
     visitor.press("Keep as current model")
-    visitor.sees("trained (yours)")
+    visitor.sees("trained-1 (yours)")
     assert not visitor.scrolls_sideways()
 
 

@@ -203,7 +203,9 @@ def test_gff3_and_the_table_spell_the_labels(model):
     rows = [line.split("\t") for line in lines]
     assert (heading, region) == ("##gff-version 3", "##sequence-region a%3Bb%3Dc%25 1 348")
     assert {(len(row), row[0]) for row in rows} == {(9, "a%3Bb%3Dc%25")}
-    assert "".join(row[8][-1] * (int(row[4]) - int(row[3]) + 1) for row in rows) == decoding.labels
+    assert (
+        "".join(row[8].partition("label=")[2][0] * (int(row[4]) - int(row[3]) + 1) for row in rows) == decoding.labels
+    )
     assert sum(row[2] == "transmembrane_polypeptide_region" for row in rows) == 7
     means = [decoding.confidence[int(row[3]) - 1 : int(row[4])].mean() for row in rows]
     assert [float(row[5]) for row in rows] == pytest.approx(means, abs=5e-4)
