@@ -99,7 +99,7 @@ def actions(client, page, choices):
             }
             yield (
                 lambda change=change: client.send("PATCH-DOC", {"events": [change]}),
-                f'"{hs.examples(MODEL)[index].id}"',
+                f'"{hs.examples(MODEL)[index].id}, ',
                 None,
             )
             position = choices.randrange(21, 45)
@@ -153,7 +153,7 @@ async def measure(server):
     await asyncio.sleep(20)
     empty, pages = process.memory_info().rss / 2**20, ["model", "decode"] * ((STUDENTS - TRAINERS) // 2)
     together, full = await lesson(server, pages, TRAINERS, ROUNDS, PAUSE)
-    await asyncio.sleep(25)
+    await asyncio.sleep(45)  # Bokeh takes up to 32 seconds to decide that a visitor has gone.
     busy, left = process.cpu_percent(2), process.memory_info().rss / 2**20
     _, again = await lesson(server, pages, TRAINERS, 1, PAUSE)
     lone, crowd = np.percentile(alone, 95), np.percentile(together, 95)
