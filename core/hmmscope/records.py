@@ -1,6 +1,6 @@
 """A sequence and what is known about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -61,3 +61,21 @@ def join_symbols(names: tuple[str, ...], codes: np.ndarray, offsets: list[int]) 
     words = np.array(names, dtype=object)[codes].tolist()
     separator = "" if len(letters) == len(names) else " "
     return [separator.join(words[begin:end]) for begin, end in bounds]
+
+
+def in_groups(records: Iterable[Record], positions: int, overhead: int = 20) -> Iterator[list[Record]]:
+    """The records in order, about so many `positions` at a time. Each counts for `overhead` more than its length.
+
+    >>> [len(group) for group in in_groups([Record("a", "MKV")] * 3, 6, overhead=0)]
+    [2, 1]
+    """
+    group: list[Record] = []
+    size = 0
+    for record in records:
+        group.append(record)
+        size += len(record.sequence or record.tracks.get("values", ())) + overhead
+        if size >= positions:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -11,7 +11,7 @@ from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
 from hmmscope.inference.refit import decode_refitted
 from hmmscope.model.hmm import DECODERS, HMM
-from hmmscope.records import Record
+from hmmscope.records import Record, in_groups
 
 _STREAM_SYMBOLS = 200_000  # Decoded at a time: enough to fill the threads, and a few MB of memory.
 
@@ -117,12 +117,5 @@ def decode_stream(
         size = -(-len(group) // 8)
         return [each for first in range(0, len(group), size) for each in attempt(group[first : first + size])]
 
-    group: list[Record] = []
-    size = 0
-    for record in records:
-        group.append(record)
-        size += len(record.sequence) + 20
-        if size >= _STREAM_SYMBOLS:
-            yield from attempt(group)
-            group, size = [], 0
-    yield from attempt(group)
+    for group in in_groups(records, _STREAM_SYMBOLS):
+        yield from attempt(group)

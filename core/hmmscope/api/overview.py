@@ -9,18 +9,9 @@ from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.outputs.summary import figures
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
+from hmmscope.records import Record, in_groups
 
 _SYMBOLS_A_STEP = 100_000
-
-
-def _groups(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
-    first = size = 0
-    for stop, record in enumerate(records, 1):
-        size += len(record.sequence) + 100
-        if size >= _SYMBOLS_A_STEP or stop == len(records):
-            yield records[first:stop]
-            first, size = stop, 0
 
 
 def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, Any], Decoding | None]]:
@@ -33,7 +24,7 @@ def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, 
     def skipped(record: Record, error: InputError) -> None:
         problems[id(record)] = str(error)
 
-    for group in _groups(records):
+    for group in in_groups(records, _SYMBOLS_A_STEP, overhead=100):
         decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped))
         results = zip(decodings, truths(model, [each for each in group if id(each) not in problems]), strict=True)
         for record in group:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +12,7 @@ from hmmscope.api.examples import examples
 from hmmscope.errors import InputError
 from hmmscope.inference import engine
 from hmmscope.model.hmm import HMM
+from hmmscope.records import in_groups
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,9 +58,8 @@ def matching_steps(first: HMM, second: HMM, sequences: Sequences | None = None) 
     records, together = examples(first) if sequences is None else as_records(sequences), np.zeros(())
     if not records:
         raise InputError("There are no sequences on which to match the states.")
-    cells = np.cumsum([len(record.sequence) for record in records]) * (len(first.states) + len(second.states))
-    for begin, end in pairwise([*np.unique(cells // _CELLS_A_STEP, return_index=True)[1], len(records)]):
-        batches = [encode(model, records[begin:end]) for model in (first, second)]
+    for group in in_groups(records, _CELLS_A_STEP // (len(first.states) + len(second.states))):
+        batches = [encode(model, group) for model in (first, second)]
         if batches[0].offsets != batches[1].offsets:
             raise InputError(
                 f"{first.name} and {second.name} do not see the same positions, so they cannot be matched."
