@@ -69,6 +69,8 @@ class Visitor:
         page.on("pageerror", lambda error: self.problems.append(f"{error}\n{error.stack}"))
         page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         page.on("request", self._check_request)
+        # Playwright starts catching file dialogs some time after it is asked to, and a key press can come first.
+        page.on("filechooser", lambda _: None)
         self._last_traffic = self.last_received = time.monotonic()
         page.on("websocket", self._watch_socket)
 
