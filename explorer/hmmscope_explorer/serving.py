@@ -95,22 +95,25 @@ def links(address: str, port: int) -> list[str]:
     return [f"http://{f'[{host}]' if ':' in host else host}:{port}/" for host in hosts]
 
 
+def load_ahead() -> None:
+    """Load the models and kernels, and lay out the first graph.
+
+    This runs beside the first visit, so it must make no Bokeh model. Making one turns off Bokeh's validation in all
+    threads for a moment, and a widget class that is imported in that moment breaks the server until it is restarted.
+    """
+    from hmmscope_explorer.catalog import DEFAULT_MODEL
+    from hmmscope_explorer.figures.graph_data import USUAL_ASPECT, choose_groups, drawing
+
+    model = {name: hs.load(name) for name in hs.bundled_models()}[DEFAULT_MODEL]
+    drawing(model, choose_groups(model, "states", None)[0], USUAL_ASPECT)
+    hs.summarise(model)
+    with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
+        hs.decode(model, hs.sample(model), "posterior-viterbi")
+
+
 def warm_up() -> None:
-    """Load the kernels and lay out the first model in the background, so that the first visitor need not wait."""
-
-    def work() -> None:
-        from hmmscope_explorer.catalog import DEFAULT_MODEL
-        from hmmscope_explorer.figures.graph import state_graph
-
-        model = hs.load(DEFAULT_MODEL)
-        state_graph(model)
-        hs.summarise(model)
-        with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
-            hs.decode(model, hs.sample(model), "posterior-viterbi")
-
     # A full collection walks every visitor's page while all of them wait, so make those rare. Panel runs one by
     # itself when visitors leave.
     gc.set_threshold(20_000, 20, 100)
     ignore_closed_tabs()
-
-    threading.Thread(target=work, name="warm-up", daemon=True).start()
+    threading.Thread(target=load_ahead, name="warm-up", daemon=True).start()

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 import panel as pn
 import pytest
+from bokeh.util.serialization import make_id
 from panel.util import edit_readonly
 from tests.enumeration import random_model
 
@@ -18,6 +19,7 @@ from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
 from hmmscope_explorer.lessons import read_lesson
 from hmmscope_explorer.pages.learn import TOOLS
 from hmmscope_explorer.sections.all_sequences import AllSequences
+from hmmscope_explorer.serving import load_ahead
 from hmmscope_explorer.store import Store
 from hmmscope_explorer.widgets.data_table import SortableTable
 
@@ -289,3 +291,9 @@ def test_a_table_is_searched_sorted_and_paged():
     table.find("2 KINASE")
     table.act("row:2")
     assert rows() == ["2"] and picked == [2]
+
+
+def test_warming_up_makes_no_bokeh_model():
+    before = int(make_id().lstrip("p"))
+    load_ahead()
+    assert int(make_id().lstrip("p")) == before + 1

@@ -24,7 +24,7 @@ from hmmscope_explorer.figures.base import (
     once_a_frame,
     set_rows,
 )
-from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, GraphData, choose_groups
+from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, USUAL_ASPECT, GraphData, choose_groups, drawing
 
 _ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
 
@@ -60,10 +60,6 @@ copy(lit, rows.filter((at) => from[at] === node || to[at] === node))
 """
 
 
-def _cached_data(model: hs.HMM) -> dict[Any, GraphData]:
-    return {}
-
-
 class StateGraph:
     """States as nodes and transitions as arrows, built once and filled by `show`.
 
@@ -71,7 +67,7 @@ class StateGraph:
     Unless `is_annotated`, Neq and the entry and exit marks are left out, and nodes are pale so that halos show.
     """
 
-    def __init__(self, aspect: float = 1.34, is_annotated: bool = True) -> None:
+    def __init__(self, aspect: float = USUAL_ASPECT, is_annotated: bool = True) -> None:
         self.figure = plot = new_figure(
             "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=2
         )
@@ -212,12 +208,7 @@ class StateGraph:
     def _data_for(self, model: hs.HMM, groups: folding.Groups, keep_places: bool) -> GraphData:
         if keep_places and self.data is not None and self.data.groups == groups:
             return GraphData(model, groups, self._aspect, self.data.layout)
-        known = model.derived(_cached_data)
-        if len(known) > 20:
-            known.clear()
-        return known.get((groups, self._aspect)) or known.setdefault(
-            (groups, self._aspect), GraphData(model, groups, self._aspect)
-        )
+        return drawing(model, groups, self._aspect)
 
     def _show_data(self, data: GraphData, colouring: str) -> None:
         self.data = data
@@ -246,7 +237,7 @@ class StateGraph:
             ],
         }
         places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
-        margin = np.array([3.4, 2.9] if len(places) <= 4 else [2.3, 2.1])
+        margin = np.array([3.4, 2.9] if len(places) <= 4 else [2.3, 2.1] if self._is_annotated else [2.7, 2.7])
         low, high = (
             np.vstack([places - margin, boxes]).min(axis=0),
             np.vstack([places + margin, boxes]).max(axis=0),

@@ -14,6 +14,7 @@ from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_layout import Layout, arc, lay_out
 
 WEAKEST_DRAWN = 0.01
+USUAL_ASPECT = 1.34  # Of the Model page's card.
 MOST_NODES = 60
 VIEWS = ("states", "neighbours", "classes")
 COLOURINGS = ("preference", "class", "Neq", "occupancy")
@@ -253,3 +254,15 @@ def _with_head(curve: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
     back = (curve[last] - tip) / max(np.linalg.norm(curve[last] - tip), 1e-9)
     base, side = tip + size * back, 0.42 * size * back[::-1] * [-1, 1]
     return np.vstack([curve[: last + 1], base]), np.array([tip, base + side, base - side])
+
+
+def _drawings(model: hs.HMM) -> dict[Any, GraphData]:
+    return {}
+
+
+def drawing(model: hs.HMM, groups: folding.Groups, aspect: float) -> GraphData:
+    """A `GraphData`, of which the model keeps the latest few for all visitors."""
+    known = model.derived(_drawings)
+    if len(known) > 20:
+        known.clear()
+    return known.get((groups, aspect)) or known.setdefault((groups, aspect), GraphData(model, groups, aspect))
