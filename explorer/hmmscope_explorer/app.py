@@ -19,6 +19,7 @@ from hmmscope_explorer.views import Page, View, set_objects
 from hmmscope_explorer.widgets.address import Address
 from hmmscope_explorer.widgets.controls import set_options, upload_several
 from hmmscope_explorer.widgets.layout import stack
+from hmmscope_explorer.widgets.menu import Menu
 from hmmscope_explorer.widgets.prose import Prose
 
 _FOOT_DELAY = 0.25
@@ -86,9 +87,7 @@ class Explorer:
             theme_config=_HEADER_THEME,
             sx={"& .MuiTab-root": {"minWidth": 0, "px": 1.6, "fontSize": "1rem"}},
         )
-        self._models = mui.Select(
-            label="Model", size="small", width=250, margin=(8, 8, 0, 0), theme_config=_HEADER_THEME
-        )
+        self._models = Menu(label="Model", width=250, margin=(10, 8, 0, 0), styles={"color": "#fff"})
         own = upload_several(
             store,
             "Open model",
@@ -104,6 +103,7 @@ class Explorer:
                 pn.Spacer(sizing_mode="stretch_width"),
                 self._models,
                 own,
+                store.saver,
                 *[self._address] * has_address,
             ],
             main=[stack(self._message, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
@@ -127,7 +127,7 @@ class Explorer:
         self._is_painted = True
         if self._current is not None:
             self._current.refresh_foot()
-        self._update()
+        self._show_link()
         known = {"theme", *LINKED, *(name for view in self._views() for name in view.linked)}
         for name in sorted(self.store.query.keys() - known)[:3]:
             self.store.stale(name[:40])

@@ -16,6 +16,7 @@ from hmmscope_explorer import limits
 from hmmscope_explorer.catalog import Catalog, load_catalog
 from hmmscope_explorer.jobs import Jobs
 from hmmscope_explorer.store_links import EXAMPLES, TYPED, LinkedView
+from hmmscope_explorer.widgets.saver import Saver
 
 _RECORDS_TRIED = 50
 _NO_MESSAGE = ("", "")
@@ -49,6 +50,7 @@ class Store(param.Parameterized):
         super().__init__()
         self.catalog = catalog or load_catalog()
         self.jobs = Jobs(document, self.report)
+        self.saver = Saver(margin=0, width=0, height=0)
         self._stale: list[str] = []
         self.own_records: tuple[tuple[hs.Record, ...], str] | None = None  # The latest upload or paste, and its name.
         self.follow(query or {})

@@ -193,6 +193,8 @@ class Page(View):
         ]
         if self._rest is None:
             self._rest = self.below()
+        # A card here must not be the first to use a JSComponent class. While its script loads, Bokeh may lay out
+        # the cards before it, which are not yet drawn, and fail.
         set_objects(self._foot, [*self._rest, *self.show_parts(suited, among=Section)])
 
     def hide(self) -> None:

@@ -89,16 +89,12 @@ def actions(client, page, choices):
                     r'"State [HEC]\d',
                 )
             continue
-        select = client.find(label="Sequence")
+        data = client.find(label="Sequence")
+        menu = client.find(data=data)
         for index in choices.sample(range(1, 38), 37):
-            change = {
-                "kind": "ModelChanged",
-                "model": {"id": select["id"]},
-                "attr": "value",
-                "new": select["attributes"]["options"][index],
-            }
+            title = data["attributes"]["titles"][index]
             yield (
-                lambda change=change: client.send("PATCH-DOC", {"events": [change]}),
+                lambda title=title, menu=menu: client.send_event("data_event", model={"id": menu["id"]}, data=title),
                 f'"{hs.examples(MODEL)[index].id}, ',
                 None,
             )

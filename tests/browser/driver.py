@@ -111,7 +111,7 @@ class Visitor:
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=re.compile(f"^{re.escape(label)}")).first.click()
-        self.page.get_by_role("menuitem", name=option, exact=isinstance(option, str)).first.click()
+        self.page.get_by_role("option", name=option, exact=isinstance(option, str)).filter(visible=True).first.click()
 
     def choose_model(self, name):
         self.choose("Model", re.compile(f"^{re.escape(name)}(:|$)"))

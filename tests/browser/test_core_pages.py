@@ -65,7 +65,7 @@ def test_a_very_long_protein(visitor):
     (titin,) = hs.sample(OSS36, length=35_000)
     visitor.open("page=decode").upload("Upload", "titin.fa", f">titin\n{titin.sequence}")
     visitor.sees("titin")
-    expect(visitor.page.get_by_role("combobox", name="Sequence")).to_have_text("titin")
+    expect(visitor.page.get_by_role("combobox", name="Sequence")).to_have_value("titin")
     visitor.settle().page.mouse.move(*visitor.place("overview", 20_000, 0.5))
     visitor.page.mouse.down()
     visitor.page.mouse.move(*visitor.place("overview", 22_000, 0.5), steps=4)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
 from tests.browser.driver import Visitor
@@ -69,7 +70,7 @@ def test_a_biologist_finds_the_membrane_proteins_of_a_proteome(visitor):
     visitor.sees("the model's symbols are")
     visitor.choose_model("membrane")  # While a message is on show.
     visitor.sees("With a membrane helix")
-    expect(visitor.page.get_by_role("combobox", name="Model")).to_contain_text("membrane")
+    expect(visitor.page.get_by_role("combobox", name="Model")).to_have_value(re.compile("^membrane"))
     visitor.press("Save, or list all 64 ↓")
     expect(visitor.page.get_by_role("button", name="Save all results")).to_be_in_viewport()
     visitor.type("Find in the table", "opsd")

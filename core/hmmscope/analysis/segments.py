@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-LONGEST_COUNTED = 40
+LENGTH_BINS = 40
 
 
 class Segments(NamedTuple):
@@ -28,11 +28,13 @@ def find_segments(classes: np.ndarray, offsets: Sequence[int]) -> Segments:
     return Segments(begins, ends - begins, classes[begins], before, after)
 
 
-def length_counts(segments: Segments, class_count: int) -> np.ndarray:
-    """(classes, LONGEST_COUNTED) numbers of runs of length 1, 2, and so on. The last includes all longer runs."""
-    counts = np.zeros((class_count, LONGEST_COUNTED), np.int64)
+def length_counts(segments: Segments, class_count: int, bin_width: int = 1) -> np.ndarray:
+    """(classes, LENGTH_BINS) numbers of runs, in bins of lengths from 1. The last includes all longer runs."""
+    counts = np.zeros((class_count, LENGTH_BINS), np.int64)
     known = segments.classes >= 0
-    np.add.at(counts, (segments.classes[known], np.minimum(segments.lengths[known], LONGEST_COUNTED) - 1), 1)
+    np.add.at(
+        counts, (segments.classes[known], np.minimum((segments.lengths[known] - 1) // bin_width, LENGTH_BINS - 1)), 1
+    )
     return counts
 
 

@@ -9,6 +9,7 @@ from hmmscope.analysis.segments import find_segments, length_counts
 from hmmscope.api.encoding import Sequences, encode, listed
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.loops import loop_tables
+from hmmscope.errors import check_range
 from hmmscope.model.card import SegmentLengths, fingerprints
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
@@ -18,13 +19,14 @@ class Composition(NamedTuple):
     """What a set of sequences is made of."""
 
     symbols: np.ndarray  # The share of each column of the model's emission table; empty if sequences have none.
-    segment_lengths: np.ndarray  # (classes, lengths from 1) numbers of runs; the last length includes longer ones.
+    segment_lengths: np.ndarray  # (classes, bins of lengths from 1) numbers of runs; the last bin has no end.
     content: np.ndarray  # Each class's share of the labelled positions.
     positions: int
 
 
-def composition(model: HMM, sequences: Sequences, use_labels: bool = True) -> Composition:
-    """Symbol frequencies, segment lengths and class content."""
+def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_width: int = 1) -> Composition:
+    """Symbol frequencies, class content, and segment lengths in 40 bins of `bin_width` lengths each."""
+    check_range("bin_width", bin_width, 1)
     items = listed(sequences)
     batch = encode(model, items)
     display = model.emissions.display()
@@ -35,7 +37,7 @@ def composition(model: HMM, sequences: Sequences, use_labels: bool = True) -> Co
         symbols = np.array([(words or text).count(column) for column in display.columns], float)
     classes = packed_classes(model, items if use_labels else [None] * len(items), batch)
     content = np.bincount(classes + 1, minlength=len(model.classes) + 1)[1:]
-    lengths = length_counts(find_segments(classes, batch.offsets), len(model.classes))
+    lengths = length_counts(find_segments(classes, batch.offsets), len(model.classes), bin_width)
     return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1), len(classes))
 
 

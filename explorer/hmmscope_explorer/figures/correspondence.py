@@ -12,9 +12,10 @@ from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure
 from hmmscope_explorer.figures.correspondence_data import axis_titles, point_columns, type_name
 from hmmscope_explorer.figures.heatmap import Heatmap
 
-# Distances mean something only if both axes have one scale. Each name then goes to its least crowded side.
+# Distances mean something only if both axes have one scale. Each name then goes to its least crowded side,
+# the loop types' first. A state with no free side is left to its tooltip.
 _FIT = """
-const {x, y, text, size} = points.data
+const {x, y, text, size, marker} = points.data
 if (!x.length) return
 const {width, height} = view.frame.bbox
 const [left, right, bottom, top] = [Math.min(...x), Math.max(...x), Math.min(...y), Math.max(...y)]
@@ -23,7 +24,7 @@ quietly(plot.x_range, {start: (left + right - width / scale) / 2, end: (left + r
 quietly(plot.y_range, {start: (bottom + top - height / scale) / 2, end: (bottom + top + height / scale) / 2})
 const boxes = Array.from(x, (_, at) => [x[at] * scale, -y[at] * scale, size[at] / 2, size[at] / 2])
 const shared = (a, b, axis) => Math.max(0, a[axis + 2] + b[axis + 2] - Math.abs(a[axis] - b[axis]))
-for (let at = 0; at < x.length; at++) {
+for (let at = x.length - 1; at >= 0; at--) {
   const half = 4.2 * text[at].length + 2, gap = size[at] / 2 + 2
   const sides = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]]
   const options = sides.map(([dx, dy]) => [boxes[at][0] + dx * (half + gap), boxes[at][1] + dy * (gap + 8), half, 8])
@@ -32,7 +33,8 @@ for (let at = 0; at < x.length; at++) {
   const best = options[costs.indexOf(Math.min(...costs))]
   points.data.dx[at] = best[0] - boxes[at][0]
   points.data.dy[at] = best[1] - boxes[at][1]
-  if (text[at]) boxes.push(best)
+  points.data.shown[at] = Math.min(...costs) < 25 || marker[at] == "diamond" ? text[at] : ""
+  if (points.data.shown[at]) boxes.push(best)
 }
 points.change.emit()
 """
@@ -42,7 +44,7 @@ class CorrespondencePlot:
     def __init__(self) -> None:
         self.figure = plot = new_figure("correspondence", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1))
         self._points = empty_source(
-            "x", "y", "text", "size", "marker", "colour", "style", "dx", "dy", name="correspondence points"
+            "x", "y", "text", "shown", "size", "marker", "colour", "style", "dx", "dy", name="correspondence points"
         )
         self._chosen = empty_source("x", "y", "size", name="correspondence selection")
         self._states: tuple[str, ...] = ()
@@ -61,7 +63,7 @@ class CorrespondencePlot:
             plot.text(
                 "x",
                 "y",
-                "text",
+                "shown",
                 source=self._points,
                 x_offset="dx",
                 y_offset="dy",
@@ -97,7 +99,11 @@ class CorrespondencePlot:
     def show(self, model: hs.HMM, loops: hs.Loops) -> None:
         columns, self._states = point_columns(model, loops), loops.states
         count = len(columns["name"])
-        self._points.data = columns | {"dx": np.zeros(count), "dy": np.full(count, -18.0)}
+        self._points.data = columns | {
+            "shown": list(columns["text"]),
+            "dx": np.zeros(count),
+            "dy": np.full(count, -18.0),
+        }
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = axis_titles(loops)
 
     def select(self, state: str) -> None:

@@ -21,6 +21,17 @@ from hmmscope_explorer.figures.base import (
 
 _MOST_CELLS = 30_000
 _MOST_WRITTEN = 400
+_WHITE_AND_BLACK = ("#ffffff", "#000000")
+
+# A cell holds its number where that fits, and otherwise its mark.
+_FIT_TEXT = """
+const fits = across > 34 && down > 13 && source.data.text[0]
+quietly(written, {visible: across > 4 && down > 4})
+quietly(written.glyph, {
+  text: {field: fits ? "text" : "mark"},
+  text_font_size: {value: `${Math.min(13, 1.4 * across, 1.4 * down).toFixed()}px`},
+})
+"""
 
 
 class Heatmap:
@@ -36,23 +47,25 @@ class Heatmap:
         self._columns, self._rows = NamedAxis(plot.xaxis[0]), NamedAxis(plot.yaxis[0])
         self._mapper = LinearColorMapper(palette=palette.DIVERGING, low=-1, high=1)
         self.cells = empty_source("column", "row", "shade", "value")
-        self._written = empty_source("x", "y", "text", "colour")
+        # Bokeh fails on text with a column of colours if the column grows while the page is being laid out.
+        self._written = {ink: empty_source("x", "y", "text", "mark") for ink in map(palette.ink_on, _WHITE_AND_BLACK)}
         self._dividers = empty_source("x0", "y0", "x1", "y1")
         self._bands = empty_source("left", "right", "top", "bottom", "colour")
         self.outline = empty_source("left", "right", "top", "bottom", name=f"{name} selection")
         shade = {"field": "shade", "transform": self._mapper}
         cells = plot.rect("column", "row", 1, 1, source=self.cells, fill_color=shade, line_color=None, dilate=True)
-        written = plot.text(
-            "x",
-            "y",
-            "text",
-            source=self._written,
-            text_color="colour",
-            text_align="center",
-            text_baseline="middle",
-            text_font={"value": FONT},
-            text_font_size="13px",
-        )
+        for ink, source in self._written.items():
+            written = plot.text(
+                "x",
+                "y",
+                "text",
+                source=source,
+                text_color=ink,
+                text_align="center",
+                text_baseline="middle",
+                text_font={"value": FONT},
+            )
+            source.js_on_change("data", on_rescale(plot, _FIT_TEXT, source=source, written=written))
         plot.segment("x0", "y0", "x1", "y1", source=self._dividers, color=palette.NEUTRAL, line_width=1)
         plot.quad(source=self._bands, fill_color="colour", line_color=None)
         on_top(plot.quad(source=self.outline, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5))
@@ -69,7 +82,6 @@ class Heatmap:
             title_standoff=6,
         )
         plot.add_layout(self._bar, "right")
-        on_rescale(plot, "quietly(written, {visible: across > 34 && down > 13})", written=written)
         self._shape = (0, 0)
         lighten(plot)
 
@@ -130,19 +142,16 @@ class Heatmap:
 
     def _write(self, row: np.ndarray, column: np.ndarray, shades: np.ndarray, values: np.ndarray, pattern: str) -> None:
         colours, low, high = self._mapper.palette, self._mapper.low, self._mapper.high
-        cells = zip(row.tolist(), column.tolist(), shades.tolist(), strict=True) if values.size <= _MOST_WRITTEN else ()
-        set_rows(
-            self._written,
-            [
-                (
-                    x,
-                    y,
-                    pattern.format(values[y, x]).replace("inf", "∞"),
-                    palette.ink_on(colours[int((shade - low) / (high - low) * (len(colours) - 1))]),
-                )
-                for y, x, shade in cells
-            ],
-        )
+        is_marked, is_small = palette.is_marked(shades, low, high), values.size <= _MOST_WRITTEN
+        kept = is_marked | is_small
+        cells = zip(*(each[kept].tolist() for each in (row, column, shades, is_marked)), strict=True)
+        texts: dict[str, list[Any]] = {ink: [] for ink in self._written}
+        for y, x, shade, marked in cells:
+            number = pattern.format(values[y, x]).replace("inf", "∞") if is_small else ""
+            fill = colours[int((shade - low) / (high - low) * (len(colours) - 1))]
+            texts[palette.ink_on(fill)].append((x, y, number, "+" * marked))
+        for ink, source in self._written.items():
+            set_rows(source, texts[ink])
 
     def highlight(self, row: int | None = None, column: int | None = None) -> None:
         height, width = self._shape

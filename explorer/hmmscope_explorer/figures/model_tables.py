@@ -42,13 +42,13 @@ class EmissionHeatmap(_StateHeatmap):
         data = emission_data(model)
         if not data.is_distribution:
             title, tips = "standard deviations", [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD")]
-            self.hint = "Each state's mean. Red is above the other states', and blue below."
+            self.hint = "Each state's mean. Red (+) is above the other states', and blue below."
         else:
             title, tips = (
                 "log₂ odds",
                 [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
             )
-            self.hint = f"Red is more often than usual (+1 is twice), blue less. {data.omission}".strip()
+            self.hint = f"Red (+) is more often than usual, blue less; 1 is twice. {data.omission}".strip()
         names = list(data.symbols)
         for group in set(data.groups):
             first = data.groups.index(group)

@@ -3,6 +3,7 @@
 from functools import cache
 from itertools import cycle
 
+import numpy as np
 from bokeh.palettes import Cividis256, Viridis256, interp_palette
 
 import hmmscope as hs
@@ -76,3 +77,9 @@ def ink_on(colour: str) -> str:
     """Black or white, whichever reads better on the colour."""
     red, green, blue = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
     return "#111111" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
+
+
+def is_marked(shades: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Red and blue look alike in grey, so cells well up a diverging scale get a plus, unless there are very many."""
+    marked = (shades >= 0.4 * high) & (low < 0)
+    return marked & (marked.sum() <= 3_000)

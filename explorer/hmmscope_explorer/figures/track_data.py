@@ -181,9 +181,8 @@ class TrackData:
             key: part.astype(np.float32) for key, part in values.items()
         }
 
-    def confidence_steps(self, window: Window) -> dict[str, Any]:
-        heights = _up(self.confidence, window.means(self.tracks.main.confidence))  # type: ignore[arg-type]
-        top = np.append(heights, heights[-1]).astype(np.float32)
+    def confidence_steps(self, window: Window, confidence: np.ndarray) -> dict[str, Any]:
+        top = _up(self.confidence, np.append(confidence, confidence[-1]))
         return {"x": window.edges, "top": top, "bottom": np.full_like(top, self.confidence.bottom)}
 
     def lines(self, window: Window) -> dict[str, Any]:

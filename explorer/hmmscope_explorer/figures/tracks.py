@@ -258,7 +258,7 @@ class TrackView:
                     data.image(window),
                 )
                 self._letters.data = data.letter_columns(window)
-                self._confidence.data = data.confidence_steps(window)
+                self._confidence.data = data.confidence_steps(window, self._columns.data["confidence"])
                 self._runs.data, self._strips.data = data.strip_columns(window)
 
     def zoom(self, factor: float, centre: float | None = None) -> None:

@@ -53,7 +53,7 @@ class EditorTool(Tool):
         bar = toolbar(
             controls.button(store, "Undo", self.undo),
             controls.button(store, "Start afresh", lambda: self.act("blank")),
-            controls.download(store, "Save model file", "model.json", lambda: [hs.model_text(self.small_model)]),
+            controls.download(store, "Save model file", "{model}.json", lambda: [hs.model_text(self.small_model)]),
         )
         self._card = Card("Your model", _HINT, self.tables, bar)
         graph = Card("State graph", "It follows the tables, as does every other page.", self.graph.figure)

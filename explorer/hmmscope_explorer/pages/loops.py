@@ -82,7 +82,7 @@ class LoopsPage(Page):
         )
         table = Card(
             "Positions by state and loop type",
-            "Red is more than chance would give, and blue is fewer.",
+            "Red (+) is more than chance would give, and blue is fewer.",
             self.table.figure,
             table=lambda: self.result and self.result.table,
         )

@@ -100,7 +100,7 @@ class ModelPage(Page):
         return controls.download(
             self.store,
             f"Save {kind}",
-            f"model.{format}",
+            f"{{model}}.{format}",
             lambda: [hs.format_model(self.store.model, format, self.threshold)],
         )
 

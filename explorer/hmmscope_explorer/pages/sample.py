@@ -6,7 +6,7 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.analysis.segments import LONGEST_COUNTED
+from hmmscope.analysis.segments import LENGTH_BINS
 from hmmscope.api.cards import Composition
 from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
@@ -49,8 +49,12 @@ class SamplePage(Page):
             controls.number("Seed", store.param.seed, width=100),
             self._content,
             self._classes,
-            controls.download(store, "Save FASTA", "samples.fasta", lambda: hs.format_records(self.samples, "fasta")),
-            controls.download(store, "Save three-line", "samples.3line", lambda: hs.format_records(self.samples)),
+            controls.download(
+                store, "Save FASTA", "{model}-samples.fasta", lambda: hs.format_records(self.samples, "fasta")
+            ),
+            controls.download(
+                store, "Save three-line", "{model}-samples.3line", lambda: hs.format_records(self.samples)
+            ),
         )
         self.shares, self.listing = Prose(), Prose(on_action=self.send_to_decode, scrolls=True)
         listing = Card(
@@ -168,13 +172,21 @@ class SamplePage(Page):
         stored = (
             each.counts
             for each in model.card.segment_lengths
-            if each.label == label and len(each.counts) == LONGEST_COUNTED
+            if each.label == label and len(each.counts) == LENGTH_BINS
         )
-        real = next(map(shares, stored), None)
-        names = [*map(str, range(1, LONGEST_COUNTED)), f"{LONGEST_COUNTED} or more"]
-        self.lengths.show(names, shares(self._found.segment_lengths[at]), real, palette.class_colours(model)[at])
+        counts, real, width = self._found.segment_lengths[at], next(map(shares, stored), None), 1
+        if too_long[at]:  # The card's lengths cannot be put in wider bins.
+            real, width = None, -(-self.length // LENGTH_BINS)
+            counts = hs.composition(model, self.samples, bin_width=width).segment_lengths[at]
+        firsts = range(1, LENGTH_BINS * width + 1, width)
+        names = [f"{first} to {first + width - 1}" if width > 1 else str(first) for first in firsts]
+        names[-1] = f"{firsts[-1]} or more"
+        self.lengths.show(names, shares(counts), real, palette.class_colours(model)[at], width)
         self._length_card.describe(
-            f"Lengths of {model.class_name(label)} segments", f"The last bar holds {LONGEST_COUNTED} and longer."
+            f"Lengths of {model.class_name(label)} segments",
+            f"{width:,} lengths a bar. Samples' ends cut some short."
+            if width > 1
+            else f"The last bar holds {LENGTH_BINS} and longer.",
         )
 
 

@@ -47,14 +47,14 @@ def _meaning(model: hs.HMM, data: EmissionData, noun: str) -> str:
     if not data.is_distribution:
         return (
             "Colour is each state's mean, in standard deviations from the average of all states' means: "
-            "red is above it and blue below."
+            "red (+) is above it and blue below."
         )
     is_emitted = model.emissions.display().is_distribution
     what = "probability in a state" if is_emitted else "frequency in a state, as counted in training,"
     where = "the training data" if any(model.card.background) else "the model's own output"
     return (
         f"Colour is log₂ of each {noun}'s {what} over its frequency in {where}: "
-        "red is more often (+1 is twice as often) and blue less."
+        "red (+) is more often and blue less; 1 is twice as often."
     )
 
 

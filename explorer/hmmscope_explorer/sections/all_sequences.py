@@ -124,7 +124,7 @@ class AllSequences(Section):
     def _send(self) -> None:
         store, self._wants_file = self.store, False
         stem = PurePath(store.source).name.split(".")[0].removeprefix("the ").removeprefix("your ")
-        self.card.save(f"{stem}.{store.model.name}{output_suffix(self.results.format)}", "".join(self.results.parts))
+        store.saver.save(f"{stem}.{store.model.name}{output_suffix(self.results.format)}", "".join(self.results.parts))
 
     def _finish(self) -> None:
         columns = self.results.columns()

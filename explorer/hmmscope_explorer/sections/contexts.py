@@ -52,7 +52,7 @@ class Contexts(Section):
         self._shift_card = Card("", "", self.shifts.figure, self.sentences, table=lambda: self._shifts)
         self._change_card = Card(
             "",
-            "Red is more often than the state usually emits it (+1 is twice), blue less.",
+            "Red (+) is more often than the state usually emits it, blue less; 1 is twice.",
             toolbar(self._previous, self._earlier),
             self.changes.figure,
             table=lambda: self._here,
@@ -67,7 +67,7 @@ class Contexts(Section):
         return hs.memory_of(self.store.model)
 
     def _pick(self, state: str, symbol: str) -> None:
-        self.earlier = symbol if symbol in self._earlier.values else self.earlier
+        self.earlier = symbol if symbol in self._earlier.options.values() else self.earlier
         self.store.state = state
 
     def _show_model(self) -> None:

@@ -60,7 +60,7 @@ class Mutations(Section):
         )
         self._scan_card = Card(
             "Every substitution",
-            "Red is a rise and blue a fall; a dot is the original. This is the model's opinion, not a measured effect.",
+            "Red (+) is a rise and blue a fall; a dot is the original. It is the model's opinion, not a measurement.",
             toolbar(self._effects, self.status),
             self.heatmap.figure,
             table=self._table,

@@ -1,8 +1,4 @@
-function save(content, name) {
-  const link = Object.assign(document.createElement("a"), {href: URL.createObjectURL(new Blob([content])), download: name})
-  link.click()
-  setTimeout(() => URL.revokeObjectURL(link.href), 10000)
-}
+const save = (...file) => dispatchEvent(new CustomEvent("hmmscope-save", {detail: file}))
 
 function element(tag, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties))
@@ -23,11 +19,12 @@ export function render({model}) {
     for (const kind of ["svg", "pdf"]) button(kind, "Save this figure for print: on white, 170 mm wide, with its key", () => model.send_msg(kind))
   } else if (model.figure_id) {
     button("svg", "Save this figure as it is on screen", async () => {
-      save(await Bokeh.index.find_one_by_id(model.figure_id).export("svg").to_blob(), named("svg"))
+      save(named("svg"), await Bokeh.index.find_one_by_id(model.figure_id).export("svg").to_blob())
     })
   }
   if (model.has_table) button("csv", "Save these numbers as CSV", () => model.send_msg("csv"))
-  model.on("msg:custom", ([name, content]) => save(content, name.includes(".") ? name : named(name)))
+  // A bare suffix is named after the title.
+  model.on("msg:custom", ([name, content]) => save(name.includes(".") ? name : named(name), content))
 
   const jump = ({detail}) => {
     if (detail != model.anchor) return

@@ -29,12 +29,8 @@ class CardHead(JSComponent):
         super().__init__(has_table=table is not None, has_print=printed is not None, **values, **layout)
         self._table, self._printed = table, printed
 
-    def save(self, name: str, content: str | bytes) -> None:
-        """Have the browser save a file. A bare suffix is named after the title."""
-        self._send_msg([name, content])
-
     def _handle_msg(self, kind: Any) -> None:
         if kind == "csv" and self._table is not None and (table := self._table()) is not None:
-            self.save("csv", "\ufeff" + to_csv(table))  # The mark tells Excel that the file is UTF-8.
+            self._send_msg(["csv", "\ufeff" + to_csv(table)])  # The mark tells Excel that the file is UTF-8.
         elif kind in ("svg", "pdf") and self._printed is not None and (file := self._printed(kind)):
-            self.save(*file)
+            self._send_msg(list(file))

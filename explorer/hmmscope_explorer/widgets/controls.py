@@ -1,24 +1,24 @@
 """Controls in one size and style, each tied to a parameter."""
 
-import io
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import panel as pn
 import panel_material_ui as mui
 
 from hmmscope.errors import InputError
 from hmmscope_explorer.limits import LARGEST_UPLOAD
+from hmmscope_explorer.widgets.menu import Menu
 
 if TYPE_CHECKING:
     from hmmscope_explorer.store import Store
 
-FIELD = {"size": "small", "margin": (6, 0, 0, 0), "align": "center"}
+_PLACE = {"margin": (6, 0, 0, 0), "align": "center"}
+FIELD = _PLACE | {"size": "small"}
 # Its plus and minus buttons cannot be given names for a screen reader. The arrow keys do their work.
 NUMBER_FIELD = FIELD | {
     "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"px": 1.75}, "& .MuiInputBase-root": {"px": 0}}
 }
-_BUTTON = {"size": "small", "margin": (6, 0, 0, 0), "align": "center", "variant": "outlined", "color": "primary"}
+_BUTTON = FIELD | {"variant": "outlined", "color": "primary"}
 
 
 def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
@@ -26,9 +26,7 @@ def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
     owner, name = parameter.owner, parameter.name
 
     def to_widget(*_: Any) -> None:
-        value = getattr(owner, name)
-        if not hasattr(widget, "options") or value in widget.values:
-            widget.value = value
+        widget.value = getattr(owner, name)
 
     def to_owner(event: Any) -> None:
         try:
@@ -42,19 +40,14 @@ def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
     return widget
 
 
-def select(
-    label: str, parameter: Any, options: Mapping[str, Any] | list[Any] | None = None, **details: Any
-) -> mui.Select:
+def select(label: str, parameter: Any, options: Mapping[str, Any] | None = None, width: int = 160) -> Menu:
     """`options` maps what is shown to the values. By default they are the parameter's own objects."""
-    options = list(parameter.objects) if options is None else options
-    return tied(mui.Select(label=label, options=options, **FIELD | {"width": 160} | details), parameter)
+    options = {str(each): each for each in parameter.objects} if options is None else options
+    return tied(Menu(label=label, options=dict(options), width=width, **_PLACE), parameter)
 
 
-def set_options(widget: mui.Select, options: Mapping[str, Any], value: Any) -> None:
-    """Change both at once, so that the widget never picks a value of its own in between."""
-    if dict(options) != widget.options or value != widget.value:
-        widget.param.update(options=dict(options), value=value)
-        widget.param.trigger("value")  # The browser holds the value's label, which may have changed by itself.
+def set_options(menu: Menu, options: Mapping[str, Any], value: Any) -> None:
+    menu.param.update(options=dict(options), value=value)
 
 
 def number(label: str, parameter: Any, **details: Any) -> Any:
@@ -119,17 +112,6 @@ def upload_several(
     return widget
 
 
-def download(
-    store: "Store", label: str, filename: str, parts: Callable[[], Iterable[str]], **details: Any
-) -> mui.FileDownload:
-    """Saves the text that `parts` gives when it is clicked."""
-
-    def content() -> io.BytesIO | None:
-        # The browser saves only when the data changes, so it is cleared for the next click.
-        pn.state.execute(lambda: widget.param.update(data=None), schedule=True)
-        with store.reporting():
-            return io.BytesIO("".join(parts()).encode())
-        return None
-
-    widget = mui.FileDownload(label=label, filename=filename, callback=content, **_BUTTON | details)
-    return widget
+def download(store: "Store", label: str, filename: str, parts: Callable[[], Iterable[str]]) -> mui.Button:
+    """Saves the text that `parts` gives when it is clicked. `{model}` in `filename` is the current model's name."""
+    return button(store, label, lambda: store.saver.save(filename.format(model=store.model.name), "".join(parts())))

@@ -73,7 +73,6 @@ class Card(pn.Column):
         self._head = CardHead(
             table, printed, title=title, hint=hint, anchor=anchor, figure_id=figures[0].id if figures else ""
         )
-        self.save = self._head.save
         for figure in figures:
             figure.html_attributes = {"role": "img", "aria-label": f"Figure: {figure.name}"}
         styles = {

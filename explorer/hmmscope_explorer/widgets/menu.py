@@ -1,0 +1,31 @@
+"""The browser's own menu. A material one takes longer to close than a protein takes to decode and draw."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+
+
+class Menu(JSComponent):
+    label = param.String("")
+    options = param.Dict({}, precedence=-1, doc="From what is shown to the values, which stay on the server.")
+    value = param.Parameter(None, precedence=-1)
+    titles = param.List([], item_type=str)
+    chosen = param.String("", doc="The title of `value`.")
+
+    _rename: ClassVar[dict[str, str | None]] = {"options": None, "value": None}
+    _stylesheets: ClassVar[list[str]] = [(Path(__file__).parent / "menu.css").read_text(encoding="utf-8")]
+    _esm = (Path(__file__).parent / "menu.js").read_text(encoding="utf-8")
+
+    @param.depends("options", "value", watch=True, on_init=True)
+    def _show(self) -> None:
+        chosen = next((title for title, value in self.options.items() if value == self.value), "")
+        self.param.update(titles=list(self.options), chosen=chosen)
+
+    def _handle_msg(self, title: Any) -> None:
+        # A title, unlike a number, cannot come to mean another option while it is on its way.
+        if title in self.titles:
+            self.value = self.options[title]
+        if title != self.chosen:
+            self._send_msg("put back")
