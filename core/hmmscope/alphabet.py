@@ -32,7 +32,8 @@ class Alphabet:
     """The symbols that a model emits: letters, or words.
 
     The 20 amino acids and the 4 bases are recognised in any order. They get their standard ambiguity codes, and are
-    read in either case with numbers and spaces ignored. Any other alphabet is taken literally.
+    read in either case with numbers and spaces ignored. Words are read in either case too, unless case tells two of
+    them apart. Any other alphabet is taken literally.
 
     Args:
         symbols: A string of letters, or a list of words.
@@ -125,7 +126,15 @@ class Alphabet:
             return _NUMBERS_AND_SPACES.sub("", text).upper().removesuffix("//").removesuffix("*")
         punctuation_counts = any("," in code or ";" in code for code in self._rows)
         parts = text.split() if punctuation_counts else _WORD_BREAKS.split(text)
-        return (" " if self._has_words else "").join(filter(None, parts))
+        if self._has_words:
+            return " ".join(self._spellings.get(word.casefold(), word) for word in parts if word)
+        return "".join(parts)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Each word by its lower case, unless case tells some of them apart."""
+        spellings = {code.casefold(): code for code in self._rows}
+        return spellings if len(spellings) == len(self._rows) else {}
 
     def encode(self, texts: Sequence[str], names: Sequence[str] = ()) -> tuple[np.ndarray, list[int], Sequence[str]]:
         """Packed table rows, their offsets, and the clean texts. `names` are for messages."""

@@ -43,7 +43,7 @@ def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
     symbols, values, is_distribution = states.symbol_table(model)
     if not is_distribution:
         return [
-            ("Means", ", ".join(f"{name} {value:.2f}" for name, value in zip(symbols[:8], values[state], strict=False)))
+            ("Means", ", ".join(f"{name} {value:.4g}" for name, value in zip(symbols[:8], values[state], strict=False)))
         ]
     odds = model.derived(states.log_odds)[state]
 

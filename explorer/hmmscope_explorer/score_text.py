@@ -24,8 +24,8 @@ CLASS_SCORES = {
 }
 COMPARISONS = {
     "Difference in Q3": "The first model's accuracy less the second's, with a 95% interval from the paired records",
-    "Welch's test": "Whether the records' scores differ on average. It ignores their pairing, so it is cautious",
-    "Sign test": "The records on which the first model is better and worse, and the chance of so uneven a split",
+    "Welch's test (unpaired)": "Whether the records' scores differ on average. Without their pairing it is cautious",
+    "Sign test (paired)": "The records that the first model wins and loses, and the chance of so uneven a split",
     "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",
 }
 

@@ -10,7 +10,7 @@ from hmmscope.api.tracks import accuracy
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.records import split_labels
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES
+from hmmscope_explorer.figures.track_data import DASHES, DECODER_NAMES, MOST_CLASS_LINES
 from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term
 from hmmscope_explorer.model_text import chips, ranked
 
@@ -55,6 +55,8 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
         *class_swatches(tracks.model),
         html("{} {:,.1f}", term("log-likelihood", meaning), tracks.main.log_likelihood),
     ]
+    if tracks.main.values is not None and tracks.main.values.shape[1] > 1:
+        parts += map(" ".join, zip(DASHES.values(), tracks.model.emissions.display().columns, strict=False))
     scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
     if not np.isnan(scores["posterior"]):
         each = (

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from itertools import permutations
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -186,6 +187,25 @@ def test_edits_are_private_linkable_and_undone():
     assert "between 0 and 1" in mine.store.message[1]
     tool(mine).undo()
     assert mine.store.model_name == "casino"
+
+
+def test_a_row_can_be_typed_in_any_order():
+    explorer = opened("page=learn&tool=editor&model=weather")
+    for turn, order in enumerate(permutations(range(3))):
+        wanted = [[0.3, 0.2, 0.5], [0.1, 0.3, 0.6], [0.9, 0, 0.1]][turn % 3]
+        for column in order:
+            tool(explorer).edit(f"transitions:1:{column}", str(wanted[column]))
+        assert explorer.store.model.transitions[1] == pytest.approx(wanted) and not explorer.store.message[1]
+
+
+def test_a_solution_that_is_taken_out_can_be_put_back_only_where_it_was_taken():
+    mine = opened("page=learn&tool=exercises")
+    tool(mine)._act("hand out")
+    assert (
+        "Put it back" in tool(mine).working.content and "Put it back" not in tool(opened(mine.link())).working.content
+    )
+    tool(mine)._act("put back")
+    assert "solution=" not in mine.link()
 
 
 @pytest.mark.parametrize("name", load_catalog().lessons)

@@ -109,3 +109,10 @@ def log_odds(model: HMM) -> np.ndarray:
     table = symbol_table(model).values
     with np.errstate(invalid="ignore"):
         return np.where(table > 0, logarithm(table) - logarithm(background(model)), -np.inf) / np.log(2)
+
+
+def observation_spread(model: HMM) -> np.ndarray:
+    """Each feature's standard deviation in a model of numbers, from seeded draws of all its states alike."""
+    count = len(model.states)
+    paths = np.repeat(np.arange(count, dtype=np.int32), max(10, 2_000 // count))[None]
+    return model.emissions.draw(paths, np.random.default_rng(0))[0].std(axis=0)

@@ -10,7 +10,7 @@ from hmmscope.api.encoding import Sequences, encode, listed
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.loops import loop_tables
 from hmmscope.errors import check_range
-from hmmscope.model.card import SegmentLengths, fingerprints
+from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 
@@ -45,11 +45,10 @@ def with_training_card(model: HMM, records: Sequence[Record], use_labels: bool =
     """The model, with a card that holds the records' composition, segment lengths, loop tables and fingerprints."""
     found = composition(model, records, use_labels)
     lengths = zip(model.classes, found.segment_lengths.tolist(), strict=True)
-    card = model.card.updated(
-        trained_on=f"{len(records):,} sequences, {found.positions:,} {model.unit}s",
+    size = f"{len(records):,} sequences, {found.positions:,} {model.unit}s"
+    card = model.card.with_seen((record.text for record in records), size).updated(
         background=found.symbols.tolist(),
         segment_lengths=[SegmentLengths(label=label, counts=counts) for label, counts in lengths if any(counts)],
         tables=loop_tables(model, records) if use_labels else (),
-        fingerprints=fingerprints(record.text for record in records),
     )
     return model.with_(card=card)

@@ -2,7 +2,6 @@
 
 from hmmscope.api.encoding import Sequences, encode
 from hmmscope.errors import InputError, check_range, listing
-from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
 from hmmscope.training.discriminative import OBJECTIVES, Objective, discriminative_steps
 from hmmscope.training.em import Fit, Progress
@@ -51,7 +50,7 @@ def fit_discriminative(
         raise InputError("Discriminative training needs labels, and these sequences have none.")
     history = []
     for step in discriminative_steps(
-        model.with_(card=Card(examples=model.card.examples)) if passes else model,
+        model.with_(card=model.card.after_training()) if passes else model,
         batch,
         passes=passes,
         objective=objective,

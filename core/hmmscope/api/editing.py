@@ -47,24 +47,24 @@ def _normalised(rows: np.ndarray) -> np.ndarray:
     return rows / rows.sum(axis=-1, keepdims=True)
 
 
-def _row_with(row: np.ndarray, column: int, value: float, is_typing_on: bool) -> np.ndarray:
-    row = np.where(np.arange(len(row)) == column, value, row)
-    typed, rest = row[: column + 1], row[column + 1 :]
-    room = round(1 - typed.sum(), 15)
-    if len(rest) and room >= 0:
-        return np.concatenate([typed, room * _normalised(rest)])
-    if abs(room) <= (ROUNDING if is_typing_on else 1e-9):
-        return np.concatenate([_normalised(typed), 0 * rest])
-    others = np.arange(len(row)) != column
-    if is_typing_on or not row[others].any():
-        raise InputError(f"That would make the row add up to {typed.sum():.4g}, but it must add up to 1.")
-    return np.where(others, (1 - value) * (row / row[others].sum()), value)
+def _row_with(row: np.ndarray, column: int, value: float, kept: Collection[int]) -> np.ndarray:
+    columns = np.arange(len(row))
+    row = np.where(columns == column, value, row)
+    is_free = ~np.isin(columns, [column, *kept])
+    for adjusted in (is_free & (columns > column), is_free):
+        room = round(1 - row[~adjusted].sum(), 15)
+        if adjusted.any() and room >= 0:
+            row[adjusted] = room * _normalised(row[adjusted])
+            return row
+        if abs(room) <= (ROUNDING if kept else 1e-9):
+            return _normalised(np.where(adjusted, 0, row))
+    raise InputError(f"That would make the row add up to {row[~is_free].sum():.4g}, but it must add up to 1.")
 
 
-def set_probability(model: HMM, table: str, row: int, column: int, value: float, is_typing_on: bool = False) -> HMM:
+def set_probability(model: HMM, table: str, row: int, column: int, value: float, kept: Collection[int] = ()) -> HMM:
     """Set one entry of `start`, `transitions` or `emissions`. The entries to its right make the row up to 1.
 
-    Where they cannot, all the others do; unless `is_typing_on`, which says that those to its left were just typed.
+    Where they cannot, all the others do. The columns in `kept`, such as those that were just typed, never change.
 
     >>> import hmmscope as hs
     >>> set_probability(hs.load("casino"), "transitions", 0, 0, 0.75).transitions[0].tolist()
@@ -73,7 +73,7 @@ def set_probability(model: HMM, table: str, row: int, column: int, value: float,
     if not 0 <= value <= 1:
         raise InputError(f"A probability lies between 0 and 1, but this is {value:g}.")
     values = np.atleast_2d(_table(model)[0] if table == "emissions" else getattr(model, table).copy())
-    values[row] = own = _row_with(values[row], column, value, is_typing_on)
+    values[row] = own = _row_with(values[row], column, value, kept)
     if table == "emissions":
         return _edited(model, values)
     return _edited(model, start=own) if table == "start" else _edited(model, transitions=values)

@@ -35,11 +35,18 @@ class Exercise:
         """Raises `InputError` if the reply is not the right sort of thing."""
         if isinstance(self.answer, float):
             return abs(parse_number(reply) - self.answer) <= _TOLERANCE * self.answer
-        names = sorted(self.model.states, key=len, reverse=True)
-        path = re.findall("|".join([*map(re.escape, names), r"[^\W_]"]), reply, re.IGNORECASE)
-        if len(path) != len(self.trellis) or not {*map(str.casefold, path)} <= {*map(str.casefold, names)}:
-            raise InputError(f"Give {len(self.trellis)} states, each {' or '.join(self.model.states)}.")
-        return [*map(str.casefold, path)] == [self.model.states[node].casefold() for node in self.trellis.path]
+        # A state goes by its name or, if no other state shares it, by its label.
+        for names in (self.model.states, self.model.labels):
+            known = [name.casefold() for name in names]
+            pattern = "|".join([*map(re.escape, sorted(known, key=len, reverse=True)), r"[^\W_]"])
+            path = re.findall(pattern, reply.casefold())
+            if (
+                len(path) == len(self.trellis)
+                and {*path} <= {*known}
+                and (names is self.model.states or len({*known}) == len(known))
+            ):
+                return path == [known[node] for node in self.trellis.path]
+        raise InputError(f"Give {len(self.trellis)} states, each {' or '.join(self.model.states)}.")
 
 
 def _has_close_call(table: Trellis) -> bool:

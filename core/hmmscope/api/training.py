@@ -9,7 +9,7 @@ from hmmscope.api.building import States
 from hmmscope.api.discriminative import fit_discriminative
 from hmmscope.api.encoding import Sequences, encode
 from hmmscope.errors import InputError, check_range
-from hmmscope.model.card import Card
+from hmmscope.model.card import LASTING
 from hmmscope.model.hmm import HMM
 from hmmscope.records import Record
 from hmmscope.training import em
@@ -51,8 +51,8 @@ def fit(
     batch = encode(model, sequences, use_labels)
     if not len(batch):
         raise InputError("There are no sequences to train on.")
-    if model.card.model_fields_set - {"examples"}:  # The old card's scores and tables would describe another model.
-        model = model.with_(card=Card(examples=model.card.examples))
+    if not model.card.model_fields_set <= LASTING:
+        model = model.with_(card=model.card.after_training())
     return em.fit(model, batch, settings)
 
 

@@ -10,6 +10,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
 from hmmscope.model.schema import Section
 
 _DIGEST_BYTES = 4
+LASTING = frozenset({"examples", "credit", "fingerprints"})
 
 
 class Figure(Section):
@@ -69,20 +70,32 @@ class Card(Section):
     def updated(self, **changes: object) -> "Card":
         return Card.model_validate(dict(self) | changes)
 
-    def count_seen(self, sequences: Iterable[str]) -> int:
-        """How many of these sequences the model was trained on."""
+    def after_training(self) -> "Card":
+        """What stays true once the model is trained further. Its scores and tables would describe another model."""
+        return Card(**{name: getattr(self, name) for name in LASTING})
+
+    @property
+    def _seen(self) -> set[bytes]:
         try:
             digests = base64.b64decode(self.fingerprints)
         except ValueError:
-            return 0
-        seen = {digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)}
+            return set()
+        return {digests[at : at + _DIGEST_BYTES] for at in range(0, len(digests), _DIGEST_BYTES)}
+
+    def count_seen(self, sequences: Iterable[str]) -> int:
+        """How many of these sequences the model was trained on."""
+        seen = self._seen
         return sum(_digest(sequence) in seen for sequence in sequences)
+
+    def with_seen(self, sequences: Iterable[str], trained_on: str) -> "Card":
+        """Add short hashes by which the card recognises these training sequences without holding them."""
+        digests, earlier = set(map(_digest, sequences)), self._seen
+        if others := len(earlier - digests):
+            trained_on += f", after earlier training on {others:,} other sequences"
+        return self.updated(
+            trained_on=trained_on, fingerprints=base64.b64encode(b"".join(sorted(digests | earlier))).decode()
+        )
 
 
 def _digest(sequence: str) -> bytes:
     return hashlib.blake2b(sequence.encode(), digest_size=_DIGEST_BYTES).digest()
-
-
-def fingerprints(sequences: Iterable[str]) -> str:
-    """Short hashes by which a card recognises its training sequences without holding them."""
-    return base64.b64encode(b"".join(sorted({_digest(sequence) for sequence in sequences}))).decode()

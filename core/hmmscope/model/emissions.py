@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from hmmscope.alphabet import Alphabet
+from hmmscope.errors import InputError
 from hmmscope.kernels.vectors import padded
 from hmmscope.model import families
 from hmmscope.model.probabilities import frozen
@@ -66,7 +67,10 @@ class Emissions(ABC):
     def likelihoods(self, values: np.ndarray) -> Likelihoods:
         """The same table, with the same rows, in plain numbers."""
         logs, rows = self.log_likelihoods(values)
-        peaks = np.nan_to_num(logs.max(axis=1), neginf=0.0)
+        peaks = logs.max(axis=1)
+        if np.isnan(peaks).any():
+            raise InputError(f"The model's {self.family} emissions give a likelihood that is not a number. Check them.")
+        peaks = np.nan_to_num(peaks, neginf=0.0)
         return Likelihoods(padded(np.exp(logs - peaks[:, None])), rows, log_offsets=peaks[rows])
 
     @abstractmethod

@@ -41,7 +41,10 @@ class EmissionHeatmap(_StateHeatmap):
     def show_model(self, model: hs.HMM) -> None:
         data = emission_data(model)
         if not data.is_distribution:
-            title, tips = "standard deviations", [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD")]
+            title, tips = (
+                "standard deviations",
+                [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD of the observations")],
+            )
             self.hint = "Each state's mean. Red (+) is above the other states', and blue below."
         else:
             title, tips = (

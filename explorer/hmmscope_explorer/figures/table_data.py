@@ -45,7 +45,7 @@ def emission_data(model: hs.HMM) -> EmissionData:
             order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS].tolist()
             omission = f"These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
     else:
-        shades = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-300)
+        shades = (values - values.mean(axis=0)) / np.maximum(model.derived(states.observation_spread), 1e-300)
     names = [symbols[at] for at in order]
     return EmissionData(names, groups, values.T[order], shades.T[order], limit, is_distribution, omission)
 

@@ -11,10 +11,11 @@ from hmmscope_explorer.figures import palette
 
 DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
 MOST_CLASS_LINES = 8
+DASHES = {"solid": "――", "dashed": "– –", "dotted": "····", "dashdot": "–·–"}  # Of each feature's line, and its key.
 
 _COLUMNS = 1_000  # Across the view. Three views' worth are sent, so that panning needs no wait.
 _MOST_LETTERS = 130
-_MOST_FEATURES = 4
+_MOST_FEATURES = len(DASHES)
 
 
 class Band(NamedTuple):
@@ -199,7 +200,7 @@ class TrackData:
             shares = (window.means(values) - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-300)
             heights += list(_up(self.observed, 0.05 + 0.9 * shares).T)
             colours += [palette.NEUTRAL] * values.shape[1]
-            dashes += ["solid", "dashed", "dotted", "dashdot"][: values.shape[1]]
+            dashes += [*DASHES][: values.shape[1]]
         middles = (window.edges[1:] + window.edges[:-1]) / 2
         if len(middles) == 1:  # A line needs two points.
             middles, heights = window.edges, [np.repeat(each, 2) for each in heights]

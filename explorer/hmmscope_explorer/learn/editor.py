@@ -24,7 +24,7 @@ from hmmscope_explorer.widgets.prose import Prose
 
 _MOST_UNDONE = 100
 _SHOWN_CHARACTERS = 52
-_HINT = "Type 0.3, 30% or 1/6. The cells to its right make the row up to 1."
+_HINT = "Type 0.3, 30% or 1/6. Cells that you have not just typed make the row up to 1."
 _ACTIONS: dict[str, Callable[..., hs.HMM]] = {
     "add state": editing.add_state,
     "add end": editing.add_end_state,
@@ -43,7 +43,7 @@ class EditorTool(Tool):
     def build(self) -> Any:
         store = self.store
         self._history: list[tuple[hs.HMM, str]] = []
-        self._typed = ""  # The name of the last cell that was typed in.
+        self._typed: list[tuple[str, int, int]] = []  # The cells typed since the visitor came to this row.
         self.tables, self.results = Prose(on_action=self.act, on_edit=self.edit, scrolls=True), Prose()
         self.graph, self.sequence = (
             StateGraph(aspect=1.9, is_annotated=False),
@@ -101,12 +101,12 @@ class EditorTool(Tool):
     def undo(self) -> None:
         if not self._history:
             raise InputError("There is nothing to undo.")
-        self._typed = ""
+        self._typed = []
         self.store.use_model(*self._history.pop(), replacing=self.store.model)
 
     def act(self, name: str) -> None:
         kind, *numbers = name.split(":")
-        self._typed = ""
+        self._typed = []
         with suppress(IndexError):  # A second click may arrive for a row that the first removed.
             self._apply(lambda model: _ACTIONS[kind](model, *map(int, numbers)))
 
@@ -117,9 +117,11 @@ class EditorTool(Tool):
         elif kind in _RENAMES:
             self._apply(lambda model: _RENAMES[kind](model, int(numbers[0]), text))
         elif kind in ("start", "transitions", "emissions"):
-            row, column = map(int, numbers)
-            is_on, self._typed = self._typed == f"{kind}:{row}:{column - 1}", name
-            self._apply(lambda model: editing.set_probability(model, kind, row, column, parse_number(text), is_on))
+            cell = kind, int(numbers[0]), int(numbers[1])
+            # Typing a cell for the second time starts its row afresh.
+            earlier = [] if cell in self._typed else [each for each in self._typed if each[:2] == cell[:2]]
+            self._typed, kept = [*earlier, cell], [column for *_, column in earlier]
+            self._apply(lambda model: editing.set_probability(model, *cell, parse_number(text), kept))
 
     def _show(self) -> None:
         model = self.small_model

@@ -99,9 +99,10 @@ class ExerciseTool(Tool):
         self.graph = StateGraph(is_annotated=False)
         self._reply = controls.text("Your answer", self.param.reply)
         answer = toolbar(self._reply, controls.button(store, "Check", self._check, variant="contained"))
+        self._has_handed_out = False
         self._card = Card(
             "Exercise",
-            "Everyone with this link gets the same problem. Three significant digits are enough.",
+            "",
             bar,
             self.question,
             answer,
@@ -123,6 +124,8 @@ class ExerciseTool(Tool):
         self.problem = hs.exercise(self.store.seed, self.kind, model if self.on == "current" else None)
         self.param.update(reply="", is_solved=False)
         self._reply.placeholder = " ".join(self.problem.model.states[:2]) + " …" if self.kind == "viterbi" else "0.123"
+        digits = " Three significant digits are enough." * (self.kind != "viterbi")
+        self._card.describe(hint="Everyone with this link gets the same problem." + digits)
         self.graph.show(self.problem.model)
         self.graph.shown.start = 0
         self.question.content = describe_problem(self.problem)
@@ -142,7 +145,10 @@ class ExerciseTool(Tool):
         if name == "solve":
             self.is_solved = self.solution and not self.is_solved
         elif name == "hand out":
+            self._has_handed_out = True
             self.param.update(solution=False, is_solved=False)
+        elif name == "put back":
+            self.solution = self._has_handed_out
         else:
             if self.problem.model is not self.store.model:
                 self.store.use_model(self.problem.model)
@@ -153,7 +159,13 @@ class ExerciseTool(Tool):
         buttons = [
             action("solve", "Hide the solution" if self.is_solved else "Show the worked solution", "button"),
             action("hand out", "Take it out of this link", "button"),
-        ] * self.solution + [action("print", "Print", "button")]
+        ] * self.solution
+        if self._has_handed_out and not self.solution:
+            buttons += [
+                html("<span>This link now offers no solution.</span>"),
+                action("put back", "Put it back", "button"),
+            ]
+        buttons += [action("print", "Print", "button")]
         buttons += [action("trellis", "Open in the trellis", "button")] * self.is_solved
         body = describe_solution(problem) if self.is_solved else html("<h3>Method</h3><p>{}</p>", _METHODS[self.kind])
         self.working.content = html(

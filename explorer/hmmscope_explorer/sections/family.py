@@ -63,7 +63,7 @@ class FamilySection(Section):
     order = 30
     linked = ("family",)
 
-    family = param.Selector(objects=[*_EXAMPLES.values(), _OWN])
+    family = param.Selector(objects=["", *_EXAMPLES.values(), _OWN], doc="Empty for the usual example, if one suits.")
     first_row = param.Integer(0)
     result = param.Parameter(None)
 
@@ -112,11 +112,21 @@ class FamilySection(Section):
             raise InputError("Choose a sequence above, whose homologs are to be found.")
         self._start(lambda: hs.find_family(query, targets), f"Searching {name} for homologs of {query.id}", is_own=True)
 
+    @property
+    def _usual(self) -> str:
+        """Both examples are soluble, and would show nothing under a model of membrane proteins."""
+        return "" if is_topology_model(self.store.model) else "fn3"
+
     def _choose(self) -> None:
         if self.family == _OWN and self._own is None:
             self.family = self.param.family.default
-        family = self._own if self._own and self.family == _OWN else _example(self.family)
-        if not (self.result and self.result.family is family and self.result.alone.model is self.store.model):
+        name = self.family or self._usual
+        family = self._own if self.family == _OWN else _example(name) if name else None
+        if family is None:
+            self.cancel_job()
+            self.result = None
+            self._show()
+        elif not (self.result and self.result.family is family and self.result.alone.model is self.store.model):
             self.result = None
             self._start(lambda: family, "Decoding")
 
@@ -156,12 +166,16 @@ class FamilySection(Section):
     def _show(self) -> None:
         result = self.result
         own = {self._own.query.id[:24] + " (yours)": _OWN} if self._own else {}
-        controls.set_options(self._choice, _EXAMPLES | own, self.family)
+        usual = "" if self.family == self._usual else self.family
+        examples = {title: "" if name == self._usual else name for title, name in _EXAMPLES.items()}
+        controls.set_options(self._choice, ({} if self._usual else {"(none)": ""}) | examples | own, usual)
         self.plot.figure.visible = result is not None
-        self._card.describe("With homologs" + ": an example family" * (self.family != _OWN))
+        self._card.describe("With homologs" + ": an example family" * (result is not None and self.family != _OWN))
         if result is None:
             if not self.is_busy:
-                self.summary.content = "Choose or upload a family."
+                self.summary.content = (
+                    "Upload an alignment of homologs, or search a database for those of the sequence above."
+                )
             return
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
         count = len(merged.family)

@@ -8,7 +8,7 @@ import numpy as np
 from hmmscope_explorer.markup import action, html, joined, term
 from hmmscope_explorer.widgets.prose import Prose
 
-_LONGEST_CELL = 160
+_LONGEST_CELL, _LONGEST_TIP = 160, 2_000
 _SEARCH = (
     '<input data-field="find" value="{}" placeholder="Find, then Enter" aria-label="Find in the table" maxlength="80">'
 )
@@ -86,7 +86,9 @@ class SortableTable:
             if pattern := self._formats.get(title):
                 cells.append(html("<td>{}</td>", "–" if np.isnan(values[row]) else format(values[row], pattern)))
             else:
-                text = values[row][:_LONGEST_CELL]
+                text = values[row]
+                if len(text) > _LONGEST_CELL:
+                    text = term(f"{text[:_LONGEST_CELL]}… (cut short)", text[:_LONGEST_TIP])
                 text = action(f"row:{row}", text) if self._on_pick and not cells else text
                 cells.append(html('<td class="words">{}</td>', text))
         return html("<tr{}>{}</tr>", html(' data-action="row:{}"', row) if self._on_pick else "", joined(cells))

@@ -73,7 +73,7 @@ def test_two_starts_climb_to_different_optima():
 
 def typed(model, table, row, values):
     for column, value in enumerate(values):
-        model = editing.set_probability(model, table, row, column, value, is_typing_on=column > 0)
+        model = editing.set_probability(model, table, row, column, value, kept=range(column))
     return model
 
 
@@ -124,3 +124,10 @@ def test_states_and_symbols_come_and_go():
 def test_not_a_probability(text):
     with pytest.raises(hs.InputError):
         parse_number(text)
+
+
+def test_a_path_may_be_given_by_its_labels():
+    problem = hs.exercise(0, "viterbi", hs.load("casino"))
+    letters = [name[0] for name in problem.answer.split()]
+    assert problem.is_right("".join(letters).upper()) and problem.is_right("-".join(letters))
+    assert not problem.is_right("".join(letters).translate(str.maketrans("fl", "lf")))

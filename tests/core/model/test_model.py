@@ -94,3 +94,10 @@ def test_other_alphabets_are_taken_literally(toy):
     assert np.isfinite(hs.log_likelihood(hs.load("ss3"), ["A" * 50, "GA" * 30])).all()
     with pytest.raises(hs.InputError, match="'A' at position 1"):
         hs.decode(toy, ["Ab"])
+
+
+def test_words_are_read_in_any_case_unless_case_tells_them_apart():
+    assert hs.Alphabet(["Normal", "Cold"]).encode(["normal, COLD Normal"])[0].tolist() == [0, 1, 0]
+    assert hs.Alphabet(["Cold", "cold"]).encode(["cold Cold"])[0].tolist() == [1, 0]
+    with pytest.raises(hs.InputError, match="COLD"):
+        hs.Alphabet(["Cold", "cold"]).encode(["COLD"])

@@ -26,6 +26,8 @@ class Poisson(Emissions):
 
     def __init__(self, rates):
         self.rates, self.states = np.array(rates, float), len(rates)
+        if not (self.rates >= 0).all():
+            raise hs.InputError("A rate cannot be negative.")
 
     def prepare(self, values, offsets):
         if (values < 0).any() or (values % 1).any():
@@ -96,3 +98,9 @@ def test_it_trains_as_hmmlearn_does_saves_and_opens_on_every_page(model):
     explorer.store.page = "decode"
     explorer.pages["decode"].picker.take("year,count\n1900,13\n1901,0\n", "quakes.csv")
     assert explorer.pages["decode"].tracks.main.text == "13 0"
+
+
+def test_a_family_that_lets_bad_parameters_through_gives_no_labels(model):
+    model.emissions.rates[0] = -1
+    with pytest.raises(hs.InputError, match="not a number"):
+        hs.decode(model, [np.ones(5)], "posterior")

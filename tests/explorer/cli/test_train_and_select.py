@@ -146,3 +146,14 @@ def test_a_model_is_trained_further_and_matched_with_its_start(run, tmp_path):
 def test_bad_arguments_get_one_message(run, rolls, arguments, message):
     result = run(*arguments)
     assert result.returncode == 2 and message in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+def test_a_model_that_is_trained_further_remembers_its_earlier_data(run, tmp_path):
+    first, second = (hs.sample(hs.load("casino"), n=count, seed=count) for count in (5, 3))
+    hs.save(hs.train(first).model, tmp_path / "first.json")
+    (tmp_path / "more.3line").write_text("".join(hs.format_records(second)))
+    arguments = "train more.3line --from first.json --restarts 1 --discriminative 2 -o both.json"
+    assert run(*arguments.split()).returncode == 0
+    both = hs.load(tmp_path / "both.json")
+    assert both.card.trained_on.endswith("after earlier training on 5 other sequences")
+    assert hs.evaluate(both, [*first, *second]).seen == 8

@@ -46,7 +46,17 @@ def _print(model: "hs.HMM") -> None:
         ),
         f"Classes ({summary.present_transitions} transitions of 0.001 or more, {summary.strong_transitions} above 0.1)",
     )
+    if not (display := model.emissions.display()).is_distribution:
+        means = (
+            [name, *(f"{value:.4g}" for value in row)] for name, row in zip(model.states, display.values, strict=True)
+        )
+        print_table(["state", *display.columns], means, f"Means ({model.emissions.family} emissions)")
     features = {
+        "starts": [
+            f"{model.states[at]} ({model.start[at]:.2f})"
+            for at in (-model.start).argsort()[:5]
+            if model.start[at] >= 0.1
+        ],
         "hubs": summary.hubs,
         "cycles": [f"{'>'.join(cycle.states)} ({cycle.probability:.2g})" for cycle in summary.cycles],
         "dead states": summary.dead_states,

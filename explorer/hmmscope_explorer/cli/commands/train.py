@@ -51,12 +51,12 @@ def command(
 
     check_output(output, [*inputs, *filter(None, [start])])
     design: dict[str, Any] = training_options.architecture_options(alphabet, option)
-    if start and (states or architecture or design or discriminative):
-        raise InputError(
-            "--from keeps the model's own design. Leave out --states, the architecture and --discriminative."
-        )
+    if start and (states or architecture or design):
+        raise InputError("--from keeps the model's own design. Leave out --states and the architecture.")
     sizes, model = options.state_counts(states), hs.load(start) if start else None
     records = hs.read_all(inputs, model)
+    if start and discriminative and not any(record.labels for record in records):
+        raise InputError("--discriminative needs labels, and these sequences have none.")
     with progress_line("Training") as show:
         settings: dict[str, Any] = {
             "restarts": restarts,
@@ -72,7 +72,10 @@ def command(
             )
         else:
             result = hs.fit(model, records, **settings)
-            result = replace(result, model=hs.with_training_card(result.model, records))
+            tuned = result.model
+            if discriminative:
+                tuned = hs.fit_discriminative(tuned, records, discriminative, seed=seed).model
+            result = replace(result, model=hs.with_training_card(tuned, records))
     recipe = f"{shlex.join(['hmmscope', *map(_without_folder, sys.argv[1:])])} (version {version('hmmscope')})"
     name = output.name.split(".")[0].strip("-") or result.model.name
     emit([hs.model_text(result.model.with_(name=name, card=result.model.card.updated(recipe=recipe)))], output)
