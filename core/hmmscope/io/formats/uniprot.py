@@ -3,17 +3,19 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmscope.errors import InputError
+from hmmscope.io import flat_files
 from hmmscope.io.source import Source
 from hmmscope.protein.labels import STRUCTURE_NAMES, TOPOLOGY_NAMES
 from hmmscope.records import UNKNOWN, Record
 
-_ID_LINE = re.compile(r"^\ufeff?ID   \S+ .*\d AA\.", re.MULTILINE)
+_ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>AA)\b")
+_SQUEEZED_FEATURE = re.compile(r"([A-Z_]+) (?:([<?\d]+) ([>?\d]+)(?: (.*))?|(\S*[?\d]))")
 _STRUCTURE = {"HELIX": "H", "STRAND": "E", "TURN": "T"}
 _TOPOLOGY = ("TRANSMEM", "TOPO_DOM", "SIGNAL")
 _INSIDE = ("cytoplasmic", "mitochondrial matrix", "stromal", "intravirion", "nuclear")
@@ -39,21 +41,48 @@ class _Entry(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
-    found = _ID_LINE.search(source.head)
-    return found is not None and ">" not in source.head[: found.start()]
+    return flat_files.starts_with(source, _ID_LINE)
 
 
-def _parsed(lines: list[str], where: str) -> _Entry:
+def _in_columns(line: str) -> str:
+    """A feature line as UniProt sets it out, after a web page or an editor has squeezed its spaces."""
+    text = " ".join(line.split()[1:])
+    if not (found := _SQUEEZED_FEATURE.fullmatch(text)):
+        return f"FT{'':{19 if text.startswith('/') else 32}}{text}"
+    kind, begin, end, note, place = found.groups("")
+    return f"FT   {kind:<16}{place}" if place else f"FT   {kind:<8} {begin:>6} {end:>6}       {note}"
+
+
+def _for_biopython(flat: flat_files.FlatEntry) -> str:
+    """Only the lines that matter here, so an oddity in a reference or a comment cannot stop the parser."""
+    sequence = flat_files.sequence_after("SQ", flat)
+    lines = [f"ID   {flat.start['name']} Reviewed; {len(sequence)} AA."]
+    is_wanted = False
+    for line in takewhile(lambda line: line.split()[:1] != ["SQ"], map(str.lstrip, flat.lines)):
+        if line.startswith(("AC", "DE")):
+            lines.append(f"{line[:2]}   {' '.join(line[2:].split())}")
+        elif line.startswith("FT"):
+            placed = line if line.startswith("FT   ") else _in_columns(line)
+            if kind := placed[2:13].split():
+                is_wanted = kind[0] in _STRUCTURE or kind[0] in _TOPOLOGY
+            if is_wanted:
+                lines.append(placed)
+    return "\n".join([*lines, f"SQ   SEQUENCE {len(sequence)} AA; 0 MW; 0 CRC64;", f"     {sequence}", "//"])
+
+
+def _parsed(flat: flat_files.FlatEntry) -> _Entry:
     from Bio import SwissProt
 
+    where = flat.where
+    if not flat.is_closed:
+        raise InputError(f"{where} has no closing // line. The file may have been cut short.")
+    text = _for_biopython(flat)
     try:
-        entry = SwissProt.read(io.StringIO("\n".join(lines)))
+        entry = SwissProt.read(io.StringIO(text))
     except (ValueError, AssertionError, IndexError, KeyError, TypeError) as error:
         raise InputError(
             f"{where} is not a readable UniProt entry: {str(error).rstrip('.')}. Keep the columns as UniProt has them."
         ) from None
-    if len(entry.sequence) != entry.sequence_length:
-        raise InputError(f"{where} has {len(entry.sequence):,} residues, but says {entry.sequence_length:,}.")
     features = []
     for each in entry.features:
         if each.location.ref is None:  # Otherwise its positions are those of another isoform.
@@ -64,30 +93,6 @@ def _parsed(lines: list[str], where: str) -> _Entry:
             features.append(_Feature(each.type, begin, end, note.lower()))
     title = re.sub(r"^\w+: Full=", "", re.split(r" \{|;", entry.description)[0])
     return _Entry(entry.entry_name, " ".join([*entry.accessions[:1], title]).strip(), entry.sequence, features)
-
-
-def _entries(source: Source) -> Iterator[_Entry]:
-    """Biopython gets only the lines that matter here, so an oddity in a reference or a comment cannot stop it."""
-    lines: list[str] = []
-    where, is_wanted = "", False
-    for number, raw in enumerate(source.lines(), 1):
-        line = raw.rstrip().lstrip("\ufeff")
-        if line.startswith("ID   "):
-            if lines:
-                break
-            where, lines = f"{line.split()[1]} ({source.name}, line {number})", [line]
-        elif lines and line.startswith("//"):
-            yield _parsed([*lines, line], where)
-            lines = []
-        elif lines and line.startswith("FT"):
-            if kind := line[2:13].split():
-                is_wanted = kind[0] in _STRUCTURE or kind[0] in _TOPOLOGY
-            if is_wanted:
-                lines.append(line)
-        elif lines and line.startswith(("AC", "DE", "SQ", "  ")):
-            lines.append(line)
-    if lines:
-        raise InputError(f"{where} has no closing // line. The file may have been cut short.")
 
 
 def _structure(entry: _Entry) -> str | None:
@@ -128,7 +133,7 @@ def _topology(entry: _Entry) -> str | None:
 
 def read(source: Source) -> Iterator[Record]:
     """Labels are those of the model. With no model they are structure, unless no entry in the file has any."""
-    entries = _entries(source)
+    entries: Iterator[_Entry] = map(_parsed, flat_files.entries(source, _ID_LINE))
     if source.model is None:
         ahead = []
         for entry in entries:

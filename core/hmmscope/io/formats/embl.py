@@ -1,0 +1,23 @@
+"""EMBL nucleotide entries. Their features are not read."""
+
+import re
+from collections.abc import Iterator
+
+from hmmscope.io import flat_files
+from hmmscope.io.source import Source
+from hmmscope.records import Record
+
+_ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>BP)\b")
+
+
+def recognises(source: Source) -> bool:
+    return flat_files.starts_with(source, _ID_LINE)
+
+
+def read(source: Source) -> Iterator[Record]:
+    for entry in flat_files.entries(source, _ID_LINE):
+        flat_files.refuse_bases_as_protein(entry, source)
+        version = re.search(r";\s+SV\s+(\d+);", entry.lines[0])
+        name = entry.start["name"] + (f".{version[1]}" if version else "")
+        words = (word for parts in map(str.split, entry.lines) if parts[:1] == ["DE"] for word in parts[1:])
+        yield Record(name, flat_files.sequence_after("SQ", entry), description=" ".join(words).removesuffix("."))
