@@ -187,9 +187,10 @@ class Heatmap:
         axes.set(xlim=(0, across), ylim=(down, 0))
         fills = colours.to_rgba(shades)
         if not self._texts and (size := min(0.45 * self._pitch, 0.45 * self._row_height, 4.0)) >= 1.5:
-            marked = palette.is_marked(shades, colours.norm.vmin or 0, colours.norm.vmax or 0)
+            marked = palette.is_marked(shades, *colours.get_clim())
             inks = [palette.ink_on(to_hex(tuple(fill))) for fill in fills[marked]]
-            axes.scatter(*(np.argwhere(marked)[:, ::-1] + 0.5).T, size**2, inks, marker="+", linewidths=HAIRLINE)
+            rows, columns = np.nonzero(marked)
+            axes.scatter(columns + 0.5, rows + 0.5, s=size**2, c=inks, marker="+", linewidths=HAIRLINE)
         for (row, column), text in self._texts.items():
             ink = palette.ink_on(to_hex(tuple(fills[row, column])))
             axes.text(column + 0.5, row + 0.5 + 0.36 * TEXT / self._row_height, text, color=ink, ha="center")
