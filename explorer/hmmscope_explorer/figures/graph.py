@@ -26,7 +26,7 @@ from hmmscope_explorer.figures.base import (
 )
 from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, USUAL_ASPECT, GraphData, choose_groups, drawing
 
-_ENTRY_MARK = np.array([[-1.75, 0.42], [-1.05, 0.0], [-1.75, -0.42]])
+_ENTRY_SAMPLE = np.array([[-1.85, 0.32], [-1.05, 0.0], [-1.85, -0.32]])
 
 # Text and lines are sized in pixels, so they are scaled here to stay in proportion with the nodes.
 _FIT = """
@@ -134,7 +134,8 @@ class StateGraph:
         on_top(
             plot.circle("x", "y", 1.08, source=self.chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=4)
         )
-        text("x", "text_y", "text", source=self.nodes, text_color="ink", text_font_size="font")
+        # Bokeh's lines are already a sixth taller than their type.
+        text("x", "text_y", "text", source=self.nodes, text_color="ink", text_font_size="font", text_line_height=0.9)
         notes = text(
             "note_x",
             "note_y",
@@ -252,7 +253,7 @@ class StateGraph:
             for label, box in data.layout.boxes.items()
         ]
         rings: list[tuple[Any, ...]] = [(x, y, 1.2, None) for x, y in data.gates("exit") if self._is_annotated]
-        marks = [tuple((place + _ENTRY_MARK).T) for place in data.gates("entry") if self._is_annotated]
+        marks = [tuple(corners.T) for corners in data.entry_marks if self._is_annotated]
         # The legend is drawn among the nodes, so that it is saved with them.
         items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]
         size = min(
@@ -263,7 +264,7 @@ class StateGraph:
         x, y = low[0] + 0.3, low[1] - 0.9
         for colour, meaning in items:
             if colour == "entry":
-                marks.append(tuple(([x + 1.9 * size, y] + size * _ENTRY_MARK).T))
+                marks.append(tuple(([x + 1.9 * size, y] + size * _ENTRY_SAMPLE).T))
             else:
                 rings += [
                     (x + size / 2, y, radius * size, None if colour == "exit" else colour)

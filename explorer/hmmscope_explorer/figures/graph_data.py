@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from textwrap import wrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,8 @@ from hmmscope.analysis import folding, graph, states
 from hmmscope.api.inspection import state_columns
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_layout import Layout, arc, lay_out
+from hmmscope_explorer.figures.graph_names import fitted_on_screen, rise
+from hmmscope_explorer.figures.graph_rims import box_lines, clearest, directions, dotted, turned
 
 WEAKEST_DRAWN = 0.01
 USUAL_ASPECT = 1.34  # Of the Model page's card.
@@ -24,7 +25,9 @@ EDGE_COLUMNS = (*_SHAPE_COLUMNS, "probability", "width", "alpha", "kept", "sourc
 _BUSIEST = 42
 _MOST_EDGES = 700
 _MOST_LABELLED_EDGES = 16
-_NOTE_ANGLES = np.radians([40, -40, 0, -90, -140, 65, -65, 180, 140, 90, 20, -20, -115])
+_NOTE_SIDES = directions([40, -40, 0, -90, -140, 65, -65, 180, 140, 90, 20, -20, -115])
+_ENTRY_SIDES = directions(sorted(range(0, 360, 15), key=lambda angle: abs(angle - 180)))
+_ENTRY_MARK = np.array([[1.85, 0.29], [1.1, 0.0], [1.85, -0.29]])  # Narrow, so that it points on any side.
 
 
 class Grouping(NamedTuple):
@@ -140,10 +143,10 @@ class GraphData:
     def nodes(self) -> dict[str, Any]:
         places = self.layout.places
         neq = self.mixing @ self.facts["neq"]
-        texts = [
-            _node_text(name, is_folded=len(group) > 1) for name, group in zip(self.names, self.groups, strict=True)
-        ]
-        widths = [max(map(len, text.split("\n"))) or 1 for text in texts]
+        largest = 0.86 if len(places) > 8 else 0.55
+        folded = [len(group) > 1 for group in self.groups]
+        texts = [fitted_on_screen(name, is_folded, largest) for name, is_folded in zip(self.names, folded, strict=True)]
+        rises = [size * rise(len(lines), is_folded) for (size, lines), is_folded in zip(texts, folded, strict=True)]
         notes = [
             f"{'Neq ' * (len(texts) <= 3)}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
             for value, group in zip(neq, self.groups, strict=True)
@@ -153,9 +156,9 @@ class GraphData:
             "x": places[:, 0],
             "y": places[:, 1],
             "name": self.names,
-            "text": texts,
-            "text_size": [min(0.86, 3.3 / width, 0.86 if len(texts) > 8 else 0.55) for width in widths],
-            "text_y": places[:, 1] + [0.35 * (len(group) > 1) for group in self.groups],
+            "text": ["\n".join(lines) for _, lines in texts],
+            "text_size": [size for size, _ in texts],
+            "text_y": places[:, 1] + rises,
             "label": [self.model.class_name(label) for label in self.labels],
             "neq": neq,
             "occupancy": self.occupancy,
@@ -174,25 +177,32 @@ class GraphData:
         low, middle, high = (np.searchsorted(lengths, share) + 1 for share in (0.05, 0.5, 0.95))
         return f"median {middle} positions; 90% last {low} to {high if high <= 200 else 'over 200'}"
 
-    def _free_directions(self) -> np.ndarray:
-        """For each node, the side with fewest arrows, where its Neq is easiest to read."""
-        edges, places = self.edges, self.layout.places
-        strong = [
-            at
+    @cached_property
+    def _taken(self) -> np.ndarray:
+        """Points on the boxes, and on the arrows that are usually on show."""
+        edges = self.edges
+        curves = [
+            np.column_stack([edges[xs][at], edges[ys][at]])
             for at, weight in enumerate(edges["probability"])
             if weight > graph.DEFAULT_THRESHOLD or edges["kept"][at]
+            for xs, ys in (("xs", "ys"), ("head_xs", "head_ys"))
         ]
-        curves = [np.column_stack([edges["xs"][at], edges["ys"][at]]) for at in strong]
-        taken = np.vstack([places, places - [1.35, 0], *curves, *((curve[1:] + curve[:-1]) / 2 for curve in curves)])
-        for left, bottom, right, top in self.layout.boxes.values():
-            corners = np.array([[left, top], [left, bottom], [right, bottom], [right, top]])
-            taken = np.vstack([taken, np.linspace(corners[:-1], corners[1:], 60).reshape(-1, 2)])
-        directions = np.column_stack([np.cos(_NOTE_ANGLES), np.sin(_NOTE_ANGLES)])
-        chosen = []
-        for place in places:
-            crowding = np.exp(-2 * ((place + 1.7 * directions[:, None] - taken) ** 2).sum(axis=2)).sum(axis=1)
-            chosen.append(directions[(crowding + 0.004 * np.arange(len(directions))).argmin()])
-            taken = np.vstack([taken, *[place + 1.7 * chosen[-1]] * 4])
+        return dotted([*curves, *box_lines(self.layout.boxes.values())])
+
+    @cached_property
+    def entry_marks(self) -> list[np.ndarray]:
+        """The corners of a triangle that points at each entry node, from a side without arrows."""
+        return [
+            place + turned(_ENTRY_MARK, clearest(place, _ENTRY_SIDES, self._taken, 1.5, 0.4))
+            for place in self.gates("entry")
+        ]
+
+    def _free_directions(self) -> np.ndarray:
+        """For each node, the side with fewest arrows, where its Neq is easiest to read."""
+        taken, chosen = np.vstack([self._taken, *self.entry_marks * 5]), []
+        for place in self.layout.places:
+            chosen.append(clearest(place, _NOTE_SIDES, taken, 1.7, 0.7))
+            taken = np.vstack([taken, [place + 1.7 * chosen[-1]] * 8])
         return np.array(chosen)
 
     def gates(self, kind: str) -> np.ndarray:
@@ -209,7 +219,7 @@ class GraphData:
                 edges = np.linspace(x - 0.7, x + 0.7, len(lengths) + 1)
                 heights = 0.03 + 0.55 * lengths / max(lengths.max(), 1e-300)
                 bars += [
-                    (left, right, y - 0.6, y - 0.6 + up)
+                    (left, right, y - 0.69, y - 0.69 + up)
                     for left, right, up in zip(edges, edges[1:], heights, strict=False)
                 ]
         return bars
@@ -236,14 +246,6 @@ class GraphData:
 def arrow_width(probability: float) -> float:
     """In node radii."""
     return 0.035 + 0.2 * probability
-
-
-def _node_text(name: str, is_folded: bool) -> str:
-    """A long name takes two lines, unless the lower half of its node holds a histogram."""
-    if len(name) <= 8:
-        return name
-    words = name.replace("_", " ")
-    return words[:12] if is_folded else "\n".join(wrap(words, 9, max_lines=2, placeholder="…"))
 
 
 def _with_head(curve: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:

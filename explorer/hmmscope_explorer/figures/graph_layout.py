@@ -10,15 +10,18 @@ import numpy as np
 import pygraphviz
 
 from hmmscope_explorer.figures.graph_places import Box, place_nodes
+from hmmscope_explorer.figures.graph_rims import Edge, box_lines, clearest, directions, dotted, turned, with_ends_apart
 
 _POINTS = 18.0  # Graphviz's points in one radius.
 _NODE = {"shape": "circle", "width": 2 * _POINTS / 72, "fixedsize": True, "label": ""}
-_CURVE_STEPS = np.linspace(0, 1, 7)[:, None]
+_BEZIER_WEIGHTS = np.array(
+    [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.arange(1, 7) / 6]
+)
 _LOOP = np.array([[-0.8, 0.6], [-1.5, 1.3], [-1.2, 2.05], [-0.6, 2.0], [0.0, 1.95], [0.15, 1.5], [0.05, 1.0]])
+_LOOP_SIDES = directions(sorted(range(-75, 285, 15), key=lambda angle: abs(angle - 105)))  # `_LOOP` is on the first.
+_SMALL_RING = 4
 _MOST_ROUTED = 160
 _graphviz = threading.Lock()  # It keeps global state.
-
-Edge = tuple[int, int]
 
 
 class Layout(NamedTuple):
@@ -28,9 +31,7 @@ class Layout(NamedTuple):
 
 
 def _bezier(points: np.ndarray) -> np.ndarray:
-    t = _CURVE_STEPS
-    basis = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    return np.vstack([points[:1], *(basis[1:] @ points[at : at + 4] for at in range(0, len(points) - 1, 3))])
+    return np.vstack([points[:1], *(_BEZIER_WEIGHTS @ points[at : at + 4] for at in range(0, len(points) - 1, 3))])
 
 
 def _routed(places: np.ndarray, edges: list[Edge]) -> dict[Edge, np.ndarray]:
@@ -53,7 +54,7 @@ def _routed(places: np.ndarray, edges: list[Edge]) -> dict[Edge, np.ndarray]:
 
 def _turned(places: np.ndarray, node: int, points: np.ndarray) -> np.ndarray:
     """Points above a node, moved below it if it is at the bottom of a small ring."""
-    return -points if len(places) <= 4 and places[node, 1] < places[:, 1].mean() - 1 else points
+    return -points if len(places) <= _SMALL_RING and places[node, 1] < places[:, 1].mean() - 1 else points
 
 
 def arc(places: np.ndarray, edge: Edge) -> np.ndarray:
@@ -66,10 +67,22 @@ def arc(places: np.ndarray, edge: Edge) -> np.ndarray:
     return _bezier(np.array([start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end]))
 
 
-def _crosses_a_node(places: np.ndarray, edge: Edge) -> bool:
-    curve, others = arc(places, edge), np.delete(places, edge, axis=0)
-    along = np.vstack([curve[:-1] + share * np.diff(curve, axis=0) for share in np.linspace(0, 1, 5)])
-    return bool((np.linalg.norm(along[:, None] - others, axis=2) < 1.25).any())
+def _crosses_a_node(places: np.ndarray, edge: Edge, curve: np.ndarray) -> bool:
+    along = curve[:-1] + np.arange(5)[:, None, None] / 4 * (curve[1:] - curve[:-1])
+    is_near = (((along.reshape(-1, 1, 2) - places) ** 2).sum(axis=2) < 1.25**2).any(axis=0)
+    is_near[list(edge)] = False
+    return bool(is_near.any())
+
+
+def _loops(places: np.ndarray, looped: list[int], lines: list[np.ndarray]) -> dict[Edge, np.ndarray]:
+    """A loop for each of these nodes, on the side that is clearest of the lines and of the other loops."""
+    shape = turned(_bezier(_LOOP), _LOOP_SIDES[0] * [1, -1])
+    taken, loops = dotted(lines), {}
+    for node in looped:
+        side = clearest(places[node], _LOOP_SIDES, taken, 1.5, 0.75)
+        loops[node, node] = places[node] + turned(shape, side)
+        taken = np.vstack([taken, loops[node, node]])
+    return loops
 
 
 @lru_cache(maxsize=64)
@@ -79,8 +92,15 @@ def _lay_out(labels: tuple[str, ...], weighted: tuple[tuple[Edge, float], ...], 
         weights[edge] = weight + 0.01
     is_boxed = len(set(labels)) < len(labels)
     places, boxes = place_nodes(labels if is_boxed else ("",) * len(labels), weights, aspect)
-    blocked = [edge for edge, _ in weighted if edge[0] != edge[1] and _crosses_a_node(places, edge)]
-    return Layout(places, boxes, _routed(places, blocked) if 0 < len(blocked) <= _MOST_ROUTED else {})
+    curves = {edge: arc(places, edge) for edge, _ in weighted if edge[0] != edge[1]}
+    blocked = [edge for edge, curve in curves.items() if _crosses_a_node(places, edge, curve)]
+    if 0 < len(blocked) <= _MOST_ROUTED:
+        curves |= _routed(places, blocked)
+    if len(labels) > _SMALL_RING:
+        curves = with_ends_apart(places, curves)
+        looped = np.flatnonzero(weights.diagonal()).tolist()
+        curves |= _loops(places, looped, [*curves.values(), *box_lines(boxes.values())])
+    return Layout(places, boxes, curves)
 
 
 def lay_out(labels: Sequence[str], transitions: np.ndarray, shown: np.ndarray, aspect: float) -> Layout:

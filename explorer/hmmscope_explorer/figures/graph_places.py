@@ -16,6 +16,7 @@ _MARGIN = np.array([2.35, 2.1])
 _TITLE_ROOM = 1.3
 _BOX_GAP = 0.7
 _MOST_STRETCH = 1.3
+_MOST_SPREAD = 1.6
 _TRIES = 24
 
 
@@ -50,6 +51,13 @@ def _shelves(sizes: Sequence[np.ndarray], limit: float) -> tuple[list[list[int]]
     ) - _BOX_GAP
 
 
+def _filling(box: Box, places: np.ndarray, most: float) -> np.ndarray:
+    """Places centred in a box and spread to fill it, but by no more than `most` times."""
+    low, high = box[:2] + _MARGIN, box[2:] - _MARGIN - [0, _TITLE_ROOM]
+    spread = np.minimum((high - low) / np.maximum(np.ptp(places, axis=0), 1), most)
+    return (places - (places.min(axis=0) + places.max(axis=0)) / 2) * spread + (low + high) / 2
+
+
 def _boxes(counts: Sequence[int], aspect: float) -> tuple[list[Box], list[np.ndarray]]:
     """Boxes that tile a rectangle near this aspect, as small as can be, and each one's cells."""
     options = []
@@ -67,13 +75,9 @@ def _boxes(counts: Sequence[int], aspect: float) -> tuple[list[Box], list[np.nda
         height, left = max(sizes[box][1] for box in shelf) * stretch[1], 0.0
         widening = (whole[0] * stretch[0] - _BOX_GAP * (len(shelf) - 1)) / sum(sizes[box][0] for box in shelf)
         for box in shelf:
-            width, own = sizes[box][0] * widening, grids[box].cells()
-            room = np.array([width, height - _TITLE_ROOM]) - 2 * _MARGIN
-            own = (own - (own.min(axis=0) + own.max(axis=0)) / 2) * np.minimum(
-                room / np.maximum(np.ptp(own, axis=0), 1), 1.6
-            )
+            width = sizes[box][0] * widening
             boxes.append((left, top - height, left + width, top))
-            cells.append(own + np.array([left + width / 2, top - (height + _TITLE_ROOM) / 2]))
+            cells.append(_filling(boxes[-1], grids[box].cells(), _MOST_SPREAD))
             left += width + _BOX_GAP
         top -= height + _BOX_GAP
     return boxes, cells
@@ -144,4 +148,8 @@ def place_nodes(labels: Sequence[str], weights: np.ndarray, aspect: float) -> tu
         cost = (pull * lengths[np.ix_(cell_of, cell_of)]).sum() / 2 + bias[np.arange(len(cells)), cell_of].sum()
         tries.append((cost + 8 * _crossings(cells[cell_of], *ends) * (len(ends[0]) < 300), cell_of))
     best = min(tries, key=lambda each: each[0])[1]
-    return cells[best[:count]], dict(zip(order, boxes, strict=True)) if len(order) > 1 else {}
+    places = cells[best[:count]]
+    for at, box in enumerate(boxes):  # Spare cells end up at a box's edge, where their room is wasted.
+        inside = np.equal(box_of[:count], at)
+        places[inside] = _filling(box, places[inside], _MOST_STRETCH)
+    return places, dict(zip(order, boxes, strict=True)) if len(order) > 1 else {}

@@ -25,7 +25,8 @@ _SMALLEST_RADIUS, _LARGEST_RADIUS = 4.0, 17.0
 _TALLEST = 1.45  # Times the width.
 _LEAST_KEY_ROOM = 165.0
 _COLOUR_MEANINGS = {
-    "preference": "the kind of amino acid that each favours",
+    "preference": "a coarse rule that knows three leanings against the background: to glycine, to hydrophobic "
+    "residues as a group, or away from them (polar). A state may also favour residues that its colour does not show",
     "class": "class",
     "Neq": "Neq",
     "occupancy": "occupancy, their share of all positions",
@@ -71,14 +72,22 @@ def _draw_boxes(axes: Axes, data: GraphData, radius: float) -> list[np.ndarray]:
     return lines
 
 
+def _usual_start(model: hs.HMM) -> str:
+    """No arrow shows the start, so a state that exists to begin sequences would look unreachable."""
+    state = int(model.start.argmax())
+    if len(model.states) == 1 or model.start[state] <= 0.5:
+        return ""
+    return f"Most sequences start in {model.states[state]} (start probability {model.start[state]:.2f})."
+
+
 def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, threshold: float) -> str:
     data = nodes.data
     return caption(
         data.model,
         "State graph",
         summary and f"{summary}.",
-        f"Circles are states, coloured by {_COLOUR_MEANINGS[colouring if nodes.legend else 'class']}"
-        f"{', and numbered as in the key' * nodes.are_numbered}.",
+        f"Circles are states{', numbered as in the key and' if nodes.are_numbered else ','} "
+        f"coloured by {_COLOUR_MEANINGS[colouring if nodes.legend else 'class']}.",
         "Boxes are classes." * bool(data.layout.boxes),
         f"Arrows are transitions{f' of probability above {threshold:.3g}' * bool(threshold)}, wider if likelier"
         f"{', and pale between classes' * any(arrow.is_pale for arrow in arrows)}.",
@@ -93,6 +102,7 @@ def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, th
         * bool(len(nodes.entries)),
         f"A ring marks a state that takes at least {GATE_SHARE:.0%} of the exits from its class."
         * bool(len(nodes.exits)),
+        _usual_start(data.model),
     )
 
 
@@ -147,6 +157,8 @@ def graph_figure(
     nodes.draw(axes)
     for arrow in arrows:  # A dark arrow counts twice, since a number can still be read on a pale one.
         lines += [np.vstack([arrow.line, arrow.head, arrow.head[:1]])] * (1 if arrow.is_pale else 2)
+        if arrow.source == arrow.target:  # A number inside a loop would read as its probability.
+            lines += [np.array([point, arrow.line.mean(axis=0)]) for point in arrow.line]
     nodes.draw_notes(axes, lines, extent)
     key.draw(sheet.add_overlay(figure, "key"), *key_corner)
     return figure

@@ -1,8 +1,6 @@
 """A state graph's nodes, with their names and marks, and their part of its key."""
 
-import re
 from functools import partial
-from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from matplotlib.patches import Circle, Polygon
 
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_data import GraphData
+from hmmscope_explorer.figures.graph_names import LINE_HEIGHT, fitted, rise
 from hmmscope_explorer.print_figures import sheet
 from hmmscope_explorer.print_figures.key import Entry, lettering, marker
 from hmmscope_explorer.print_figures.labels import place_labels, points_along
@@ -19,36 +18,18 @@ from hmmscope_explorer.print_figures.sheet import HAIRLINE, INK, SMALLEST, TEXT,
 
 _NOTE_COLOUR = "#1559A8"
 _RING = 1.18
-_ENTRY = np.array([[-1.72, 0.36], [-1.12, 0.0], [-1.72, -0.36]])
-_LINE_HEIGHT = 1.05
-
-
-def _ways_to_write(name: str) -> list[list[str]]:
-    """The name on one line, and on two or three if it has words to break between."""
-    words = re.findall(r"[^ _]+[ _]*|[ _]+", name)[:8]
-    if "".join(words) != name:
-        return [[name]]
-    cuts = [(0, *inner, len(words)) for count in range(3) for inner in combinations(range(1, len(words)), count)]
-    return [["".join(words[start:end]).strip() for start, end in pairwise(cut)] for cut in cuts]
-
-
-def _largest_size(lines: list[str], radius: float, is_folded: bool) -> float:
-    """The largest type that keeps these lines inside a node, or inside its top if a histogram has the rest."""
-    heights = _LINE_HEIGHT * (np.arange(len(lines))[::-1] + (0.3 if is_folded else (1 - len(lines)) / 2))
-    corners = np.hypot([sheet.text_width(line, 0.5) for line in lines], np.abs(heights) + 0.3)
-    return min(float(0.96 * radius / corners.max()), TITLE)
 
 
 def _fitted(name: str, radius: float, is_folded: bool) -> tuple[float, list[str]]:
-    """A name's size and lines. It is broken only if it would otherwise be small."""
-    ways = [(_largest_size(lines, radius, is_folded), lines) for lines in _ways_to_write(sheet.plain(name))]
-    return max(ways, key=lambda way: way[0])
+    """A name's size in points, and its lines."""
+    size, lines = fitted(sheet.plain(name), is_folded, TITLE / radius, partial(sheet.text_width, size=1))
+    return min(size * radius, TITLE), lines
 
 
 def _write(axes: Axes, x: float, y: float, lines: list[str], size: float, radius: float, **style: Any) -> None:
     """Centre lines of text on a place, by the height of their capitals."""
     for number, line in enumerate(lines):
-        up = size * (_LINE_HEIGHT * ((len(lines) - 1) / 2 - number) - 0.36)
+        up = size * (LINE_HEIGHT * ((len(lines) - 1) / 2 - number) - 0.36)
         axes.text(x, y + up / radius, line, size=size, ha="center", zorder=5, **style)
 
 
@@ -64,7 +45,7 @@ class Nodes:
         self.fills, self.legend = data.fills(colouring)
         self._is_scale = colouring in ("Neq", "occupancy")
         self.folded = [len(group) > 1 for group in data.groups]
-        self.entries, self.exits = data.gates("entry"), data.gates("exit")
+        self.entries, self.exits = data.entry_marks, data.gates("exit")
         names = [_fitted(name, radius, is_folded) for name, is_folded in zip(data.names, self.folded, strict=True)]
         cramped = {is_folded for (size, _), is_folded in zip(names, self.folded, strict=True) if size < SMALLEST}
         self.are_numbered, self._are_outside = False in cramped, cramped == {True}
@@ -81,14 +62,14 @@ class Nodes:
             self.data.layout.places, self.fills, self._names, self.folded, strict=True
         ):
             _draw_node(axes, x, y, fill, 1)
-            raised = is_folded * _LINE_HEIGHT * (len(lines) / 2 - 0.2) * self._size / self.radius
+            raised = rise(len(lines), is_folded) * self._size / self.radius
             _write(axes, x, y + raised, lines, self._size, self.radius, color=palette.ink_on(fill))
         for place in self.exits:
             axes.add_artist(Circle(place, _RING, fill=False, edgecolor=INK, zorder=3))
-        for place in self.entries:
-            axes.add_artist(Polygon(place + _ENTRY, facecolor=palette.GREEN, edgecolor=INK, zorder=3))
+        for corners in self.entries:
+            axes.add_artist(Polygon(corners, facecolor=palette.GREEN, edgecolor=INK, zorder=3))
         if bars := self.data.length_bars():
-            corners = np.array(bars)[:, [[0, 2], [1, 2], [1, 3], [0, 3]]] - [0, 0.09]
+            corners = np.array(bars)[:, [[0, 2], [1, 2], [1, 3], [0, 3]]]
             owners = np.linalg.norm(corners[:, :1] - self.data.layout.places, axis=2).argmin(axis=1)
             inks = [palette.ink_on(self.fills[node]) for node in owners]
             axes.add_collection(PolyCollection(list(corners), facecolors=inks, linewidths=0, zorder=4), autolim=False)
@@ -105,7 +86,7 @@ class Nodes:
             for note, name, is_folded in zip(self.data.nodes["note"], self.data.names, self.folded, strict=True)
         ]
         ringed = (places[:, None] == self.exits).all(axis=2).any(axis=1)
-        gates = places[(places[:, None] == self.entries).all(axis=2).any(axis=1)] - [1.5, 0]
+        gates = np.reshape([corners.mean(axis=0) for corners in self.entries], (-1, 2))
         boxes = [
             (sheet.text_width(note, size, not is_folded), 0.8 * size)
             for note, is_folded in zip(notes, self.folded, strict=True)
