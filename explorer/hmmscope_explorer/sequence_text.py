@@ -56,7 +56,8 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
         html("{} {:,.1f}", term("log-likelihood", meaning), tracks.main.log_likelihood),
     ]
     if tracks.main.values is not None and tracks.main.values.shape[1] > 1:
-        parts += map(" ".join, zip(DASHES.values(), tracks.model.emissions.display().columns, strict=False))
+        keys = zip(DASHES.values(), tracks.model.emissions.display().columns, strict=False)
+        parts += [html("{} {}", *key) for key in keys]
     scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
     if not np.isnan(scores["posterior"]):
         each = (

@@ -46,8 +46,8 @@ def _scale(data: EmissionData) -> Scale:
 def _meaning(model: hs.HMM, data: EmissionData, noun: str) -> str:
     if not data.is_distribution:
         return (
-            "Colour is each state's mean, in standard deviations from the average of all states' means: "
-            "red (+) is above it and blue below."
+            "Colour is each state's mean, from the average of all states' means, in standard deviations of the "
+            "observations: red (+) is above it and blue below."
         )
     is_emitted = model.emissions.display().is_distribution
     what = "probability in a state" if is_emitted else "frequency in a state, as counted in training,"
