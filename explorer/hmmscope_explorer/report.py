@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from bokeh.document import Document
 from bokeh.embed import components
 from bokeh.resources import Resources
 from markupsafe import Markup
@@ -91,8 +92,11 @@ def build_report(model: hs.HMM, records: Sequence[hs.Record] | None = None, sour
     parts, problems = _sequence_parts(model, shown, source or "the examples") if shown else ([], [])
     parts = _model_parts(model) + parts
     figures = [figure for *_, figure in parts if figure is not None]
-    for figure in figures:
-        figure.update(sizing_mode="stretch_width", height=720 if figure.name == "graph" else 520)
+    document = Document()
+    with document.models.freeze():  # Otherwise each figure that is added has all the earlier ones searched again.
+        for figure in figures:
+            figure.update(sizing_mode="stretch_width", height=720 if figure.name == "graph" else 520)
+            document.add_root(figure)
     script, boxes = components(figures)
     places = iter(boxes)
     body = joined(

@@ -18,6 +18,7 @@ from tornado.web import HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError
 
 import hmmscope as hs
+from hmmscope_explorer.bokeh_speed import speed_up_bokeh
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -116,4 +117,5 @@ def warm_up() -> None:
     # itself when visitors leave.
     gc.set_threshold(20_000, 20, 100)
     ignore_closed_tabs()
+    speed_up_bokeh()
     threading.Thread(target=load_ahead, name="warm-up", daemon=True).start()

@@ -57,7 +57,7 @@ def test_decode_page(visitor):
     visitor.press("Paste")
     visitor.page.get_by_label("Sequences to decode").first.fill("1 mkvlaagiek\n11 rd")
     visitor.press("Use these")
-    visitor.wait_for_source("track letters", "data.text.join('') == 'MKVLAAGIEKRD'")
+    visitor.wait_for_source("track letters in view", "data.text.join('') == 'MKVLAAGIEKRD'")
     assert visitor.download("Save all results").split()[2] == hs.decode(OSS36, ["MKVLAAGIEKRD"])[0].labels
 
 
@@ -89,7 +89,7 @@ def test_loops_and_sample_pages(visitor):
     expected = hs.sample(OSS36, 200, 200, content={"H": 0.6, "E": 0.1})
     assert hs.parse(visitor.download("Save three-line")) == expected
     visitor.press("Decode this")
-    visitor.wait_for_source("track letters", f"data.text.join('') == '{expected[0].sequence}'")
+    visitor.wait_for_source("track letters in view", f"data.text.join('').startsWith('{expected[0].sequence[:64]}')")
     visitor.choose_model("casino")
     visitor.go_to("Loops").sees("only one state in each")
     visitor.press("Open oss36 here")

@@ -17,7 +17,7 @@ def test_a_report_opens_offline_and_keeps_names_as_text(run, browser, tmp_path):
     visitor.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
     assert (
         visitor.source("graph nodes")["name"] == list(model.states)
-        and len(visitor.source("track letters")["text"]) == 76
+        and len(visitor.source("track letters in view")["text"]) == 76
     )
     visitor.sees(odd)
     assert visitor.page.locator("#injected").count() == 0 and visitor.problems == []

@@ -16,6 +16,7 @@ from tests.enumeration import random_model
 import hmmscope as hs
 from hmmscope_explorer import limits
 from hmmscope_explorer.app import Explorer, page_classes
+from hmmscope_explorer.bokeh_speed import visit_references
 from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
 from hmmscope_explorer.lessons import read_lesson
 from hmmscope_explorer.pages.learn import TOOLS
@@ -317,3 +318,12 @@ def test_warming_up_makes_no_bokeh_model():
     before = int(make_id().lstrip("p"))
     load_ahead()
     assert int(make_id().lstrip("p")) == before + 1
+
+
+@pytest.mark.parametrize("page", ["model", "decode", "loops"])
+def test_the_quick_search_finds_the_models_that_bokehs_own_does(page, monkeypatch):
+    root = opened(f"page={page}").layout.get_root()
+    with monkeypatch.context() as patched:
+        patched.setattr("bokeh.model.util.visit_immediate_value_references", visit_references)
+        found = root.references()
+    assert found == root.references() and len(found) > 100

@@ -79,6 +79,11 @@ def set_rows(source: ColumnDataSource, rows: Sequence[Sequence[Any]]) -> None:
         source.data = columns
 
 
+def briefly(columns: dict[str, Any]) -> dict[str, Any]:
+    """Short arrays as lists. An array travels as two messages of its own, which cost as much as a hundred numbers."""
+    return {name: column.tolist() if len(column) < 100 else column for name, column in columns.items()}
+
+
 def _is_plain(column: list[Any]) -> bool:
     return not column or isinstance(column[0], str | int | float)
 

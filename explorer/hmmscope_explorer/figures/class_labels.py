@@ -4,7 +4,7 @@ from typing import Any
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, on_rescale, set_rows
+from hmmscope_explorer.figures.base import FONT, empty_source, on_rescale, on_top, set_rows
 
 _PLACE = """
 const {start, end} = plot.x_range, marks = {x: [], y: [], text: [], ink: [], fill: []}
@@ -45,7 +45,7 @@ class ClassLabels:
             "text_align": "center",
             "text_baseline": "middle",
         }
-        plot.text(
+        labels = plot.text(
             "x",
             "y",
             "text",
@@ -56,6 +56,7 @@ class ClassLabels:
             border_radius=3,
             **style,
         )
+        on_top(labels)  # They are placed after the plot is painted, which need then not be painted again.
         runs.js_on_change(
             "data", on_rescale(plot, _PLACE, runs=runs, curves=curves, letters=letters, classes=self._classes)
         )

@@ -8,6 +8,7 @@ import hmmscope as hs
 from hmmscope.analysis.segments import find_segments
 from hmmscope.numeric import spelt
 from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.base import briefly
 
 DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
 MOST_CLASS_LINES = 8
@@ -81,14 +82,8 @@ def run_columns(
         ]
         parts.append(np.column_stack([*limits, runs.classes])[(runs.classes >= 0) & (runs.lengths >= shortest)])
     left, right, top, bottom, classes = np.vstack(parts).T.copy()
-    return {
-        "left": left,
-        "right": right,
-        "top": top,
-        "bottom": bottom,
-        "colour": [colours[int(at)] for at in classes],
-        "class": classes.astype(np.int32),
-    }
+    columns = {"left": left, "right": right, "top": top, "bottom": bottom, "class": classes.astype(np.int32)}
+    return briefly(columns) | {"colour": [colours[int(at)] for at in classes]}
 
 
 class TrackData:
@@ -223,8 +218,10 @@ class TrackData:
         return boxes, _images(rows, [band for band, _ in strips], window)
 
     def letter_columns(self, window: Window) -> dict[str, Any]:
-        at = range(window.start, window.stop) if window.has_letters and self.values is None else range(0)
-        return {"x": np.array(at, float) + 1, "text": [self.symbols[each][:12] for each in at]}
+        if not window.has_letters or self.values is not None:
+            return {"first": [], "text": [], "widest": []}
+        symbols = [symbol[:12] for symbol in self.symbols[window.start : window.stop]]
+        return {"first": [window.start + 1], "text": [" ".join(symbols)], "widest": [max(map(len, symbols))]}
 
 
 def _images(images: list[np.ndarray], bands: list[Band], window: Window) -> dict[str, Any]:

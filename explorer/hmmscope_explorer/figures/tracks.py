@@ -10,6 +10,7 @@ from bokeh.events import SelectionGeometry
 from bokeh.models import (
     BasicTicker,
     BoxSelectTool,
+    CustomJS,
     CustomJSHover,
     CustomJSTickFormatter,
     FixedTicker,
@@ -38,11 +39,18 @@ from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
 _LEFT_BORDER, _MOST_GUIDES = 130, 14
-_OPENING_LETTERS, _OPENING_VALUES = 64, 300
+_OPENING_LETTERS, _OPENING_VALUES, _MOST_DRAWN = 64, 300, 400
 _POSTERIOR_SHADES = [f"{palette.POSTERIOR}{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
 
+# Bokeh measures each text many times over, so of the letters that the browser holds it is given only those in view.
+_PICK_LETTERS = f"""
+const [text, first] = [sent.data.text[0]?.split(" ") ?? [], sent.data.first[0]]
+const from = Math.max(Math.floor(range.start) - first, 0), to = Math.ceil(range.end) + 1 - first
+const shown = to - from <= {_MOST_DRAWN} ? text.slice(from, Math.max(to, 0)) : []
+letters.setv({{data: {{x: shown.map((_, at) => first + from + at), text: shown}}}}, {{sync: false}})
+"""
 _FIT_TEXT = """
-const widest = letters.data.text.reduce((most, text) => Math.max(most, text.length), 1)
+const widest = sent.data.widest[0] ?? 1
 const size = Math.min(15, 1.3 * across / (widest > 1 ? 0.78 * widest : 1))
 quietly(letterRenderer, {visible: size >= 7.5})
 quietly(letterRenderer.glyph, {text_font_size: {value: `${size.toFixed(1)}px`}})
@@ -69,10 +77,8 @@ class TrackView:
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
         self._columns = empty_source("left", "right", "reach", name="track columns")
         self._confidence = empty_source("x", "top", "bottom")
-        self._letters, self._lines = (
-            empty_source("x", "text", name="track letters"),
-            empty_source("xs", "ys", "colour", "dash", "width", "class"),
-        )
+        self._letters = empty_source("first", "text", "widest", name="track letters")
+        self._lines = empty_source("xs", "ys", "colour", "dash", "width", "class")
         self._image, self._strips = (empty_source("image", "x", "y", "dw", "dh") for _ in range(2))
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
         self._selected = empty_source("top", "bottom", name="tracks selection")
@@ -108,7 +114,8 @@ class TrackView:
         )
         plot.image_rgba(source=self._strips, origin="bottom_left", anchor="bottom_left")
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
-        letters = inked(text("x", 0.5, "text", source=self._letters))
+        in_view = empty_source("x", "text", name="track letters in view")
+        letters = inked(text("x", 0.5, "text", source=in_view))
         plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width="width")
         plot.varea_step(
             "x", "bottom", "top", source=self._confidence, step_mode="after", color=palette.NEUTRAL, alpha=0.6
@@ -138,13 +145,10 @@ class TrackView:
         self._pan, self._box = pan, BoxSelectTool(dimensions="width", renderers=[])
         plot.add_tools(self._hover, state_hover, pan, zoom, self._box)
         plot.toolbar.update(active_scroll=zoom, active_drag=pan)
-        fit = on_rescale(
-            plot,
-            _FIT_TEXT,
-            letters=self._letters,
-            letterRenderer=letters,
-        )
-        self._letters.js_on_change("data", fit)
+        parts = {"sent": self._letters, "letters": in_view, "range": plot.x_range}
+        fit = on_rescale(plot, _PICK_LETTERS + _FIT_TEXT, letterRenderer=letters, **parts)
+        # New letters are picked at once too, so that they are painted with the rest.
+        self._letters.js_on_change("data", CustomJS(args=parts, code=_PICK_LETTERS), fit)
 
     def _draw_overview(self) -> Any:
         plot = new_figure(

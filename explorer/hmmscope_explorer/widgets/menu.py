@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import param
 from panel.custom import JSComponent
+from panel.io import hold
 
 
 class Menu(JSComponent):
@@ -26,6 +27,7 @@ class Menu(JSComponent):
     def _handle_msg(self, title: Any) -> None:
         # A title, unlike a number, cannot come to mean another option while it is on its way.
         if title in self.titles:
-            self.value = self.options[title]
+            with hold():  # One message then carries all that follows from the choice.
+                self.value = self.options[title]
         if title != self.chosen:
             self._send_msg("put back")

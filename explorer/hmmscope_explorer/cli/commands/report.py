@@ -17,8 +17,10 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Write one HTML file, which opens offline, on a model and its decoding of some sequences."""
+    from hmmscope_explorer.bokeh_speed import speed_up_bokeh
     from hmmscope_explorer.report import build_report
 
+    speed_up_bokeh()
     check_output(output, [model, *([input] if input else [])])
     loaded = hs.load(model)
     page, problems = build_report(loaded, None if input is None else hs.read(input, loaded), Path(input or "").name)
