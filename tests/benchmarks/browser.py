@@ -1,4 +1,7 @@
-"""The explorer in Chromium, against the least that a Panel app can do. Times are taken inside the page."""
+"""The explorer in Chromium, against the least that a Panel app can do. Times are taken inside the page.
+
+The two apps take turns, because a shared machine's speed drifts.
+"""
 
 import sys
 from statistics import median
@@ -10,7 +13,7 @@ from tests.browser.driver import Visitor, serving
 
 import hmmscope as hs
 
-REPEATS = 7
+REPEATS = 9
 
 # Notes the end of the first frame in which the named figure has been drawn.
 FIRST_PAINT = """name => {
@@ -34,91 +37,91 @@ RESPONSE = """name => {
 }"""
 
 
-def first_paint(browser, url, query, figure):
-    times = []
-    for _ in range(4):
-        visitor = Visitor(browser, url)
-        visitor.page.add_init_script(f"({FIRST_PAINT})('{figure}')")
-        visitor.page.goto(f"{url}?{query}")
-        times.append(visitor.page.wait_for_function("window.painted", polling=200).json_value())
-        visitor.settle().context.close()
-    return median(times[1:])
+def first_paint(browser, url, figure):
+    visitor = Visitor(browser, url)
+    visitor.page.add_init_script(f"({FIRST_PAINT})('{figure}')")
+    visitor.page.goto(url)
+    took = visitor.page.wait_for_function("window.painted", polling=200).json_value()
+    visitor.settle(1.5).context.close()
+    return took
 
 
-def response(visitor, source, act):
-    times = []
-    for turn in range(REPEATS):
-        visitor.page.evaluate(RESPONSE, source)
-        act(turn)
-        times.append(visitor.page.wait_for_function("window.took", polling=200).json_value())
-        visitor.settle(0.3)
-    return median(times)
-
-
-def click(visitor, figure, x, y):
-    """As a person does it: the pointer arrives, and its tooltip opens, before the button is pressed."""
-    visitor.page.mouse.move(*visitor.place(figure, x, y))
+def response(visitor, source, point):
+    """As a person clicks: the pointer arrives, and its tooltip opens, before the button is pressed."""
+    visitor.page.mouse.move(*point)
+    visitor.page.evaluate(RESPONSE, source)
     visitor.settle(0.2).page.mouse.down()
     visitor.page.mouse.up()
+    took = visitor.page.wait_for_function("window.took", polling=200).json_value()
+    visitor.settle(0.8)
+    return took
 
 
 def interactions(visitor):
+    """Each one's name, the source that it changes, and where to click in each turn."""
+
     def opened(query):
         visitor.open(query).settle(1.5)
         return visitor
 
-    nodes = opened("page=model").source("graph nodes")
-    yield (
-        "Model: pick a state",
-        response(visitor, "graph selection", lambda turn: click(visitor, "graph", nodes["x"][turn], nodes["y"][turn])),
-    )
+    def middle(role, name):
+        box = visitor.page.get_by_role(role, name=name, exact=True).first.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def on_marks(figure, source):
+        marks = visitor.source(source)
+        return lambda turn: visitor.place(figure, marks["x"][turn], marks["y"][turn])
+
+    def protein(turn):
+        visitor.press("Sequence", "combobox")
+        return middle("option", ["1UBI_A ubiquitin", "1GBT_A trypsin"][turn % 2])
+
+    opened("page=model")
+    yield "Model: pick a state", "graph selection", on_marks("graph", "graph nodes")
     opened("page=decode")
-    yield (
-        "Decode: pick a residue",
-        response(visitor, "track cursor", lambda turn: click(visitor, "tracks", 5 + turn, 2)),
-    )
-    names = ["1UBI_A ubiquitin", "1GBT_A trypsin"]
-    yield (
-        "Decode: another protein",
-        response(visitor, "track runs", lambda turn: visitor.choose("Sequence", names[turn % 2])),
-    )
+    yield "Decode: pick a residue", "track cursor", lambda turn: visitor.place("tracks", 5 + turn, 2)
+    yield "Decode: another protein", "track runs", protein
     visitor.upload("Upload", "titin.fa", hs.sample(hs.load("oss36"), length=35_000)[0].sequence)
     visitor.settle(2).press("Show all")
     visitor.settle()
     yield (
         "Decode: zoom, 35,000 residues",
-        response(visitor, "track runs", lambda turn: visitor.press("Zoom out" if turn % 2 else "Zoom in")),
+        "track runs",
+        lambda turn: middle("button", f"Zoom {['in', 'out'][turn % 2]}"),
     )
-    points = opened("page=loops").source("correspondence points")
-    yield (
-        "Loops: pick a state",
-        response(
-            visitor,
-            "correspondence selection",
-            lambda turn: click(visitor, "correspondence", points["x"][turn], points["y"][turn]),
-        ),
-    )
+    opened("page=loops")
+    yield "Loops: pick a state", "correspondence selection", on_marks("correspondence", "correspondence points")
     opened("page=learn&model=casino")
-    yield "Learn: next step", response(visitor, "trellis cells", lambda _: visitor.press("Next ▶"))
+    yield "Learn: next step", "trellis cells", lambda _: middle("button", "Next ▶")
+
+
+def print_pairs(name, pairs, target):
+    least, mine = map(median, zip(*pairs, strict=True))
+    print_row(name, f"{mine:.0f}", f"{least:.0f}", f"{median(own / bare for bare, own in pairs):.2f}", target)
 
 
 def main():
     with (
         sync_playwright() as playwright,
-        serving(sys.executable, "-m", "tests.benchmarks.bare_app") as bare,
-        serving() as app,
+        serving(sys.executable, "-m", "tests.benchmarks.bare_app") as bare_server,
+        serving() as server,
     ):
         browser = chromium.launch(playwright)
-        print_header("action", "ms", "over the bare app's", "target")
-        least = first_paint(browser, bare.url, "", "bare")
-        print_row("bare app: first paint", f"{least:.0f}", "", "")
-        mine = first_paint(browser, app.url, "", "graph")
-        print_row("first paint", f"{mine:.0f}", f"{mine / least:.1f}", 1.5)
-        visitor = Visitor(browser, bare.url)
-        visitor.page.goto(bare.url)
-        visitor.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
-        least = response(visitor.settle(), "bare data", lambda turn: click(visitor, "bare", 100 + 20 * turn, 0.5))
-        print_row("bare app: replace a data source", f"{least:.0f}", "", "")
-        visitor.context.close()
-        for name, mine in interactions(Visitor(browser, app.url)):
-            print_row(name, f"{mine:.0f}", f"{mine / least:.1f}", 2)
+        print_header("action", "ms", "the bare app's", "ratio", "target")
+        paints = [
+            (first_paint(browser, bare_server.url, "bare"), first_paint(browser, server.url, "graph"))
+            for _ in range(1 + REPEATS)
+        ]
+        print_pairs("first paint", paints[1:], 1.5)
+        bare, visitor = Visitor(browser, bare_server.url), Visitor(browser, server.url)
+        bare.page.goto(bare_server.url)
+        bare.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
+        for name, source, aim in interactions(visitor):
+            pairs = [
+                (
+                    response(bare, "bare data", bare.place("bare", 100 + 20 * turn, 0.5)),
+                    response(visitor, source, aim(turn)),
+                )
+                for turn in range(REPEATS)
+            ]
+            print_pairs(name, pairs, 2)
