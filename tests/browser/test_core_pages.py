@@ -40,6 +40,8 @@ def test_decode_page(visitor):
     visitor.open("page=decode")
     visitor.tap("tracks", 31, 3)
     visitor.sees("Position 31 (T)")
+    visitor.page.mouse.move(*visitor.place("tracks", 32, 3), steps=2)
+    expect(visitor.page.locator(".bk-tooltip-content").first).to_contain_text(re.compile(r"position: *G 32"))
     visitor.press("Play")
     visitor.wait_for_source("track cursor", "data.left[0] > 33")
     visitor.press("Pause")

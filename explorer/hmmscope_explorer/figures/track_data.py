@@ -52,10 +52,14 @@ class Window(NamedTuple):
         part = values[self.start : self.stop]
         if self.step == 1:
             return part
-        firsts = np.arange(0, len(part), self.step)
-        return (np.add.reduceat(part, firsts).T / np.diff(firsts, append=len(part))).T
+        whole = len(part) // self.step
+        blocks, rest = part[: whole * self.step].reshape(whole, self.step, part[0].size), part[whole * self.step :]
+        means = (np.full(self.step, 1 / self.step) @ blocks).reshape(whole, *part.shape[1:])
+        return np.concatenate([means, rest.mean(axis=0, keepdims=True)]) if len(rest) else means
 
     def commonest(self, classes: np.ndarray) -> np.ndarray:
+        if self.step == 1:
+            return classes[self.start : self.stop]
         part = classes[self.start : self.stop] + 1
         column, size = np.arange(len(part)) // self.step, int(part.max()) + 1
         return np.bincount(column * size + part, minlength=(column[-1] + 1) * size).reshape(-1, size).argmax(axis=1) - 1
@@ -160,22 +164,22 @@ class TrackData:
         return labels
 
     def columns(self, window: Window) -> dict[str, Any]:
-        """One row for each column of the window: what its tooltip says."""
-        edges, at = window.edges, range(window.start, window.stop, window.step)
+        """One row for each column of the window: the numbers in its tooltip."""
         confidence, classes = window.means(self.tracks.main.confidence), window.means(self.tracks.class_posteriors)  # type: ignore[arg-type]
-        if window.step == 1:
-            names = [f"{self.symbols[each]} {self.numbers[each]}" for each in at]
-        else:
-            names = [
-                f"{self.numbers[each]} to {self.numbers[min(each + window.step, self.length) - 1]}, averaged"
-                for each in at
-            ]
         values = {"confidence": confidence}
         values["reach"] = np.full(len(confidence), self.states.top)  # Of the tooltip; the states have their own.
         values |= {f"class{number}": column for number, column in enumerate(classes.T[:MOST_CLASS_LINES])}
-        return {"left": edges[:-1], "right": edges[1:], "name": names} | {
-            key: part.astype(np.float32) for key, part in values.items()
-        }
+        sides = {"left": window.edges[:-1], "right": window.edges[1:]}
+        return sides | {key: part.astype(np.float32) for key, part in values.items()}
+
+    def column_names(self, window: Window) -> dict[str, Any]:
+        """What to call each column, a line each. Bokeh checks and sends a list of texts one by one."""
+        at, numbers = range(window.start, window.stop, window.step), self.numbers
+        if window.step == 1:
+            names = [f"{self.symbols[each]} {numbers[each]}" for each in at]
+        else:
+            names = [f"{numbers[each]} to {numbers[min(each + window.step, self.length) - 1]}, averaged" for each in at]
+        return {"lines": ["\n".join(names)]}
 
     def confidence_steps(self, window: Window, confidence: np.ndarray) -> dict[str, Any]:
         top = _up(self.confidence, np.append(confidence, confidence[-1]))

@@ -76,6 +76,7 @@ class TrackView:
         run_fields = ("left", "right", "top", "bottom", "colour", "class")
         self._runs, self._whole = empty_source(*run_fields, name="track runs"), empty_source(*run_fields)
         self._columns = empty_source("left", "right", "reach", name="track columns")
+        self._column_names = empty_source("lines")
         self._confidence = empty_source("x", "top", "bottom")
         self._letters = empty_source("first", "text", "widest", name="track letters")
         self._lines = empty_source("xs", "ys", "colour", "dash", "width", "class")
@@ -131,7 +132,8 @@ class TrackView:
             plot.vstrip("left", "right", source=self.cursor, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=1.5)
         )
         upper = plot.quad(left="left", right="right", top=0, bottom="reach", source=self._columns, color=None)
-        self._hover = HoverTool(renderers=[upper], point_policy="follow_mouse")
+        name = CustomJSHover(args={"names": self._column_names}, code=r"return names.data.lines[0].split('\n')[value]")
+        self._hover = HoverTool(renderers=[upper], point_policy="follow_mouse", formatters={"$index": name})
         row = "const {name, top, height} = rows.data; return name[Math.floor((value - top[0]) / height[0])] ?? ''"
         state_hover = HoverTool(
             renderers=[image],
@@ -213,7 +215,7 @@ class TrackView:
         plot.y_range.update(start=data.states.bottom + 0.1, end=-0.1)
         names = [model.class_name(label) for label in model.classes] if len(model.classes) <= MOST_CLASS_LINES else []
         self._hover.tooltips = [
-            ("position", "@name"),
+            ("position", "$index{name}"),
             *((f"P({name})", f"@class{at}{{0.000}}") for at, name in enumerate(names)),
             ("confidence", "@confidence{0.000}"),
         ]
@@ -261,7 +263,7 @@ class TrackView:
                     data.lines(window),
                     data.image(window),
                 )
-                self._letters.data = data.letter_columns(window)
+                self._letters.data, self._column_names.data = data.letter_columns(window), data.column_names(window)
                 self._confidence.data = data.confidence_steps(window, self._columns.data["confidence"])
                 self._runs.data, self._strips.data = data.strip_columns(window)
 
