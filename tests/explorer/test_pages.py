@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from itertools import permutations
+from itertools import groupby, permutations
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -327,3 +327,20 @@ def test_the_quick_search_finds_the_models_that_bokehs_own_does(page, monkeypatc
         patched.setattr("bokeh.model.util.visit_immediate_value_references", visit_references)
         found = root.references()
     assert found == root.references() and len(found) > 100
+
+
+def test_a_choice_from_an_outdated_menu_changes_nothing():
+    explorer = opened("page=decode")
+    menu = explorer.pages["decode"].picker.select
+    menu._handle_msg("1UBI_A ubiquitin")
+    assert explorer.store.record.id == "1UBI_A"
+    explorer.store.choose_model("casino")
+    menu._handle_msg("1GBT_A trypsin")
+    assert explorer.store.index == 0 and menu.chosen == explorer.store.record.id
+
+
+def test_long_segments_are_put_in_wider_bins():
+    page = opened("page=sample&model=cpg&length=2000&number=20").pages["sample"]
+    runs = [len(list(run)) for each in page.samples for label, run in groupby(each.labels) if label == "I"]
+    counts = np.histogram(runs, np.arange(0.5, 2001, 50))[0]
+    assert page.lengths.source.data["sampled"] == pytest.approx(counts / len(runs))

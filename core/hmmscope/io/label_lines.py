@@ -62,6 +62,16 @@ def _judge_strange_labels(sequence: str, labels: str, symbols: set[str], marks: 
     return Verdict.LIKELY if is_long and has_long_runs else Verdict.SEQUENCE
 
 
+def _are_blocks_of_ten(lines: list[str]) -> bool:
+    """A database's layout, with or without numbers, and not words that each have a label."""
+    blocks = [word for line in lines for word in line.split() if word.strip("0123456789/") not in ("", "ORIGIN")]
+    return (
+        len(blocks) > 1
+        and sum(len(block) != 10 for block in blocks) <= 1
+        and all(block.rstrip("*").isalpha() for block in blocks)
+    )
+
+
 def judge(sequence: str, labels: str, model: HMM | None) -> Verdict:
     """Whether `labels` label `sequence` or continue it. Words are separated by spaces, and letters are not."""
     alphabet = model and model.alphabet
@@ -100,7 +110,10 @@ def best_split(lines: list[str], model: HMM | None) -> Split | None:
     if len(lines) > 2:
         half = len(lines) // 2
         layouts += [(lines[:1], lines[1:]), (lines[:half], lines[half:]), (lines[::2], lines[1::2])]
-    splits = (Split(judge(*pair, model), own, pair[1]) for own, labels in layouts if (pair := _paired(own, labels)))
+    pairs = [(own, pair) for own, labels in layouts if (pair := _paired(own, labels))]
+    if pairs and not (model and model.alphabet and model.alphabet.kind == "text") and _are_blocks_of_ten(lines):
+        pairs = [(own, pair) for own, pair in pairs if " " not in "".join(pair)]
+    splits = (Split(judge(*pair, model), own, pair[1]) for own, pair in pairs)
     return max(splits, key=lambda split: split.verdict, default=None)
 
 

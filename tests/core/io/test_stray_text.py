@@ -1,6 +1,7 @@
 import random
 import re
 import textwrap
+from textwrap import wrap
 
 import pytest
 
@@ -108,3 +109,20 @@ def test_other_alphabets_are_left_alone():
 def test_a_masked_tail_is_not_taken_for_labels():
     text = f">a\n{wrapped(PROTEIN)}\n" * 3 + f">b\n{PROTEIN[:60]}\nhec"
     assert sequences(text)[-1] == PROTEIN[:60] + "HEC"
+
+
+@pytest.mark.parametrize("layout", ["{blocks}", "{first:>6} {blocks}", "{blocks} {last}"])
+@pytest.mark.parametrize("width", [10, 20, 60])
+@pytest.mark.parametrize("model", [None, "ss3"])
+def test_blocks_of_ten_under_a_header_are_never_words_with_labels(layout, width, model):
+    whole = hs.sample(hs.load("ss3"), length=250)[0].sequence
+    for length in range(15, 250, 7):
+        sequence = whole[:length]
+        lines = [
+            layout.format(
+                first=at + 1, last=min(at + width, length), blocks=" ".join(wrap(sequence[at : at + width], 10))
+            )
+            for at in range(0, length, width)
+        ]
+        (record,) = hs.parse("\n".join([">p", *lines]), model=model and hs.load(model))
+        assert (record.sequence, record.labels) == (sequence, None)
