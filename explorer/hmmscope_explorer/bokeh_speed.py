@@ -11,7 +11,7 @@ from bokeh.settings import settings
 
 
 @cache
-def _referring(kind: type[HasProps]) -> list[tuple[str, bool]]:
+def _referring(kind: Any) -> list[tuple[str, bool]]:
     return [(name, isinstance(each, DataSpec)) for name, each in kind.properties_with_refs().items()]
 
 
@@ -23,7 +23,7 @@ def visit_references(value: Any, visitor: Callable[[Any], None]) -> None:
     if not isinstance(value, HasProps):
         util.visit_value_and_its_immediate_references(value, visitor)
         return
-    for name, is_specification in _referring(type(value)):
+    for name, is_specification in _referring(value.__class__):
         if not is_specification or name in value._property_values:
             util.visit_value_and_its_immediate_references(getattr(value, name), visitor)
 

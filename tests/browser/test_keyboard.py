@@ -20,8 +20,9 @@ VIEWS = [
 _UNREACHABLE = """() => {
   const found = [], walk = (root) => root.querySelectorAll("*").forEach((each) => {
     if (each.shadowRoot) walk(each.shadowRoot)
-    const isControl = each.matches("button, a[href], .MuiButtonBase-root, [role=combobox], [role=slider]")
-    if (!isControl || !each.checkVisibility() || each.disabled || each.matches("[role=tab], .Mui-disabled")) return
+    const isControl = each.matches("button, a[href], .MuiButtonBase-root, select, [role=slider]")
+    const isExempt = each.disabled || each.matches("[role=tab], .Mui-disabled, select > button")
+    if (!isControl || !each.checkVisibility() || isExempt) return
     const takers = [each, ...each.querySelectorAll("input"), ...each.closest(".MuiInputBase-root")?.children ?? []]
     if (!takers.some((taker) => taker.tabIndex >= 0 && taker.checkVisibility())) found.push(each.outerHTML)
   })

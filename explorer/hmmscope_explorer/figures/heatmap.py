@@ -25,12 +25,12 @@ _WHITE_AND_BLACK = ("#ffffff", "#000000")
 
 # A cell holds its number where that fits, and otherwise its mark.
 _FIT_TEXT = """
-const fits = across > 34 && down > 13 && source.data.text[0]
-quietly(written, {visible: across > 4 && down > 4})
-quietly(written.glyph, {
-  text: {field: fits ? "text" : "mark"},
-  text_font_size: {value: `${Math.min(13, 1.4 * across, 1.4 * down).toFixed()}px`},
-})
+const size = Math.min(13, 1.4 * across, 1.4 * down).toFixed()
+for (const layer of layers) {
+  const field = across > 34 && down > 13 && layer.data_source.data.text[0] ? "text" : "mark"
+  quietly(layer, {visible: across > 4 && down > 4})
+  quietly(layer.glyph, {text: {field}, text_font_size: {value: `${size}px`}})
+}
 """
 
 
@@ -54,18 +54,13 @@ class Heatmap:
         self.outline = empty_source("left", "right", "top", "bottom", name=f"{name} selection")
         shade = {"field": "shade", "transform": self._mapper}
         cells = plot.rect("column", "row", 1, 1, source=self.cells, fill_color=shade, line_color=None, dilate=True)
-        for ink, source in self._written.items():
-            written = plot.text(
-                "x",
-                "y",
-                "text",
-                source=source,
-                text_color=ink,
-                text_align="center",
-                text_baseline="middle",
-                text_font={"value": FONT},
-            )
-            source.js_on_change("data", on_rescale(plot, _FIT_TEXT, source=source, written=written))
+        style = {"text_align": "center", "text_baseline": "middle", "text_font": {"value": FONT}}
+        layers = [
+            plot.text("x", "y", "text", source=each, text_color=ink, **style) for ink, each in self._written.items()
+        ]
+        fit = on_rescale(plot, _FIT_TEXT, layers=layers)
+        for source in self._written.values():
+            source.js_on_change("data", fit)
         plot.segment("x0", "y0", "x1", "y1", source=self._dividers, color=palette.NEUTRAL, line_width=1)
         plot.quad(source=self._bands, fill_color="colour", line_color=None)
         on_top(plot.quad(source=self.outline, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5))

@@ -20,7 +20,7 @@ export function render({model}) {
   const moves = {PageDown: 1, ArrowRight: 1, PageUp: -1, ArrowLeft: -1}
   const click = (event) => {
     const [target] = event.composedPath(), move = moves[event.key]
-    const isTaken = target != input && target.closest?.("input, textarea, [role=tab], [role=menu], [role=combobox]")
+    const isTaken = target != input && target.closest?.("input, textarea, [role=tab], option")
     if (!move || !model.takes_clicker || !box.isConnected || event.altKey || (isTaken && event.key.startsWith("Arrow"))) return
     event.preventDefault()
     model.value = Math.min(Math.max(model.value + move * model.step, model.start), model.end)
