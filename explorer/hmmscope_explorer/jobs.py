@@ -122,9 +122,9 @@ class Jobs:
         self._jobs: list[Job] = []
         self._has_left = False
         self._early: list[Callable[[], None]] | None = []  # Changes sent before the page has loaded would be lost.
-        self._lock = threading.Lock()
         self.report = report
         if self._document is not None:
+            self._loop = self._document.session_context.server_context.application_context.io_loop
             self._document.on_session_destroyed(lambda _: self.close())
 
     @property
@@ -170,14 +170,20 @@ class Jobs:
             if not self._has_left:
                 action()
             return
-        with self._lock:
-            document.add_next_tick_callback(held) if self._early is None else self._early.append(held)
+        # Only the server's thread may touch a document. Bokeh keeps one "current" document for all threads, so from
+        # another it could be swapped in the middle of some other visitor's click.
+        self._loop.add_callback(self._schedule, held)
+
+    def _schedule(self, action: Callable[[], None]) -> None:
+        if self._early is not None:
+            self._early.append(action)
+        elif self._document is not None:
+            self._document.add_next_tick_callback(action)
 
     def page_loaded(self) -> None:
-        with self._lock:
-            early, self._early = self._early or [], None
-            for action in early:
-                self._document.add_next_tick_callback(action)
+        early, self._early = self._early or [], None
+        for action in early:
+            self._schedule(action)
 
     def later(self, seconds: float, action: Callable[[], None]) -> None:
         """`on_page`, after a wait."""

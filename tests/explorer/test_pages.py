@@ -4,6 +4,8 @@ import json
 import re
 import threading
 from itertools import groupby, permutations
+from queue import SimpleQueue
+from unittest.mock import Mock
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -18,6 +20,7 @@ from hmmscope_explorer import limits
 from hmmscope_explorer.app import Explorer, page_classes
 from hmmscope_explorer.bokeh_speed import visit_references
 from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
+from hmmscope_explorer.jobs import Jobs
 from hmmscope_explorer.lessons import read_lesson
 from hmmscope_explorer.pages.learn import TOOLS
 from hmmscope_explorer.sections.all_sequences import AllSequences
@@ -344,3 +347,16 @@ def test_long_segments_are_put_in_wider_bins():
     runs = [len(list(run)) for each in page.samples for label, run in groupby(each.labels) if label == "I"]
     counts = np.histogram(runs, np.arange(0.5, 2001, 50))[0]
     assert page.lengths.source.data["sampled"] == pytest.approx(counts / len(runs))
+
+
+def test_a_jobs_thread_never_touches_the_document():
+    document, waiting = Mock(), SimpleQueue()
+    loop = document.session_context.server_context.application_context.io_loop
+    loop.add_callback = lambda *call: waiting.put(call)
+    jobs = Jobs(document, print)
+    jobs.page_loaded()
+    jobs.start(iter([1]), print)
+    schedule, action = waiting.get(timeout=60)
+    document.add_next_tick_callback.assert_not_called()
+    schedule(action)
+    document.add_next_tick_callback.assert_called_once_with(action)

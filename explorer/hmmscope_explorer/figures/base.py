@@ -30,6 +30,7 @@ def new_figure(name: str, **options: Any) -> Any:
         "sizing_mode": "stretch_both",
         "outline_line_color": None,
         "frame_align": False,
+        "styles": {"clip-path": "inset(1px)"},  # Bokeh never clears the outermost pixels of its upper canvas.
     }
     plot = figure(name=name, **defaults | options)
     plot.toolbar.logo = None
