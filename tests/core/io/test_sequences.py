@@ -18,7 +18,7 @@ def pairs(content, model=None):
     "content",
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
-        gzip.compress(CLEAN.encode("utf-16")),
+        gzip.compress(CLEAN.encode("utf-16"), mtime=0),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", " \t\n", "\n\n")),
         CLEAN.rstrip(),
         "# made by hand\n; old style\n" + CLEAN.replace(">b", "# between\n\ufeff>b"),
@@ -92,7 +92,7 @@ def test_three_line_records_round_trip(rows):
         (">a\nMKVLAAGIEK\nGSGSHHHHHH", "could be labels or more sequence"),
         ("MKV\n>a\nMK", "before its first header"),
         ("\n\n# nothing\n", "holds no sequences"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
         (b"PK\x03\x04\x00\x00\x08\x00\xff\x00\x81", "not a text file"),
     ],
 )
