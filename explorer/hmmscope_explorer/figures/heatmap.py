@@ -21,7 +21,6 @@ from hmmscope_explorer.figures.base import (
 
 _MOST_CELLS = 30_000
 _MOST_WRITTEN = 400
-_WHITE_AND_BLACK = ("#ffffff", "#000000")
 
 # A cell holds its number where that fits, and otherwise its mark.
 _FIT_TEXT = """
@@ -48,7 +47,7 @@ class Heatmap:
         self._mapper = LinearColorMapper(palette=palette.DIVERGING, low=-1, high=1)
         self.cells = empty_source("column", "row", "shade", "value")
         # Bokeh fails on text with a column of colours if the column grows while the page is being laid out.
-        self._written = {ink: empty_source("x", "y", "text", "mark") for ink in map(palette.ink_on, _WHITE_AND_BLACK)}
+        self._written = {ink: empty_source("x", "y", "text", "mark") for ink in (palette.BLACK, palette.WHITE)}
         self._dividers = empty_source("x0", "y0", "x1", "y1")
         self._bands = empty_source("left", "right", "top", "bottom", "colour")
         self.outline = empty_source("left", "right", "top", "bottom", name=f"{name} selection")

@@ -14,6 +14,7 @@ NEUTRAL = "#80868E"  # Readable on both themes.
 POSTERIOR = "#3B82D6"  # A probability, by its opacity: that suits both themes.
 HIGHLIGHT = "#D81B8C"  # The selection, and nothing else.
 LIGHT_INK, DARK_INK = "#1B1F24", "#ECEFF2"
+BLACK, WHITE = "#111111", "#FFFFFF"  # For text on a fill.
 
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW, GREY)
 PREFERENCE = {"hydrophobic": "#F2C14E", "polar": "#9AD0F0", "glycine": "#6CCFAE", "none": "#E1E3E6"}
@@ -76,7 +77,7 @@ def paler(colour: str, strength: float = 0.5) -> str:
 def ink_on(colour: str) -> str:
     """Black or white, whichever reads better on the colour."""
     red, green, blue = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
-    return "#111111" if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#FFFFFF"
+    return BLACK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else WHITE
 
 
 def is_marked(shades: np.ndarray, low: float, high: float) -> np.ndarray:

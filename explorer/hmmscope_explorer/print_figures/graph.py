@@ -10,7 +10,7 @@ import hmmscope as hs
 from hmmscope.analysis.graph import DEFAULT_THRESHOLD, GATE_SHARE
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.graph_data import COLOURINGS, VIEWS, GraphData, grouping
+from hmmscope_explorer.figures.graph_data import COLOURINGS, USUAL_ASPECT, VIEWS, GraphData, grouping
 from hmmscope_explorer.print_figures import sheet
 from hmmscope_explorer.print_figures.arrows import Arrow, arrow_key, arrows_above, draw_arrows, draw_probabilities
 from hmmscope_explorer.print_figures.captions import caption
@@ -20,7 +20,7 @@ from hmmscope_explorer.print_figures.nodes import Nodes
 from hmmscope_explorer.print_figures.sheet import DEFAULT_WIDTH, MARGIN, SMALLEST, TITLE, PrintFigure
 
 # A wide page has the layout of the Model page. In a column, many nodes get a tall one, and so stay larger.
-_WIDE, _TALL, _WIDEST_COLUMN, _FEW_NODES = 1.34, 0.7, 120, 12
+_TALL, _WIDEST_COLUMN, _FEW_NODES = 0.7, 120, 12
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 4.0, 17.0
 _TALLEST = 1.45  # Times the width.
 _LEAST_KEY_ROOM = 165.0
@@ -123,7 +123,7 @@ def graph_figure(
     check_range("The threshold", threshold, 0, 1)
     page = sheet.page_width(width)
     groups, summary, _ = grouping(model, view, _checked_state(model, selected))
-    data = GraphData(model, groups, _TALL if width <= _WIDEST_COLUMN and len(groups) > _FEW_NODES else _WIDE)
+    data = GraphData(model, groups, _TALL if width <= _WIDEST_COLUMN and len(groups) > _FEW_NODES else USUAL_ASPECT)
     if ((data.steps > threshold) & (data.steps < data.floor)).any():  # The key must not promise arrows that are absent.
         threshold = data.floor
     if not ((data.steps > 0) & (data.steps <= threshold) & ~data.kept).any():  # Nor speak of hiding, if none is hidden.
