@@ -1,4 +1,3 @@
-from .alphabet import Alphabet as Alphabet
 from .analysis.evaluation import Evaluation as Evaluation
 from .api.alphabet_sweep import alphabet_sweep as alphabet_sweep
 from .api.alphabets import card_frame as card_frame
@@ -101,6 +100,8 @@ from .api.trellis import Trellis as Trellis
 from .api.trellis import trellis as trellis
 from .api.watching import Snapshot as Snapshot
 from .api.watching import watch_training as watch_training
+from .data.alphabet import Alphabet as Alphabet
+from .data.records import Record as Record
 from .errors import InputError as InputError
 from .errors import InputNote as InputNote
 from .inference.decoders import Decoding as Decoding
@@ -110,6 +111,5 @@ from .inference.family import Family as Family
 from .model.card import Card as Card
 from .model.hmm import DECODERS as DECODERS
 from .model.hmm import HMM as HMM
-from .records import Record as Record
 from .training.em import Fit as Fit
 from .training.search import size_grid as size_grid

@@ -10,8 +10,9 @@ from hmmscope.errors import InputError, listing
 
 @cache
 def module_names(package: ModuleType) -> tuple[str, ...]:
-    """The package's modules, with hyphens for underscores."""
-    return tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(package.__path__))
+    """The package's modules, with hyphens for underscores. Those that start with an underscore serve the others."""
+    names = (module.name for module in pkgutil.iter_modules(package.__path__))
+    return tuple(name.replace("_", "-") for name in names if not name.startswith("_"))
 
 
 def module_named(package: ModuleType, name: object, what: str) -> ModuleType:

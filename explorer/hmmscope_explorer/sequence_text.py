@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope.api.tracks import accuracy
+from hmmscope.data.records import split_labels
 from hmmscope.inference.exact import ImpossibleError
-from hmmscope.records import split_labels
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.track_data import DASHES, DECODER_NAMES, MOST_CLASS_LINES
 from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 TASKS = ("posteriors", "Viterbi", "log-likelihood", "EM step", "sampling")
 

@@ -6,7 +6,7 @@ import numpy as np
 from tests.enumeration import random_rows
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 
 def best_time(function, seconds=0.4):

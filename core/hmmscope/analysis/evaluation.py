@@ -19,10 +19,10 @@ from hmmscope.analysis.scores import (
     segment_overlap,
     tally,
 )
+from hmmscope.data.records import Record
 from hmmscope.errors import check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

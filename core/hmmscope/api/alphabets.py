@@ -7,12 +7,12 @@ import numpy as np
 from hmmscope.analysis.states import occupancy
 from hmmscope.api.encoding import Sequences, encode
 from hmmscope.api.sampling import sample
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.model.families.gaussian import Gaussian
 from hmmscope.model.hmm import HMM
 from hmmscope.protein import backbone, letters
 from hmmscope.protein.encoders.backbone import fragments
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

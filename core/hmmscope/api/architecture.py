@@ -10,11 +10,11 @@ from hmmscope.api import architectures as package
 from hmmscope.api.building import States, in_flow_order
 from hmmscope.api.cards import with_training_card
 from hmmscope.api.encoding import Sequences, as_records, encode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, InputNote, listing
 from hmmscope.model.hmm import HMM
 from hmmscope.model.schema import Section, first_problem
 from hmmscope.plugins import module_named, module_names
-from hmmscope.records import Record
 from hmmscope.training import em
 from hmmscope.training.criteria import supported_parameters
 from hmmscope.training.em import Fit, Settings

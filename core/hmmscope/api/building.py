@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hmmscope.alphabet import AMINO_ACIDS, BASES, Alphabet
 from hmmscope.analysis.states import flow_order
 from hmmscope.api.encoding import Sequences, as_records
 from hmmscope.api.sampling import generator
+from hmmscope.data.alphabet import AMINO_ACIDS, BASES, Alphabet
+from hmmscope.data.records import UNKNOWN, Record, split_labels
 from hmmscope.errors import MOST_STATES, InputError, check_range
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
 from hmmscope.model.probabilities import random_rows
 from hmmscope.protein.labels import STRUCTURE_NAMES, natural_classes
-from hmmscope.records import UNKNOWN, Record, split_labels
 
 States = Mapping[str, int] | int | None
 

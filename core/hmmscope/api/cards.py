@@ -9,10 +9,10 @@ from hmmscope.analysis.segments import find_segments, length_counts
 from hmmscope.api.encoding import Sequences, encode, listed
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.loops import loop_tables
+from hmmscope.data.records import Record
 from hmmscope.errors import check_range
 from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 
 
 class Composition(NamedTuple):

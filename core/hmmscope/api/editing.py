@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError
 from hmmscope.model.card import Card
 from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state

@@ -7,12 +7,12 @@ import numpy as np
 
 from hmmscope import numeric
 from hmmscope.api.labels import class_mask, packed_classes
+from hmmscope.data.records import Record
 from hmmscope.errors import LONGEST_SEQUENCE, InputError
 from hmmscope.inference.batch import Batch
 from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named
 from hmmscope.protein import encoders
-from hmmscope.records import Record
 
 Sequences = Iterable[str | Record | np.ndarray | Sequence[str]] | str | Record
 

@@ -17,11 +17,11 @@ from hmmscope.api.folds import folds_of, retrained
 from hmmscope.api.inference import checked_decoder, decode_stream
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.topology import is_topology_model, topology_verdicts
+from hmmscope.data.records import UNKNOWN, Record, join_symbols
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.family import Family
 from hmmscope.model.hmm import HMM
-from hmmscope.records import UNKNOWN, Record, join_symbols
 
 Families = Mapping[str, Family] | FamilyFinder | FilePath
 Skipped = Callable[[Record, InputError], None]

@@ -4,11 +4,11 @@ from functools import cache
 
 from hmmscope.api.files import ASSETS, read
 from hmmscope.api.sampling import sample
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.encoders import encoder_hook
 from hmmscope.protein.labels import is_structure_model
-from hmmscope.records import Record
 
 _STRUCTURES = ("1ubi.pdb", "2hhb.pdb", "1a8o.cif", "1gbt.cif", "3enl.pdb")
 

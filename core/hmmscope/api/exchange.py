@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import create_model
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.io import graphs, model_file
 from hmmscope.model import families

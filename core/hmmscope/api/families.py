@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,16 +12,16 @@ from hmmscope.api.encoding import as_records, encode
 from hmmscope.api.files import FilePath, in_memory, opened, parse, stream
 from hmmscope.api.homologs import homolog_mode
 from hmmscope.api.inference import checked_decoder
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError, InputNote
 from hmmscope.inference import family as families
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.family import Consensus, Family
-from hmmscope.io import alignments
-from hmmscope.io.source import Source
 from hmmscope.model.hmm import HMM
+from hmmscope.protein.formats import _rows as alignments
 from hmmscope.protein.search import Database
 from hmmscope.protein.topology import is_topology_model
-from hmmscope.records import Record
 
 FamilyFinder = Callable[[Record], Family | None]
 
@@ -36,7 +37,9 @@ def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
         return blocks[0]
     rows = alignments.fasta_rows(text)
     try:
-        records = parse(text, source.name, source.model) if not rows or alignments.may_be_labelled(rows) else []
+        records = (
+            parse(text, source.name, cast(HMM, source.model)) if not rows or alignments.may_be_labelled(rows) else []
+        )
     except InputError:
         if not rows:
             raise

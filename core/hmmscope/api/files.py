@@ -10,16 +10,16 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source, unpacked
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io import grids, model_file, outputs, sequences
 from hmmscope.io.model_tables import model_from_grids
 from hmmscope.io.reading import read_records
 from hmmscope.io.saving import write_atomically
-from hmmscope.io.source import Source, unpacked
 from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named, module_names
-from hmmscope.records import Record
 
 FilePath = str | os.PathLike[str]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hmmscope.api.files import FilePath, read
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, InputNote
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 
 
 def _read_folder(folder: Path, model: HMM | None) -> list[Record]:

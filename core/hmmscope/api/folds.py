@@ -7,11 +7,11 @@ from hmmscope.api import architectures
 from hmmscope.api.encoding import encode
 from hmmscope.api.sampling import generator
 from hmmscope.api.trials import fold_numbers
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named, module_names
-from hmmscope.records import Record
 from hmmscope.training import em
 
 _FOLD = re.compile(r"(?:^|\s)fold=(\S+)")

@@ -6,12 +6,12 @@ from itertools import repeat
 import numpy as np
 
 from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.data.records import Record, in_groups
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
 from hmmscope.inference.refit import decode_refitted
 from hmmscope.model.hmm import DECODERS, HMM
-from hmmscope.records import Record, in_groups
 
 _STREAM_SYMBOLS = 200_000  # Decoded at a time: enough to fill the threads, and a few MB of memory.
 

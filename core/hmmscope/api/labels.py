@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from hmmscope.data.records import UNKNOWN, split_labels
 from hmmscope.errors import InputError
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.encoders import encoder_hook
 from hmmscope.protein.labels import translation
-from hmmscope.records import UNKNOWN, split_labels
 
 
 def class_mask(model: HMM, classes: np.ndarray) -> Mask:

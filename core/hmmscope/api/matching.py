@@ -9,13 +9,13 @@ import numpy as np
 from hmmscope.api.alphabets import substitution_scores
 from hmmscope.api.encoding import Sequences, as_records
 from hmmscope.api.inference import decode, decode_stream
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.traces import pdb_text
 from hmmscope.model.hmm import HMM
 from hmmscope.protein import backbone, matching
 from hmmscope.protein.matching import GAP_EXTENSION, GAP_OPENING
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
 from hmmscope.api.encoding import as_records, encode
 from hmmscope.api.inference import decode, decode_stream
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.inference.substitutions import Substitutions, acts_locally, substitutions
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.mutation_names import mutation_name, parse_mutations
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,11 +5,11 @@ from typing import Any
 
 from hmmscope.api.inference import decode_stream
 from hmmscope.api.tracks import accuracy, truths
+from hmmscope.data.records import Record, in_groups
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.outputs.summary import figures
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record, in_groups
 
 _SYMBOLS_A_STEP = 100_000
 

@@ -9,11 +9,11 @@ import numpy as np
 from hmmscope.api.alphabets import check_alphabet
 from hmmscope.api.encoding import Sequences, as_records
 from hmmscope.api.inference import decode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.io.traces import pdb_text
 from hmmscope.model.hmm import HMM
 from hmmscope.protein import backbone, rebuilding
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

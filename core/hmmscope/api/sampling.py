@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from hmmscope.api.encoding import encode
+from hmmscope.data.records import Record, join_symbols
 from hmmscope.errors import LONGEST_SEQUENCE, InputError, check_range, listing
 from hmmscope.inference import sampling
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.encoders import encoder_hook
-from hmmscope.records import Record, join_symbols
 
 MOST_SAMPLED = 200_000_000
 

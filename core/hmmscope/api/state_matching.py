@@ -9,10 +9,10 @@ import numpy as np
 
 from hmmscope.api.encoding import Sequences, as_records, encode
 from hmmscope.api.examples import examples
+from hmmscope.data.records import in_groups
 from hmmscope.errors import InputError
 from hmmscope.inference import engine
 from hmmscope.model.hmm import HMM
-from hmmscope.records import in_groups
 
 if TYPE_CHECKING:
     import pandas as pd

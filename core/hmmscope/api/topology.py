@@ -8,12 +8,12 @@ import numpy as np
 
 from hmmscope.analysis.regions import regions
 from hmmscope.api.encoding import true_classes
+from hmmscope.data.records import UNKNOWN, Record, join_symbols
 from hmmscope.errors import InputNote, check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.topology import OUTSIDE, SIGNAL, Verdict, verdict
 from hmmscope.protein.topology import is_topology_model as is_topology_model
-from hmmscope.records import UNKNOWN, Record, join_symbols
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,11 +11,11 @@ from hmmscope import notebook
 from hmmscope.api.encoding import as_records, encode, true_classes
 from hmmscope.api.inference import decode, posteriors
 from hmmscope.api.sampling import sample_paths
+from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.model.hmm import DECODERS, HMM
-from hmmscope.records import UNKNOWN, Record
 
 if TYPE_CHECKING:
     import pandas as pd

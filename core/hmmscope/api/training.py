@@ -8,10 +8,10 @@ from hmmscope.api.architecture import Architecture, design_for
 from hmmscope.api.building import States
 from hmmscope.api.discriminative import fit_discriminative
 from hmmscope.api.encoding import Sequences, encode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.model.card import LASTING
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 from hmmscope.training import em
 from hmmscope.training.em import Fit, Progress, Settings
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmscope import notebook
 from hmmscope.api.encoding import encode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.chunks import Chunk
@@ -15,7 +16,6 @@ from hmmscope.inference.exact import impossible, lattice_of
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.numeric import spelt
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

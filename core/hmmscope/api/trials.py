@@ -14,12 +14,12 @@ from hmmscope.api.architecture import Architecture
 from hmmscope.api.encoding import encode, true_classes
 from hmmscope.api.files import model_text
 from hmmscope.api.inference import decode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.inference import engine
 from hmmscope.io.saving import write_atomically
 from hmmscope.model.hmm import HMM
 from hmmscope.model.schema import Section
-from hmmscope.records import Record
 from hmmscope.training.criteria import bic
 from hmmscope.training.em import Settings
 from hmmscope.training.search import Size

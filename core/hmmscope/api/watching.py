@@ -14,12 +14,12 @@ from hmmscope.api.building import States
 from hmmscope.api.encoding import Sequences, encode
 from hmmscope.api.training import stage_name, train_with
 from hmmscope.api.trials import labels_right, split
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference import engine
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.threads import keep_to_one_thread
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 from hmmscope.training.em import Settings, Step
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
-from hmmscope.records import Record
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import Record
 
 
 class Mask(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from hmmscope import notebook
+from hmmscope.data.records import join_symbols
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chunks import Chunk, over_chunks
@@ -15,7 +16,6 @@ from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.numeric import spelt
-from hmmscope.records import join_symbols
 
 _Item = TypeVar("_Item")
 

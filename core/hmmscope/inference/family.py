@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 
 if TYPE_CHECKING:
     import pandas as pd

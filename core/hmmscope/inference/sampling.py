@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import LARGEST_LATTICE, InputError, check_range
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch

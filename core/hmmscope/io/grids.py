@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from hmmscope.data.source import Source
 from hmmscope.errors import MOST_STATES, InputError
-from hmmscope.io.source import Source
 from hmmscope.numeric import number_or_none
 
 _MOST_ROWS, _MOST_COLUMNS = 3 * MOST_STATES, 16_384

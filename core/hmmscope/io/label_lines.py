@@ -2,16 +2,14 @@
 
 from enum import IntEnum
 from operator import ne
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hmmscope.alphabet import AMINO_ACIDS
-from hmmscope.model.hmm import HMM
-from hmmscope.protein.labels import DSSP_LABELS, TOPOLOGY_LABELS
-from hmmscope.records import UNKNOWN
+from hmmscope.data.alphabet import AMINO_ACIDS
+from hmmscope.data.records import UNKNOWN
+from hmmscope.protein.labels import in_a_dialect
 
 _RESIDUES = frozenset(AMINO_ACIDS + "XBZJU*")
 _BASES = frozenset("ACGTUN")
-_DIALECTS = ["".join(labels) + UNKNOWN for labels in (DSSP_LABELS, TOPOLOGY_LABELS, "hec-", "HSTN")]
 _TELLING_LENGTH = 12  # From here on, a line's letters say what it is.
 
 
@@ -33,11 +31,6 @@ class Split(NamedTuple):
 def _mean_run(text: str) -> float:
     text = text[:400]
     return len(text) / (1 + sum(map(ne, text, text[1:])))
-
-
-def in_a_dialect(labels: str) -> bool:
-    """Whether these could be labels of secondary structure or of membrane topology."""
-    return any(not labels.strip(dialect) for dialect in _DIALECTS)
 
 
 def _judge_known_labels(sequence: str, labels: str, are_the_models: bool) -> Verdict:
@@ -72,7 +65,7 @@ def _are_blocks_of_ten(lines: list[str]) -> bool:
     )
 
 
-def judge(sequence: str, labels: str, model: HMM | None) -> Verdict:
+def judge(sequence: str, labels: str, model: Any) -> Verdict:
     """Whether `labels` label `sequence` or continue it. Words are separated by spaces, and letters are not."""
     alphabet = model and model.alphabet
     if alphabet and alphabet.kind == "text":
@@ -104,7 +97,7 @@ def _paired(sequence_lines: list[str], label_lines: list[str]) -> tuple[str, str
     return next(pairs, None)
 
 
-def best_split(lines: list[str], model: HMM | None) -> Split | None:
+def best_split(lines: list[str], model: Any) -> Split | None:
     """The likeliest way to read some of the lines as labels: as a second block, or as every other line."""
     layouts = [(lines[:-1], lines[-1:])] if len(lines) > 1 else []
     if len(lines) > 2:
@@ -117,7 +110,7 @@ def best_split(lines: list[str], model: HMM | None) -> Split | None:
     return max(splits, key=lambda split: split.verdict, default=None)
 
 
-def is_stray_label_line(lines: list[str], model: HMM | None, among_labelled: bool) -> bool:
+def is_stray_label_line(lines: list[str], model: Any, among_labelled: bool) -> bool:
     """Whether the last line is labels of the wrong length, which must not pass for more sequence."""
     if len(lines) < 2 or not (among_labelled or len(lines) == 2) or not in_a_dialect(last := lines[-1]):
         return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import MOST_STATES, InputError, check_range, listing
 from hmmscope.io.grids import Grid
 from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state

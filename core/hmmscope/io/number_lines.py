@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
+from hmmscope.data.records import UNKNOWN, split_labels
 from hmmscope.errors import InputError, listing
-from hmmscope.model.hmm import HMM
 from hmmscope.numeric import is_numbers
-from hmmscope.records import UNKNOWN, split_labels
 
 _CELL_BREAK = re.compile(r"\s*[,;]\s*|\s+")
 _WIDEST_TABLE = 5  # Longer lines of one length are a wrapped row.
@@ -55,7 +55,7 @@ def _from_table(rows: list[list[str]], heading: list[str], features: Sequence[st
     return rows
 
 
-def numbers_and_labels(lines: list[str], model: HMM | None) -> tuple[str, str | None]:
+def numbers_and_labels(lines: list[str], model: Any) -> tuple[str, str | None]:
     """The numbers as `hmmscope.numeric` spells them, and the last line if that is labels."""
     features, labels = model.emissions.display().columns if model else (), None
     has_heading = len(lines) > 1 and not any(map(is_numbers, _cells(lines[0])))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io import formats, sequences
-from hmmscope.io.source import Source
+from hmmscope.io import sequences
 from hmmscope.plugins import module_named, module_names
-from hmmscope.records import Record
+from hmmscope.protein import formats
 
 
 def read_records(source: Source) -> Iterator[Record]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.io import stray_text
 from hmmscope.io.label_lines import Verdict, best_split, in_a_dialect, is_stray_label_line, with_blanks_as_coil
 from hmmscope.io.number_lines import look_like_numbers, numbers_and_labels
-from hmmscope.io.source import Source
-from hmmscope.records import Record
 
 _LOOK_AHEAD = 64  # Records that settle whether a file is labelled.
 _BLOCKS_OF_TEN = re.compile(r"(?:\d+ )?(?:[A-Za-z]{10} )*[A-Za-z*]{1,10}(?: \d+)?|//|ORIGIN")
@@ -152,7 +152,7 @@ def _refuse_stray_text(entry: _Entry, lines: list[str], source: Source, may_mix_
 def _record(entry: _Entry, source: Source, lead: int, may_mix_case: bool) -> Record:
     name, description, *_ = [*(entry.header.split(maxsplit=1) or [f"line{entry.line_number}"]), ""]
     try:
-        if source.model.reads_numbers if source.model else look_like_numbers(entry.lines):
+        if getattr(source.model, "reads_numbers", False) if source.model else look_like_numbers(entry.lines):
             return Record(name, *numbers_and_labels(entry.lines, source.model), description)
         if entry.lines and not (entry.line_number and entry.lines[0][:8].isalpha()):
             _refuse_a_name(entry, source)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
-from hmmscope.io.chains import entry_and_chain
+from hmmscope.protein.formats._chains import entry_and_chain
 from hmmscope.protein.letters import letter_names
-from hmmscope.records import Record
 
 _MOST_CHAINS = 62  # One letter or digit names a chain.
 _LOWEST, _HIGHEST = -999.999, 9999.999

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError
 from hmmscope.kernels.vectors import padded
 from hmmscope.model import families

@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike
 from pydantic import Field, JsonValue
 
 from hmmscope import notebook
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
 from hmmscope.model.card import Card
 from hmmscope.model.emissions import Emissions, family_named
 from hmmscope.model.probabilities import checked_rows, free_parameters, frozen
 from hmmscope.model.schema import Section
-from hmmscope.records import UNKNOWN
 
 Decoder = Literal["posterior", "viterbi", "posterior-viterbi"]
 DECODERS: tuple[str, ...] = get_args(Decoder)

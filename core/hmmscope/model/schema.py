@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError, listing
 from hmmscope.numeric import parse_number
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from hmmscope.alphabet import AMINO_ACIDS, Alphabet
+from hmmscope.data.alphabet import AMINO_ACIDS, Alphabet
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch, Mask
@@ -14,7 +15,6 @@ from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.model.probabilities import random_rows
 from hmmscope.model.schema import Section, first_problem
-from hmmscope.records import Record
 from hmmscope.training import em
 
 Scheme = Literal["deviation", "tertiles"]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
-from hmmscope.records import Record
 
 DESCRIPTORS = ("d1", "d2", "d3", "P4")
 FRAGMENT = 4  # Residues.

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Set
 
+from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import InputError, listing
 from hmmscope.model.hmm import HMM
-from hmmscope.records import UNKNOWN
 
 STRUCTURE_NAMES = {"H": "helix", "E": "strand", "T": "turn", "C": "coil"}
 TOPOLOGY_NAMES = {"i": "inside", "M": "membrane", "o": "outside", "S": "signal peptide"}
@@ -16,6 +16,12 @@ DSSP_LABELS = frozenset("HGIEBTSPCL-~._")
 TOPOLOGY_LABELS = frozenset("iMoSIOmP")
 _TOPOLOGY = {"i": "i", "I": "i", "M": "M", "m": "M", "o": "o", "O": "o", "P": "o", "S": "S"}
 _FOUR_STATE = {"H": "H", "S": "E", "T": "T", "N": "C"}
+_DIALECTS = ["".join(labels) + UNKNOWN for labels in (DSSP_LABELS, TOPOLOGY_LABELS, "hec-", "HSTN")]
+
+
+def in_a_dialect(labels: str) -> bool:
+    """Whether these could be labels of secondary structure or of membrane topology."""
+    return any(not labels.strip(dialect) for dialect in _DIALECTS)
 
 
 def is_structure_model(model: HMM) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
+from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
 from hmmscope.model.card import Table
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.backbone import DESCRIPTORS, FRAGMENT, OWNER
 from hmmscope.protein.labels import MAPPINGS
-from hmmscope.records import UNKNOWN, Record
 
 # The names of an alphabet's tables on its card.
 FREQUENCIES, SPECIFICITY, MAKE_UP, SUBSTITUTIONS = "residue frequencies", "specificity", "DSSP make-up", "substitutions"

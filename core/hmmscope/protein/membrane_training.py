@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from hmmscope.analysis.segments import find_segments
+from hmmscope.data.records import UNKNOWN, join_symbols
 from hmmscope.inference import decoders
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.inference.engine import Counts
@@ -14,7 +15,6 @@ from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.membrane import SOLUBLE_STATES
 from hmmscope.protein.topology import HELIX, SIGNAL, verdict
-from hmmscope.records import UNKNOWN, join_symbols
 from hmmscope.training import em
 from hmmscope.training.discriminative import discriminative_steps, labelling_counts
 from hmmscope.training.em import Step

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError, listing
 
 _SEPARATORS = re.compile(r"[\s,;/+]+")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputError, listing
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM

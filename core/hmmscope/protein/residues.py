@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 CHEMISTRY = {"aliphatic": "AVILMC", "aromatic": "FWY", "special": "GP", "polar": "STNQH", "acidic": "DE", "basic": "KR"}
 HYDROPHOBIC = CHEMISTRY["aliphatic"] + CHEMISTRY["aromatic"]

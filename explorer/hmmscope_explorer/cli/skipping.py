@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import typer
 
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError
-from hmmscope.records import Record
 from hmmscope_explorer.cli.console import note
 
 SOME_SKIPPED = 1

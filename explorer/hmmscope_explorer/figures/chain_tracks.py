@@ -7,10 +7,10 @@ import numpy as np
 from bokeh.models import FixedTicker, HoverTool, PanTool, Range1d, WheelZoomTool
 
 import hmmscope as hs
+from hmmscope.data.records import UNKNOWN
 from hmmscope.inference.decoders import UNCOVERED
 from hmmscope.protein.backbone import unbroken_pieces
 from hmmscope.protein.labels import MAPPINGS, STRUCTURE_NAMES
-from hmmscope.records import UNKNOWN
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, inked, new_figure, on_rescale, set_rows
 

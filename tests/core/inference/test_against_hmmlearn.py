@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from tests.enumeration import random_model, random_rows
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 
 @pytest.fixture(scope="module", params=[(2, 0.0), (10, 0.6), (36, 0.65), (70, 0.95)], ids=str)

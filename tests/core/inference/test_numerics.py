@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 
 def test_impossible_sequence(left_to_right):

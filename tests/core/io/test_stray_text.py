@@ -6,7 +6,7 @@ from textwrap import wrap
 import pytest
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 
 PROTEIN = "MKVLAAGIEKRDNWQPFYSTGSHMDELKRLAQCVTPEDFNKYGRLISEAWHTQMDGKPLV" * 2 + "NERAGTSYLKDFQ"
 

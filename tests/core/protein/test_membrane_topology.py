@@ -6,12 +6,12 @@ import pytest
 from tests.enumeration import Enumeration, symbol_weights
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
 from hmmscope.api.alphabet_sweep import alphabet_sweep
 from hmmscope.api.encoding import encode
 from hmmscope.api.folds import retrained
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.topology import segment_table
+from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputNote
 from hmmscope.inference.family import Family
 from hmmscope.model.hmm import Refit

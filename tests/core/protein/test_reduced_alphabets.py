@@ -3,7 +3,7 @@ import pytest
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope.alphabet import AMINO_ACIDS
+from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.protein.reduced import NAMES, alphabet_of, residue_groups, with_reduced_alphabet
 
 PROTEIN = "MKWVTFISLLLLFSSAYSRGVFRRDTHKSEIAHRFKDLGEEHFKGLVLIAFSQYLQQCPN"

@@ -9,13 +9,13 @@ from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, in_flow_order, initial_model
 from hmmscope.api.cards import with_training_card
 from hmmscope.api.sampling import generator
+from hmmscope.data.records import Record
 from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
 from hmmscope.model.families.gaussian import Gaussian
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.protein import letters
 from hmmscope.protein.backbone import DESCRIPTORS, FRAGMENT, unbroken_pieces
 from hmmscope.protein.encoders.backbone import fragments
-from hmmscope.records import Record
 
 USUAL_SIZE = 27
 

@@ -8,8 +8,8 @@ import numpy as np
 from hmmscope.api.architectures.backbone import Backbone
 from hmmscope.api.building import States
 from hmmscope.api.encoding import encode
+from hmmscope.data.records import Record
 from hmmscope.model.hmm import HMM
-from hmmscope.records import Record
 from hmmscope.training import em
 from hmmscope.training.em import Fit, Settings, Step
 

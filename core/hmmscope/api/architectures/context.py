@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, initial_model
 from hmmscope.api.encoding import encode
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.engine import expected_counts
@@ -17,7 +18,6 @@ from hmmscope.model.families.contextual import LONGEST_LAG, Contextual
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.model.probabilities import random_rows
 from hmmscope.protein import accessibility
-from hmmscope.records import Record
 from hmmscope.training import em, memory
 from hmmscope.training.em import Fit, Settings
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from hmmscope.alphabet import Alphabet
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, initial_model
 from hmmscope.api.encoding import number_batch
 from hmmscope.api.sampling import generator
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import Record
 from hmmscope.model.families import gaussian
 from hmmscope.model.hmm import HMM
 from hmmscope.numeric import is_numbers
-from hmmscope.records import Record
 
 
 class Gaussian(Architecture):

@@ -12,6 +12,7 @@ from hmmscope.api.cards import composition, with_training_card
 from hmmscope.api.encoding import encode
 from hmmscope.api.folds import folds_of
 from hmmscope.api.labels import packed_classes
+from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError, listing
 from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM, Refit
@@ -20,7 +21,6 @@ from hmmscope.protein.membrane import membrane_model
 from hmmscope.protein.membrane_training import EM_STEPS, PSEUDOCOUNT, Schedule
 from hmmscope.protein.reduced import FULL, alphabet_of, with_reduced_alphabet
 from hmmscope.protein.topology import SIGNAL
-from hmmscope.records import UNKNOWN, Record
 from hmmscope.training.em import Fit, Settings
 
 PASSES = 10

@@ -6,14 +6,14 @@ from typing import Self
 
 from pydantic import Field
 
-from hmmscope.alphabet import Alphabet
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, infer_alphabet, initial_model
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import Record
 from hmmscope.errors import InputNote
 from hmmscope.model.hmm import HMM
 from hmmscope.numeric import is_numbers
 from hmmscope.protein.reduced import with_reduced_alphabet
-from hmmscope.records import Record
 
 
 class Plain(Architecture):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError
 from hmmscope.kernels import sampling
 from hmmscope.kernels.vectors import padded

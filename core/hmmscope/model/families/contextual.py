@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from hmmscope.alphabet import Alphabet
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.kernels import contextual, sampling
 from hmmscope.kernels.vectors import padded

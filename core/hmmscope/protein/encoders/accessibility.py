@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hmmscope.data.records import Record
 from hmmscope.inference.batch import Batch
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.accessibility import PROTEIN, classifier_of, observed_rsa
-from hmmscope.records import Record
 
 
 def encode(model: HMM, records: Sequence[Record]) -> Batch:

@@ -5,13 +5,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoders import UNCOVERED
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.backbone import FRAGMENT, OWNER, descriptors, trace_of, unbroken_pieces
 from hmmscope.protein.labels import DSSP_LABELS, STRUCTURE_NAMES
-from hmmscope.records import UNKNOWN, Record
 
 
 def fragments(records: Sequence[Record]) -> Batch:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hmmscope.io import flat_files
-from hmmscope.io.source import Source
-from hmmscope.records import Record
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
+from hmmscope.protein.formats import _flat_files as flat_files
 
 _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>BP)\b")
 

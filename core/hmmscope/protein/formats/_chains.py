@@ -2,7 +2,7 @@
 
 import re
 
-from hmmscope.io.source import Source
+from hmmscope.data.source import Source
 
 _SUFFIXES = re.compile(r"(\.(pdb\d*|ent|cif|mmcif|dssp|txt|gz))+$", re.IGNORECASE)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io.source import Source
 from hmmscope.model.schema import first_problem
 from hmmscope.protein.surface import relative_accessibility
-from hmmscope.records import Record
 
 
 class _Chain(BaseModel):

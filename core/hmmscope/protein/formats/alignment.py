@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hmmscope.io import alignments
-from hmmscope.io.source import Source
-from hmmscope.records import Record
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
+from hmmscope.protein.formats import _rows as alignments
 
 
 def recognises(source: Source) -> bool:

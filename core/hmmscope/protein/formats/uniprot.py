@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.data.records import UNKNOWN, Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io import flat_files
-from hmmscope.io.source import Source
+from hmmscope.protein.formats import _flat_files as flat_files
 from hmmscope.protein.labels import STRUCTURE_NAMES, TOPOLOGY_NAMES
-from hmmscope.records import UNKNOWN, Record
 
 _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>AA)\b")
 _SQUEEZED_FEATURE = re.compile(r"([A-Z_]+) (?:([<?\d]+) ([>?\d]+)(?: (.*))?|(\S*[?\d]))")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
-from hmmscope.io import flat_files
-from hmmscope.io.source import Source
-from hmmscope.records import Record
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
+from hmmscope.protein.formats import _flat_files as flat_files
 
 _LOCUS = flat_files.first_line(r"LOCUS (?P<name>\S+) (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>aa|bp)\b")
 _KEYWORD = re.compile(r"(?:ACCESSION|VERSION|DBLINK|DBSOURCE|KEYWORDS|SOURCE|REFERENCE|COMMENT|FEATURES|ORIGIN)\b")

@@ -6,10 +6,10 @@ import io
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.errors import InputError
-from hmmscope.model.hmm import HMM
 
 _BLOCK = 1 << 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -54,6 +54,15 @@ def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
     yield newlines.decode("", final=True)
 
 
+class Reader(Protocol):
+    """What a model says of the data that it reads."""
+
+    @property
+    def alphabet(self) -> Alphabet | None: ...
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+
+
 class Source:
     """Text to be read once.
 
@@ -63,7 +72,7 @@ class Source:
         model: The model that it is read for, if known. That settles what the file alone leaves open.
     """
 
-    def __init__(self, blocks: Iterable[bytes], name: str, model: HMM | None = None) -> None:
+    def __init__(self, blocks: Iterable[bytes], name: str, model: Reader | None = None) -> None:
         self.name, self.model = name, model
         rest = _with_line_feeds(_decoded(iter(blocks), name))
         self.head = next(rest)

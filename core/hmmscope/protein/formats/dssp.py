@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io.chains import chain_id
-from hmmscope.io.source import Source
+from hmmscope.protein.formats._chains import chain_id
 from hmmscope.protein.labels import DSSP_LABELS
 from hmmscope.protein.surface import relative_accessibility
-from hmmscope.records import Record
 
 _TITLE = re.compile(r"\s*=*\**\s*Secondary Structure Definition by the program DSSP", re.IGNORECASE)
 _COLUMNS = "  #  RESIDUE AA"

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from hmmscope.data.records import UNKNOWN, Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.inference.family import Family
-from hmmscope.io.label_lines import in_a_dialect
-from hmmscope.io.source import Source
-from hmmscope.records import UNKNOWN, Record
+from hmmscope.protein.labels import in_a_dialect
 
 Row = tuple[str, ...]  # A header, a sequence with its gaps, and perhaps a label for each column.
 

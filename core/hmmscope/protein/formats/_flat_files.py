@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io.source import Source
 
 _FASTA_HEADER = re.compile(r"^[\ufeff \t]*>", re.MULTILINE)
 _MARGINS = re.compile(r"[\d\s]+")

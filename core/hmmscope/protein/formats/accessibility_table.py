@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.data.records import UNKNOWN, Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io.source import Source
 from hmmscope.protein.accessibility import LARGEST_RSA
 from hmmscope.protein.surface import relative_accessibility
-from hmmscope.records import UNKNOWN, Record
 
 _HEADINGS = {
     "id": ("id", "protein", "name", "pdb"),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from hmmscope.data.records import Record
+from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.io.chains import chain_id
-from hmmscope.io.formats import dssp
-from hmmscope.io.source import Source
 from hmmscope.protein.backbone import LONGEST_BOND
+from hmmscope.protein.formats import dssp
+from hmmscope.protein.formats._chains import chain_id
 from hmmscope.protein.surface import ChainTracks, Surface
-from hmmscope.records import Record
 
 _CIF = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+\s*data_\S*\s+(?:#.*\s+)*+(?:_\w|loop_)", re.IGNORECASE)
 _PDB = re.compile(

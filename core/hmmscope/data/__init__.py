@@ -1,0 +1,1 @@
+"""Records, alphabets and tables, and reading them from files."""
