@@ -1,6 +1,6 @@
 """Run by `panel serve explorer` before the server opens its socket."""
 
-from hmmscope_explorer.serving import keep_links_whole, secure_defaults, warm_up
+from hmmscope_explorer.shell.serving import keep_links_whole, secure_defaults, warm_up
 
 secure_defaults()
 keep_links_whole()

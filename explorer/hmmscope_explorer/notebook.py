@@ -9,9 +9,9 @@ import panel as pn
 
 import hmmscope as hs
 from hmmscope.api.encoding import Sequences, as_records
-from hmmscope_explorer.app import Explorer
 from hmmscope_explorer.figures import correspondence, graph, model_tables, mutations, tracks, trellis
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.app import Explorer
+from hmmscope_explorer.shell.store import Store
 
 
 @cache

@@ -13,12 +13,13 @@ import hmmscope as hs
 from hmmscope.api.loops import default_loop_class, has_stored_loops
 from hmmscope.api.overview import overview
 from hmmscope.errors import InputError
-from hmmscope_explorer import limits, model_text, sequence_text
+from hmmscope_explorer import model_text, sequence_text
 from hmmscope_explorer.figures.correspondence import correspondence_plot
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap, transition_heatmap
 from hmmscope_explorer.figures.tracks import track_figure
 from hmmscope_explorer.markup import STYLE, html, joined, table
+from hmmscope_explorer.shell import limits
 
 MOST_DRAWN = 10
 _PAGE = """<!DOCTYPE html>

@@ -2,7 +2,7 @@
 
 import hmmscope as hs
 from hmmscope.protein.backbone import unbroken_pieces
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 USUAL_ALPHABET = "sa27"
 LONGEST_CHAIN = 5_000  # Residues drawn and rebuilt in the browser.

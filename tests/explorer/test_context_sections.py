@@ -5,7 +5,7 @@ import hmmscope as hs
 from hmmscope_explorer.sections.context_gains import ContextGains
 from hmmscope_explorer.sections.contexts import Contexts
 from hmmscope_explorer.sections.mutations import Mutations
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 
 def opened(kind, **query):

@@ -4,7 +4,7 @@ import hmmscope as hs
 from hmmscope.api.files import ASSETS
 from hmmscope_explorer.pages.evaluate import EvaluatePage
 from hmmscope_explorer.sections.family import FamilySection
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 GLOBINS = ASSETS / "examples" / "globins45.sto"
 

@@ -8,7 +8,7 @@ import pytest
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 pytestmark = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="caps memory as Linux does")
 

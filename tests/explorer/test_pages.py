@@ -16,16 +16,16 @@ from panel.util import edit_readonly
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope_explorer import limits
-from hmmscope_explorer.app import Explorer, page_classes
-from hmmscope_explorer.bokeh_speed import visit_references
-from hmmscope_explorer.catalog import catalog_from_arguments, load_catalog
-from hmmscope_explorer.jobs import Jobs
 from hmmscope_explorer.lessons import read_lesson
 from hmmscope_explorer.pages.learn import TOOLS
 from hmmscope_explorer.sections.all_sequences import AllSequences
-from hmmscope_explorer.serving import load_ahead
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.app import Explorer, page_classes
+from hmmscope_explorer.shell.bokeh_speed import visit_references
+from hmmscope_explorer.shell.catalog import catalog_from_arguments, load_catalog
+from hmmscope_explorer.shell.jobs import Jobs
+from hmmscope_explorer.shell.serving import load_ahead
+from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets.data_table import SortableTable
 
 

@@ -6,10 +6,10 @@ import pytest
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
-from hmmscope_explorer.app import Explorer
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.app import Explorer
+from hmmscope_explorer.shell.store import Store
 
 UBIQUITIN = gzip.decompress((ASSETS / "examples" / "1ubi.pdb.gz").read_bytes())
 

@@ -6,7 +6,7 @@ import hmmscope as hs
 from hmmscope_explorer.figures.snake_layout import CUT, HALF_THICKNESS, snake
 from hmmscope_explorer.sections.alphabet_sweep import AlphabetSweep
 from hmmscope_explorer.sections.topology import Topology
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 HELIX = "M" * 21
 

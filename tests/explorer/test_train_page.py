@@ -6,7 +6,7 @@ import hmmscope as hs
 from hmmscope.api.search_files import search_text
 from hmmscope_explorer.pages.train import TrainPage
 from hmmscope_explorer.sections.search import SearchSection
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 
 
 def opened(**query):

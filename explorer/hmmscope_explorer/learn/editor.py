@@ -17,7 +17,7 @@ from hmmscope_explorer.learn.editor_tables import editable_tables
 from hmmscope_explorer.learn.tool import Tool, TypedSequence
 from hmmscope_explorer.markup import facts, html, joined, legend
 from hmmscope_explorer.sequence_text import class_swatches, coloured
-from hmmscope_explorer.store_links import EXAMPLES, TYPED
+from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

@@ -9,9 +9,9 @@ import hmmscope as hs
 from hmmscope.api.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope.api.encoding import encode
 from hmmscope.numeric import spelt
-from hmmscope_explorer.store import Store
-from hmmscope_explorer.store_links import LONGEST_TYPED, TYPED
-from hmmscope_explorer.views import View
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.shell.store_links import LONGEST_TYPED, TYPED
+from hmmscope_explorer.shell.views import View
 
 STAND_IN = "casino"
 

@@ -10,13 +10,14 @@ from hmmscope.api.tracks import up_to_failure
 from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.protein.topology import Topology, is_topology_model
-from hmmscope_explorer import limits, sequence_text
+from hmmscope_explorer import sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import MOST_NODES
 from hmmscope_explorer.figures.playback import Playback
 from hmmscope_explorer.figures.tracks import TrackView
 from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

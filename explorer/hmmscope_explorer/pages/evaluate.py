@@ -14,8 +14,8 @@ from hmmscope_explorer import evaluation_report, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter
 from hmmscope_explorer.markup import html, progress
-from hmmscope_explorer.store_links import EXAMPLES
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell.store_links import EXAMPLES
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar

@@ -10,7 +10,7 @@ from hmmscope_explorer.learn.exercises import ExerciseTool
 from hmmscope_explorer.learn.tool import Tool
 from hmmscope_explorer.learn.trellis import TrellisTool
 from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.views import Page, set_objects
+from hmmscope_explorer.shell.views import Page, set_objects
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

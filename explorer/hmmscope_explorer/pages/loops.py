@@ -13,8 +13,8 @@ from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
 from hmmscope_explorer.markup import facts, html, joined, term
 from hmmscope_explorer.model_text import chips
-from hmmscope_explorer.store_links import EXAMPLES
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell.store_links import EXAMPLES
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

@@ -12,7 +12,7 @@ from hmmscope_explorer import model_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import COLOURINGS, VIEWS, WEAKEST_DRAWN
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap, TransitionHeatmap
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

@@ -11,13 +11,13 @@ from hmmscope.api.cards import Composition
 from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
 from hmmscope.numeric import spelt
-from hmmscope_explorer import limits
 from hmmscope_explorer.cli.options import assignments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares
 from hmmscope_explorer.markup import action, html, joined, legend, term
 from hmmscope_explorer.sequence_text import class_swatch, coloured
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

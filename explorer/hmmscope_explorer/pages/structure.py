@@ -21,8 +21,8 @@ from hmmscope_explorer.figures.chain_tracks import (
 )
 from hmmscope_explorer.figures.letter_shapes import Cloud, Gallery
 from hmmscope_explorer.markup import html, legend, swatch, term
-from hmmscope_explorer.store_links import EXAMPLES
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell.store_links import EXAMPLES
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

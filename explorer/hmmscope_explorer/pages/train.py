@@ -14,7 +14,7 @@ from hmmscope_explorer.figures.learning import LearningCurves, Point
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap
 from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.score_text import worded
-from hmmscope_explorer.views import Page
+from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

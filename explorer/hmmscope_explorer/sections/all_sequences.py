@@ -11,7 +11,7 @@ import hmmscope as hs
 from hmmscope.api.files import formats_for, output_suffix
 from hmmscope.api.overview import overview
 from hmmscope_explorer.markup import progress
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, toolbar

@@ -10,7 +10,7 @@ from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.alphabet_sweep import SweepPlot
 from hmmscope_explorer.markup import progress
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

@@ -6,7 +6,7 @@ import hmmscope as hs
 from hmmscope.protein.topology import is_topology_model
 from hmmscope_explorer.figures.track_data import DECODER_NAMES
 from hmmscope_explorer.markup import html
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.layout import Card, beside
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.segments import SegmentList

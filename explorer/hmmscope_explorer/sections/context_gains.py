@@ -8,7 +8,7 @@ import hmmscope as hs
 from hmmscope.api.context_comparison import DECODERS, STRUCTURAL
 from hmmscope_explorer.figures.contexts import GainBars
 from hmmscope_explorer.markup import action, html, table, term
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, toolbar
 from hmmscope_explorer.widgets.prose import Prose

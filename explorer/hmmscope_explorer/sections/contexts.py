@@ -8,7 +8,7 @@ import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.contexts import SymbolHeatmap
 from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

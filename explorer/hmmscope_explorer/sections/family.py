@@ -12,11 +12,11 @@ from hmmscope.api.examples import needs_structure
 from hmmscope.api.files import ASSETS
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
-from hmmscope_explorer import limits
 from hmmscope_explorer.figures.family import FamilyPlot, Panel, row_panel
 from hmmscope_explorer.markup import action, html, joined, legend, progress, term
 from hmmscope_explorer.sequence_text import class_swatches
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, toolbar
 from hmmscope_explorer.widgets.prose import Prose

@@ -7,7 +7,7 @@ from hmmscope.protein.letters import SPECIFICITY
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.alphabet_charts import LetterBars, dssp_colours
 from hmmscope_explorer.markup import legend, swatch
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height
 from hmmscope_explorer.widgets.prose import Prose
 

@@ -12,7 +12,7 @@ from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES
 from hmmscope_explorer.markup import action, html, joined, progress, swatch, term
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose

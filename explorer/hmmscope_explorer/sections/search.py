@@ -8,7 +8,7 @@ import hmmscope as hs
 from hmmscope.training.search import AROUND
 from hmmscope_explorer.figures.search import SearchPlots
 from hmmscope_explorer.markup import html, term
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar

@@ -9,7 +9,7 @@ from hmmscope.api.encoding import is_usable
 from hmmscope.api.state_matching import matching_steps
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside
 

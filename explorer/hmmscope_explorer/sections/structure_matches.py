@@ -12,8 +12,8 @@ from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.markup import html, joined, legend, swatch
-from hmmscope_explorer.store_links import EXAMPLES
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.store_links import EXAMPLES
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar

@@ -8,7 +8,7 @@ import hmmscope as hs
 from hmmscope.api.topology import is_topology_model
 from hmmscope.protein import topology
 from hmmscope_explorer.figures.snake import SnakePlot
-from hmmscope_explorer.views import Section
+from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height
 from hmmscope_explorer.widgets.segments import SegmentList
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import panel_material_ui as mui
 
 from hmmscope.errors import InputError
-from hmmscope_explorer.limits import LARGEST_UPLOAD
+from hmmscope_explorer.shell.limits import LARGEST_UPLOAD
 from hmmscope_explorer.widgets.menu import Menu
 
 if TYPE_CHECKING:
-    from hmmscope_explorer.store import Store
+    from hmmscope_explorer.shell.store import Store
 
 _PLACE = {"margin": (6, 0, 0, 0), "align": "center"}
 FIELD = _PLACE | {"size": "small"}

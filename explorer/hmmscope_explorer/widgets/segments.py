@@ -5,10 +5,10 @@ from contextlib import suppress
 import hmmscope as hs
 from hmmscope.analysis.regions import regions
 from hmmscope.protein.topology import HELIX, is_topology_model
-from hmmscope_explorer import limits
 from hmmscope_explorer.figures.palette import class_colours
 from hmmscope_explorer.markup import action, html, swatch, table, term
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets.layout import Card
 from hmmscope_explorer.widgets.prose import Prose
 

@@ -5,9 +5,9 @@ from typing import Any
 import panel_material_ui as mui
 
 from hmmscope.errors import InputError
-from hmmscope_explorer.limits import LARGEST_PASTE
-from hmmscope_explorer.store import Store
-from hmmscope_explorer.store_links import EXAMPLES
+from hmmscope_explorer.shell.limits import LARGEST_PASTE
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import stack, toolbar
 

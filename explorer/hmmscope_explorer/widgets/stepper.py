@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets.layout import toolbar
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.slider import Slider

@@ -9,8 +9,8 @@ import param
 import hmmscope as hs
 from hmmscope.errors import InputError, check_range
 from hmmscope.training.search import Size, size_name, total_states
-from hmmscope_explorer.store import Store
-from hmmscope_explorer.store_links import EXAMPLES
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.training_data import TrainingData
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import toolbar

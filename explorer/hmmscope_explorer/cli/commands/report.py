@@ -17,8 +17,8 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Write one HTML file, which opens offline, on a model and its decoding of some sequences."""
-    from hmmscope_explorer.bokeh_speed import speed_up_bokeh
     from hmmscope_explorer.report import build_report
+    from hmmscope_explorer.shell.bokeh_speed import speed_up_bokeh
 
     speed_up_bokeh()
     check_output(output, [model, *([input] if input else [])])

@@ -16,9 +16,9 @@ def command(
     """Start the explorer."""
     import panel as pn
 
-    from hmmscope_explorer import serving
-    from hmmscope_explorer.app import explorer_for_visitor
-    from hmmscope_explorer.catalog import load_catalog
+    from hmmscope_explorer.shell import serving
+    from hmmscope_explorer.shell.app import explorer_for_visitor
+    from hmmscope_explorer.shell.catalog import load_catalog
 
     catalog = load_catalog(models, lessons)
     serving.secure_defaults()

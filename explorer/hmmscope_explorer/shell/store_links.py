@@ -1,16 +1,13 @@
 """The store's part of a link: writing it, and reading it back."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import hmmscope as hs
 from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
-from hmmscope_explorer import model_links
-from hmmscope_explorer.catalog import DEFAULT_MODEL
-
-if TYPE_CHECKING:
-    from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell import model_links
+from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog
 
 EXAMPLES = "the examples"
 TYPED = "what you typed"  # On the Learn page, to be shared. A paste may be private, and stays out of links.
@@ -18,7 +15,27 @@ LONGEST_TYPED = 1_000
 LINKED = ("page", "model", "edited", "own", "example", "sequence", "state", "position", "seed", "lesson", "part")
 
 
-def store_settings(store: "Store") -> dict[str, str]:
+class Choices(Protocol):
+    """What a link needs to know of a visitor."""
+
+    catalog: Catalog
+    page: str
+    model: hs.HMM
+    model_name: str
+    own_models: dict[str, hs.HMM]
+    own_records: tuple[tuple[hs.Record, ...], str] | None
+    records: tuple[hs.Record, ...]
+    source: str
+    index: int
+    lesson: str
+    part: int
+    dark: bool
+
+    @property
+    def record(self) -> hs.Record | None: ...
+
+
+def store_settings(store: Choices) -> dict[str, str]:
     """An upload is never put in a link: `own` only marks that there was one."""
     query, own, record = {"page": store.page}, [], store.record
     if store.model_name:
@@ -44,7 +61,7 @@ def store_settings(store: "Store") -> dict[str, str]:
 class LinkedView:
     """The `values` for a store that a link describes, its `stale` settings, and a `warning` of what it cannot hold."""
 
-    def __init__(self, store: "Store", query: Mapping[str, str]) -> None:
+    def __init__(self, store: Choices, query: Mapping[str, str]) -> None:
         self._store, self.stale, self._lost = store, list[str](), list[str]()
         lesson, part = self._lesson(query)
         if lesson and not query.keys() & {"model", "edited", "own"}:  # Otherwise the link is a whole view already.

@@ -12,10 +12,10 @@ from hmmscope.api.encoding import encode, is_usable
 from hmmscope.api.files import in_memory
 from hmmscope.errors import InputError
 from hmmscope.io.reading import read_records
-from hmmscope_explorer import limits
-from hmmscope_explorer.catalog import Catalog, load_catalog
-from hmmscope_explorer.jobs import Jobs
-from hmmscope_explorer.store_links import EXAMPLES, TYPED, LinkedView
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.catalog import Catalog, load_catalog
+from hmmscope_explorer.shell.jobs import Jobs
+from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED, LinkedView
 from hmmscope_explorer.widgets.saver import Saver
 
 _RECORDS_TRIED = 50

@@ -10,12 +10,13 @@ from panel.util import edit_readonly
 
 from hmmscope.api.files import parse_models
 from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import lesson_text, links, pages
-from hmmscope_explorer.catalog import Catalog
+from hmmscope_explorer import lesson_text, pages
 from hmmscope_explorer.markup import action, html
-from hmmscope_explorer.store import Store
-from hmmscope_explorer.store_links import LINKED, store_settings
-from hmmscope_explorer.views import Page, View, set_objects
+from hmmscope_explorer.shell import links
+from hmmscope_explorer.shell.catalog import Catalog
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.shell.store_links import LINKED, store_settings
+from hmmscope_explorer.shell.views import Page, View, set_objects
 from hmmscope_explorer.widgets.address import Address
 from hmmscope_explorer.widgets.controls import set_options, upload_several
 from hmmscope_explorer.widgets.layout import stack

@@ -14,7 +14,7 @@ from panel.io.state import set_curdoc
 
 from hmmscope.errors import InputError
 from hmmscope.inference.threads import keep_to_one_thread, thread_count
-from hmmscope_explorer.limits import MOST_JOBS
+from hmmscope_explorer.shell.limits import MOST_JOBS
 
 _END = object()
 _LONGEST_REST = 2.0  # Seconds.

@@ -18,7 +18,7 @@ from tornado.web import HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError
 
 import hmmscope as hs
-from hmmscope_explorer.bokeh_speed import speed_up_bokeh
+from hmmscope_explorer.shell.bokeh_speed import speed_up_bokeh
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -102,8 +102,8 @@ def load_ahead() -> None:
     This runs beside the first visit, so it must make no Bokeh model. Making one turns off Bokeh's validation in all
     threads for a moment, and a widget class that is imported in that moment breaks the server until it is restarted.
     """
-    from hmmscope_explorer.catalog import DEFAULT_MODEL
     from hmmscope_explorer.figures.graph_data import USUAL_ASPECT, choose_groups, drawing
+    from hmmscope_explorer.shell.catalog import DEFAULT_MODEL
 
     model = {name: hs.load(name) for name in hs.bundled_models()}[DEFAULT_MODEL]
     drawing(model, choose_groups(model, "states", None)[0], USUAL_ASPECT)

@@ -9,10 +9,11 @@ import param
 
 import hmmscope as hs
 from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import links, print_figures, sections
+from hmmscope_explorer import print_figures, sections
 from hmmscope_explorer.figures.base import set_theme
-from hmmscope_explorer.jobs import Job
-from hmmscope_explorer.store import Store
+from hmmscope_explorer.shell import links
+from hmmscope_explorer.shell.jobs import Job
+from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets.card_head import Printer
 from hmmscope_explorer.widgets.layout import stack
 
