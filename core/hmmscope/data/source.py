@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,6 +14,7 @@ from hmmscope.errors import InputError
 
 _BLOCK = 1 << 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENTRY_END = r"\0(?=[>#\r\n]|\Z)"  # MMseqs2, and so ColabFold, ends each alignment with a NUL.
 
 
 def unpacked(stream: BinaryIO, name: str, limit: float = float("inf")) -> Iterator[bytes]:
@@ -31,7 +33,9 @@ def unpacked(stream: BinaryIO, name: str, limit: float = float("inf")) -> Iterat
 
 
 def _decoded(blocks: Iterator[bytes], name: str) -> Iterator[str]:
-    for block in blocks:
+    for raw in blocks:
+        bare = re.sub(_ENTRY_END.encode(), b"", raw)
+        block = raw if b"\0" in bare else bare  # Other NULs are parts of UTF-16's letters.
         # Plain ASCII says nothing about the encoding: the first accent may come a long way into a file.
         if block.isascii() and b"\0" not in block:
             yield block.decode()
@@ -45,7 +49,8 @@ def _decoded(blocks: Iterator[bytes], name: str) -> Iterator[str]:
         if match is None or "\0" in str(match):
             raise InputError(f"{name} is not a text file. Save it as plain text; gzip is the only compression read.")
         encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-        yield from codecs.iterdecode(chain([block], blocks), encoding, errors="replace")
+        for text in codecs.iterdecode(chain([block], blocks), encoding, errors="replace"):
+            yield re.sub(_ENTRY_END, "", text)
 
 
 def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
@@ -92,3 +97,7 @@ class Source:
 
     def text(self) -> str:
         return "".join(self._texts)
+
+    def skip(self, name: str, error: InputError) -> None:
+        """Report the record `name`, which cannot be read. Its reader carries on with the next if this returns."""
+        raise error
