@@ -1,6 +1,9 @@
 """What a user's input can cause."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class InputError(ValueError):
@@ -9,6 +12,34 @@ class InputError(ValueError):
 
 class InputNote(UserWarning):
     """Input that was used after a harmless correction, such as rescaling (.333, .333, .333)."""
+
+
+_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
+
+
+def note(text: str) -> None:
+    """Tell the user something about their input: as an `InputNote` warning, or through `notes_to`."""
+    if (listener := _listener.get()) is None:
+        warnings.warn(text, InputNote, stacklevel=3)
+    else:
+        listener(text)
+
+
+@contextmanager
+def notes_to(listener: Callable[[str], object]) -> Iterator[None]:
+    """Hand the notes of the work in this block to `listener`. Other threads' notes are left alone.
+
+    >>> heard = []
+    >>> with notes_to(heard.append):
+    ...     note("Left out p1, with no labels.")
+    >>> heard
+    ['Left out p1, with no labels.']
+    """
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 MOST_STATES = 2_000

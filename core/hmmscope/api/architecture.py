@@ -1,6 +1,5 @@
 """An architecture builds a model of a given size for some records, and trains it."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -11,7 +10,7 @@ from hmmscope.api.building import States, in_flow_order
 from hmmscope.api.cards import with_training_card
 from hmmscope.api.encoding import Sequences, as_records, encode
 from hmmscope.data.records import Record
-from hmmscope.errors import InputError, InputNote, listing
+from hmmscope.errors import InputError, listing, note
 from hmmscope.model.hmm import HMM
 from hmmscope.model.schema import Section, first_problem
 from hmmscope.plugins import module_named, module_names
@@ -99,7 +98,7 @@ def design_for(
         unlabelled = [record.id for record in records if not record.labels]
         if design.uses_labels(states) and 0 < len(unlabelled) < len(records):
             # Most entries of a UniProt download have no structure, and would outweigh those that do.
-            warnings.warn(f"Left out {listing(unlabelled)}, with no labels.", InputNote, stacklevel=3)
+            note(f"Left out {listing(unlabelled)}, with no labels.")
             records = [record for record in records if record.labels]
         if usable := list(design.usable(records)):
             return design, usable

@@ -1,6 +1,5 @@
 """Reading families of homologs, finding them, and decoding a query with their help."""
 
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from hmmscope.api.homologs import homolog_mode
 from hmmscope.api.inference import checked_decoder
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
-from hmmscope.errors import InputError, InputNote
+from hmmscope.errors import InputError, note
 from hmmscope.inference import family as families
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.family import Consensus, Family
@@ -119,7 +118,7 @@ def consensus(model: HMM, family: Family, decoder: str | None = None) -> Consens
             "Align them, or give them as a database to search."
         )
     if decoder == "viterbi":
-        warnings.warn("A family has no single best path, so posterior-viterbi is used.", InputNote, stacklevel=2)
+        note("A family has no single best path, so posterior-viterbi is used.")
     decoder = checked_decoder(model, decoder)
     family = family.distinct()
     batch = encode(model, list(family.records))
@@ -152,7 +151,7 @@ def read_database(path: FilePath, model: HMM | None = None) -> Database:
         message = (
             f"{database.skipped:,} records in {Path(path).name} are empty, too long or not proteins, and are left out."
         )
-        warnings.warn(message, InputNote, stacklevel=2)
+        note(message)
     return database
 
 

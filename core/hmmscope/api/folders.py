@@ -1,12 +1,11 @@
 """Reading a training set that is spread over files and folders."""
 
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 from hmmscope.api.files import FilePath, read
 from hmmscope.data.records import Record
-from hmmscope.errors import InputError, InputNote
+from hmmscope.errors import InputError, note
 from hmmscope.model.hmm import HMM
 
 
@@ -17,7 +16,7 @@ def _read_folder(folder: Path, model: HMM | None) -> list[Record]:
             try:
                 records += read(path, model)
             except InputError as error:
-                warnings.warn(f"Skipped {path.name}: {error}", InputNote, stacklevel=3)
+                note(f"Skipped {path.name}: {error}")
     if not records:
         raise InputError(f"The folder {folder} holds no file of sequences or structures.")
     return records

@@ -1,6 +1,5 @@
 """Membrane topologies: their segments, and whether they are right."""
 
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ import numpy as np
 from hmmscope.analysis.regions import regions
 from hmmscope.api.encoding import true_classes
 from hmmscope.data.records import UNKNOWN, Record, join_symbols
-from hmmscope.errors import InputNote, check_range
+from hmmscope.errors import check_range, note
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.topology import OUTSIDE, SIGNAL, Verdict, verdict
@@ -35,7 +34,7 @@ def _note_unlabelled_signals(pairs: Sequence[tuple[str, str]], right: int, min_o
             "No label is S, so each predicted signal peptide counts as an error. If these labels give signal peptides "
             f"as outside, the topology is right in {lenient:,} of {len(pairs):,} ({lenient / len(pairs):.1%})."
         )
-        warnings.warn(message, InputNote, stacklevel=3)
+        note(message)
 
 
 def topology_verdicts(

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Generator, Sequence
+from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -116,7 +117,7 @@ def watch_training(
             "Use fewer states or sequences, or run hmmscope train."
         )
     yield snapshot(start, "Untrained")
-    threading.Thread(target=work, name="hmmscope training", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[work], name="hmmscope training", daemon=True).start()
     try:
         while True:
             result = results.get()

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -53,7 +54,9 @@ def _run_wave(function: Callable[[_Job], _Result], jobs: Sequence[_Job], helpers
             except Exception as error:
                 failures[index] = error
 
-    futures = [_pool(helpers, os.getpid()).submit(work) for _ in range(min(helpers, len(jobs) - 1))]
+    pool = _pool(helpers, os.getpid())
+    # In the caller's context, so that notes reach whoever is listening to the caller.
+    futures = [pool.submit(copy_context().run, work) for _ in range(min(helpers, len(jobs) - 1))]
     try:
         work()
     finally:

@@ -2,7 +2,6 @@
 
 import re
 import string
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -16,7 +15,7 @@ from pydantic import Field, JsonValue
 from hmmscope import notebook
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import UNKNOWN
-from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
+from hmmscope.errors import MOST_STATES, InputError, check_range, listing, note
 from hmmscope.model.card import Card
 from hmmscope.model.emissions import Emissions, family_named
 from hmmscope.model.probabilities import checked_rows, free_parameters, frozen
@@ -161,8 +160,8 @@ class HMM:
         return model
 
     def announce_notes(self) -> None:
-        for note in self.notes:
-            warnings.warn(note, InputNote, stacklevel=4)
+        for text in self.notes:
+            note(text)
 
     def noting(self, notes: Sequence[str]) -> "HMM":
         """A copy with further notes on how its input was read."""

@@ -1,6 +1,5 @@
 """A structural alphabet: each state is a shape that four C-alpha atoms in a row can take."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from hmmscope.api.building import States, in_flow_order, initial_model
 from hmmscope.api.cards import with_training_card
 from hmmscope.api.sampling import generator
 from hmmscope.data.records import Record
-from hmmscope.errors import MOST_STATES, InputError, InputNote, check_range, listing
+from hmmscope.errors import MOST_STATES, InputError, check_range, listing, note
 from hmmscope.model.families.gaussian import Gaussian
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.protein import letters
@@ -35,9 +34,7 @@ class Backbone(Architecture):
         if not any(kept):
             raise InputError(f"No chain has {FRAGMENT} residues in a row, so there is no fragment to train on.")
         if short := [record.id for record, keep in zip(records, kept, strict=True) if not keep]:
-            warnings.warn(
-                f"Left out {listing(short)}, with under {FRAGMENT} residues in a row.", InputNote, stacklevel=3
-            )
+            note(f"Left out {listing(short)}, with under {FRAGMENT} residues in a row.")
         return [record for record, keep in zip(records, kept, strict=True) if keep]
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:

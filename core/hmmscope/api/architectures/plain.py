@@ -1,6 +1,5 @@
 """The architecture that assumes nothing: training alone decides which transitions stay."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Self
 
@@ -10,7 +9,7 @@ from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, infer_alphabet, initial_model
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import Record
-from hmmscope.errors import InputNote
+from hmmscope.errors import note
 from hmmscope.model.hmm import HMM
 from hmmscope.numeric import is_numbers
 from hmmscope.protein.reduced import with_reduced_alphabet
@@ -34,7 +33,7 @@ class Plain(Architecture):
         )
         if model.alphabet and model.alphabet.has_words and is_numbers(" ".join(model.alphabet.symbols)):
             message = "Each number is taken as a symbol. For measurements, use the gaussian architecture."
-            warnings.warn(message, InputNote, stacklevel=3)
+            note(message)
         if not isinstance(self.alphabet, str):
             return model
         return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))

@@ -1,12 +1,11 @@
 """GFF3, with a feature for each run of one label, scored by its reliability."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from hmmscope.analysis.regions import regions
-from hmmscope.errors import InputNote
+from hmmscope.errors import note
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.labels import is_structure_model
@@ -44,7 +43,7 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         name, model = quote(each.id, safe=":^*$@!+?|").replace("~", "%7E"), each.model
         uses[name] += 1
         if uses[name] > 1:
-            warnings.warn(f"GFF3 needs ids to differ, so a repeat of {each.id} is numbered.", InputNote, stacklevel=2)
+            note(f"GFF3 needs ids to differ, so a repeat of {each.id} is numbered.")
             name += f"|{uses[name]}"
         kinds, length = model.derived(_kinds), len(each.classes if each.places is None else each.sequence)
         yield f"{heading}##sequence-region {name} 1 {length}\n" + "".join(
