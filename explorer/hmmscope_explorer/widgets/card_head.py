@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import param
 from panel.custom import JSComponent
 
-from hmmscope.io.spreadsheet import to_csv
 from hmmscope_explorer.markup import STYLE
+from hmmscope_explorer.widgets.saver import spreadsheet_text
 
 Printer = Callable[[str], tuple[str, bytes] | None]  # From "svg" or "pdf" to a file's name and contents.
 
@@ -30,7 +30,8 @@ class CardHead(JSComponent):
         self._table, self._printed = table, printed
 
     def _handle_msg(self, kind: Any) -> None:
+        # A table from `Slot.csv` saves itself, under its result's name, and gives None.
         if kind == "csv" and self._table is not None and (table := self._table()) is not None:
-            self._send_msg(["csv", "\ufeff" + to_csv(table)])  # The mark tells Excel that the file is UTF-8.
+            self._send_msg(["csv", spreadsheet_text(table)])
         elif kind in ("svg", "pdf") and self._printed is not None and (file := self._printed(kind)):
             self._send_msg(list(file))

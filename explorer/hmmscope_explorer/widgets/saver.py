@@ -1,8 +1,16 @@
 """How every file reaches the visitor."""
 
 from pathlib import Path
+from typing import Any
 
 from panel.custom import JSComponent
+
+from hmmscope.io.spreadsheet import to_csv
+
+
+def spreadsheet_text(table: Any) -> str:
+    """A DataFrame as CSV, after the mark that tells Excel that the file is UTF-8."""
+    return "\ufeff" + to_csv(table)
 
 
 class Saver(JSComponent):

@@ -1,0 +1,138 @@
+"""A result carries what made it, so that what is shown and saved never comes from the widgets."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+from types import SimpleNamespace
+from typing import Any, Generic, TypeVar
+
+from hmmscope.errors import InputError
+from hmmscope_explorer.shell.views import View
+from hmmscope_explorer.widgets.saver import spreadsheet_text
+
+Value = TypeVar("Value")
+
+_PACE = 0.3  # Seconds between the steps of long work that are shown.
+_LONGEST_NAME_PART = 40
+
+
+class Inputs(SimpleNamespace):
+    """Some of a view's and its store's parameters, as they were at one moment."""
+
+    @classmethod
+    def of(cls, view: View, *names: str) -> "Inputs":
+        return cls(**{name: getattr(view if name in view.param else view.store, name) for name in names})
+
+    def file_name(self, ending: str) -> str:
+        """The data and the model, where they are among the inputs, and then `ending`: `1UBI_A.oss36.tracks.csv`."""
+        given, parts = vars(self), []
+        if given.get("record"):
+            parts.append(self.record.id)
+        elif given.get("source"):
+            parts.append(PurePath(self.source).name.split(".")[0].removeprefix("the ").removeprefix("your "))
+        if given.get("model"):
+            parts.append(self.model.name)
+        return ".".join([*(part[:_LONGEST_NAME_PART] for part in parts if part), ending])
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Generic[Value]):
+    """A `value` with the `inputs` that made it. A refusal has only a `problem`; cancelled work may have both."""
+
+    inputs: Inputs
+    value: Value | None = None
+    problem: str = ""
+    is_pending: bool = False  # Long work is under way, and `value` is its latest step.
+
+
+File = Callable[[Inputs, Value], tuple[str, str]]  # Gives the end of a file's name, and its text.
+
+
+class Slot(Generic[Value]):
+    """Keeps the view's parameter `name` at the `Result` of its present inputs. Other followers follow that name.
+
+    Args:
+        make: Is handed only the parameters in `names`, so it cannot use one whose change would go unnoticed.
+        is_long: If given, `make` yields steps, the last of which is the value. Where `is_long` says so, they run as
+            the view's job.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        name: str,
+        make: Callable[[Inputs], Value] | Callable[[Inputs], Iterator[Value]],
+        *names: str,
+        is_long: Callable[[Inputs], bool] | None = None,
+    ) -> None:
+        self._view, self._name, self._names, self._is_long = view, name, names, is_long
+        self._make: Callable[[Inputs], Any] = make
+        self._awaited: list[File[Value]] = []
+        view.follow(self.redo, *names)
+
+    @property
+    def result(self) -> Result[Value]:
+        return getattr(self._view, self._name)
+
+    def redo(self) -> None:
+        view, self._awaited = self._view, []
+        inputs = Inputs.of(view, *self._names)
+        if self._is_long:
+            view.cancel_job()
+        if not (self._is_long and self._is_long(inputs)):
+            for result in self._steps(inputs):
+                if not result.is_pending:
+                    self._keep(result)
+            return
+        try:
+            job = view.start_job(self._steps(inputs), self._keep, paused=True, pace=_PACE)
+        except InputError as error:
+            self._keep(Result(inputs, problem=str(error)))
+            return
+        job.param.watch(lambda event: self._stopped(inputs) if event.new == "failed" else None, "status")
+        self._keep(Result(inputs, is_pending=True))
+        job.resume()
+
+    def cancel(self) -> None:
+        if self.result.is_pending:
+            self._view.cancel_job()
+            self._keep(replace(self.result, problem="It was cancelled.", is_pending=False))
+
+    def save(self, file: File[Value]) -> None:
+        """Save a file made from the result: now, or as soon as it is finished."""
+        self._view.refresh()  # A section catches up with the store only when the visitor pauses.
+        result, store = self.result, self._view.store
+        if result.is_pending:
+            self._awaited = [*(each for each in self._awaited if each != file), file]
+            store.tell("The file will be saved as soon as the work is done.")
+            return
+        with store.reporting():
+            if result.problem or result.value is None:
+                raise InputError(f"There is nothing to save. {result.problem}".strip())
+            ending, text = file(result.inputs, result.value)
+            store.saver.save(result.inputs.file_name(ending), text)
+
+    def csv(self, what: str, table: Callable[[Value], Any]) -> Callable[[], None]:
+        """For a card's `table`: saves the DataFrame that `table` makes of the value."""
+        return partial(self.save, lambda _, value: (f"{what}.csv", spreadsheet_text(table(value))))
+
+    def _steps(self, inputs: Inputs) -> Iterator[Result[Value]]:
+        result: Result[Value] = Result(inputs)
+        try:
+            for value in self._make(inputs) if self._is_long else [self._make(inputs)]:
+                yield (result := Result(inputs, value, is_pending=True))
+        except InputError as error:
+            result = Result(inputs, problem=str(error))
+        yield replace(result, is_pending=False)
+
+    def _stopped(self, inputs: Inputs) -> None:
+        self._keep(Result(inputs, problem="The work failed on the server."))
+
+    def _keep(self, result: Result[Value]) -> None:
+        setattr(self._view, self._name, result)
+        if self._awaited and not result.is_pending:
+            awaited, self._awaited = self._awaited, []
+            self._view.store.tell("")
+            for file in awaited:
+                self.save(file)
