@@ -1,4 +1,7 @@
-"""Rows, columns and cards, laid out by the browser's own flexbox."""
+"""Rows, columns and cards, laid out by the browser's own flexbox.
+
+In a window up to 900 pixels wide, cards stand one under another, and each is as high as its contents.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,20 +10,32 @@ import panel as pn
 
 from hmmscope_explorer.widgets.card_head import CardHead, Printer
 
+# For what fills the room left in a card. A card that is as high as its contents leaves none, and sets this height.
+FILLS = {"flex": "1 1 var(--figure-height, 0px)", "min-height": "0"}
+
 _GAP = "8px"
 _NO_SCROLL_BUTTON = ".scroll-button { display: none; }"  # Unused, but it would be given a gap.
+_STACKED_ROW = """@media (max-width: 900px) {
+  :host { flex-direction: column !important; height: auto !important; min-height: 0 !important; }
+  :host > * { flex: none !important; width: 100% !important; }
+}"""
+_STACKED_CARD = """@media (max-width: 900px) {
+  :host { flex: none !important; height: auto !important; min-height: 0 !important; }
+  :host { --figure-height: clamp(300px, 55vh, 95vw); --text-height: auto; --most-text: 80vh; }
+}"""
+_CONTROLS_FIT = ":host > * { max-width: 100% !important; }"
 
 
 def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
-    """A CSS height: a share of the window under the header, less some pixels."""
-    return f"max({least}px, calc((100vh - 74px - var(--lesson-height, 0px) - {less}px) * {share}))"
+    """A CSS height: a share of the window under the header, less some pixels. A tall window counts as 4:3."""
+    return f"max({least}px, calc((min(100vh, 75vw) - 74px - var(--lesson-height, 0px) - {less}px) * {share}))"
 
 
-def _options(styles: dict[str, str], options: dict[str, Any]) -> dict[str, Any]:
+def _options(styles: dict[str, str], options: dict[str, Any], rules: str = "") -> dict[str, Any]:
     return {
         "sizing_mode": "stretch_width",
         "margin": 0,
-        "stylesheets": [_NO_SCROLL_BUTTON],
+        "stylesheets": [_NO_SCROLL_BUTTON + rules],
         **options,
         "styles": styles | options.get("styles", {}),
     }
@@ -31,7 +46,7 @@ def stack(*objects: Any, **options: Any) -> pn.Column:
 
 
 def beside(*objects: Any, shares: tuple[float, ...] = (), height: str | None = None) -> pn.Row:
-    """Side by side, with widths in these proportions and one height."""
+    """Side by side, with widths in these proportions and one height; or, in a narrow window, stacked."""
     for item, share in zip(objects, shares or [1] * len(objects), strict=True):
         item.styles = item.styles | {
             "flex": f"{share} 1 0",
@@ -40,12 +55,13 @@ def beside(*objects: Any, shares: tuple[float, ...] = (), height: str | None = N
             "height": "auto",
             "align-self": "stretch",
         }
-    return pn.Row(*objects, **_options({"gap": _GAP} | ({"height": height} if height else {}), {}))
+    return pn.Row(*objects, **_options({"gap": _GAP} | ({"height": height} if height else {}), {}, _STACKED_ROW))
 
 
 def toolbar(*controls: Any) -> pn.Row:
     """A row of controls that wraps on a narrow screen."""
-    return pn.Row(*controls, **_options({"gap": "6px 10px", "flex-wrap": "wrap", "align-items": "center"}, {}))
+    styles = {"gap": "6px 10px", "flex-wrap": "wrap", "align-items": "center", "min-width": "0"}
+    return pn.Row(*controls, **_options(styles, {}, _CONTROLS_FIT))
 
 
 class Card(pn.Column):
@@ -85,13 +101,14 @@ class Card(pn.Column):
             "overflow": "hidden",
         }
         contents = [_pane(each) if hasattr(each, "toolbar") else each for each in objects]
-        super().__init__(self._head, *contents, **_options(styles | ({"height": height} if height else {}), {}))
+        styles |= {"height": height} if height else {}
+        super().__init__(self._head, *contents, **_options(styles, {}, _STACKED_CARD))
 
     def describe(self, title: str | None = None, hint: str | None = None) -> None:
         self._head.param.update({key: text for key, text in (("title", title), ("hint", hint)) if text is not None})
 
 
 def _pane(figure: Any) -> pn.pane.Bokeh:
-    fills = figure.sizing_mode == "stretch_both"
-    styles = {"flex": "1 1 0", "min-height": "0", "height": "auto"} if fills else {"flex": "none"}
-    return pn.pane.Bokeh(figure, sizing_mode=figure.sizing_mode, margin=0, styles=styles)
+    if figure.sizing_mode == "stretch_both":
+        figure.styles = figure.styles | FILLS  # A pane has no element of its own to style.
+    return pn.pane.Bokeh(figure, sizing_mode=figure.sizing_mode, margin=0)

@@ -28,7 +28,9 @@ class Prose(JSComponent):
         **options: Any,
     ) -> None:
         if scrolls:
-            options["styles"] = {"flex": "1 1 0", "min-height": "0", "overflow": "auto"} | options.get("styles", {})
+            # In a card that is as high as its contents, which sets `--text-height`, only a long text scrolls.
+            styles = {"flex": "1 1 var(--text-height, 0px)", "min-height": "0", "max-height": "var(--most-text, none)"}
+            options["styles"] = styles | {"overflow": "auto"} | options.get("styles", {})
         super().__init__(**{"sizing_mode": "stretch_width", "margin": 0} | options)
         self._on_action, self._on_edit = on_action, on_edit
         self.content = content

@@ -10,6 +10,8 @@ import param
 from bokeh.embed.bundle import extension_dirs
 from panel.custom import JSComponent
 
+from hmmscope_explorer.widgets.layout import FILLS
+
 # The server hands out the script that comes with the plotly package, so no other host is asked for it.
 if (_plotly := find_spec("plotly")) and _plotly.origin:
     extension_dirs["plotly"] = Path(_plotly.origin).parent / "package_data"
@@ -23,9 +25,7 @@ class Scene(JSComponent):
     _esm = (Path(__file__).parent / "scene.js").read_text(encoding="utf-8")
 
     def __init__(self, on_pick: Callable[[int], None] | None = None) -> None:
-        super().__init__(
-            sizing_mode="stretch_both", margin=0, styles={"flex": "1 1 0", "min-height": "0", "position": "relative"}
-        )
+        super().__init__(sizing_mode="stretch_both", margin=0, styles=FILLS | {"position": "relative"})
         self._on_pick = on_pick
 
     def show(self, figure: dict[str, Any]) -> None:

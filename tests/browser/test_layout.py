@@ -1,0 +1,20 @@
+"""The shared layout on a phone, a tablet and a small laptop."""
+
+import pytest
+
+
+def figure_box(visitor, name):
+    script = "name => Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name(name)).el.getBoundingClientRect()"
+    return visitor.page.evaluate(script, name)
+
+
+@pytest.mark.parametrize(("width", "is_stacked"), [(390, True), (820, True), (1024, False)])
+def test_the_model_page_fits_the_window(visitor, width, is_stacked):
+    visitor.page.set_viewport_size({"width": width, "height": 800})
+    visitor.open("page=model&model=oss36").sees("Architecture")
+    graph, emissions, transitions = (figure_box(visitor, name) for name in ("graph", "emissions", "transitions"))
+    assert not visitor.scrolls_sideways()
+    assert (emissions["top"] > graph["bottom"]) == is_stacked
+    for box in (graph, emissions, transitions):
+        assert 280 <= box["height"] <= 800 and box["right"] <= width
+        assert box["width"] > (0.85 if is_stacked else 0.35) * width
