@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import panel_material_ui as mui
-
 import hmmscope as hs
 from hmmscope.api.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope.api.encoding import encode
+from hmmscope.errors import InputError
 from hmmscope.numeric import spelt
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LONGEST_TYPED, TYPED
 from hmmscope_explorer.shell.views import View
+from hmmscope_explorer.widgets import controls
 
 STAND_IN = "casino"
 
@@ -40,9 +40,7 @@ class TypedSequence:
 
     def __init__(self, store: Store, model: Callable[[], hs.HMM], **options: Any) -> None:
         self._store, self._model, self._shown = store, model, ""
-        self.widget = mui.TextInput(
-            label="Sequence", size="small", max_length=LONGEST_TYPED, margin=(6, 0, 0, 0), **options
-        )
+        self.widget = controls.field("Sequence", **options)
         self.widget.param.watch(self._typed, "value")
 
     def show(self, sequence: str) -> None:
@@ -54,6 +52,8 @@ class TypedSequence:
                 self.take(event.new)
 
     def take(self, text: str) -> None:
+        if len(text) > LONGEST_TYPED:
+            raise InputError(f"Up to {LONGEST_TYPED:,} characters can be typed here. Paste more on the Decode page.")
         batch = encode(model := self._model(), [hs.Record("Your sequence", text)])
         clean = batch.texts[0] if batch.texts else " ".join(spelt(batch.values))
         if model is not self._store.model:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import panel_material_ui as mui
+import param
 
 from hmmscope.errors import InputError
 from hmmscope_explorer.shell.limits import LARGEST_UPLOAD
+from hmmscope_explorer.widgets.field import Field
 from hmmscope_explorer.widgets.menu import Menu
 
 if TYPE_CHECKING:
@@ -14,15 +16,11 @@ if TYPE_CHECKING:
 
 _PLACE = {"margin": (6, 0, 0, 0), "align": "center"}
 FIELD = _PLACE | {"size": "small"}
-# Its plus and minus buttons cannot be given names for a screen reader. The arrow keys do their work.
-NUMBER_FIELD = FIELD | {
-    "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"px": 1.75}, "& .MuiInputBase-root": {"px": 0}}
-}
 _BUTTON = FIELD | {"variant": "outlined", "color": "primary"}
 
 
 def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
-    """Keep a widget and a parameter equal. A value that the parameter refuses is put back."""
+    """Keep a widget and a parameter equal. A choice that is no longer open is put back."""
     owner, name = parameter.owner, parameter.name
 
     def to_widget(*_: Any) -> None:
@@ -50,14 +48,20 @@ def set_options(menu: Menu, options: Mapping[str, Any], value: Any) -> None:
     menu.param.update(options=dict(options), value=value)
 
 
-def number(label: str, parameter: Any, **details: Any) -> Any:
-    kind = mui.IntInput if isinstance(parameter.default, int) else mui.FloatInput
-    return tied(kind(label=label, **NUMBER_FIELD | {"width": 120} | details), parameter)
+def field(label: str, **details: Any) -> Field:
+    """A field that is tied to nothing. What is typed is taken on Enter, on leaving it, or ahead of any click."""
+    return Field(label=label, **_PLACE | {"width": 200} | details)
 
 
-def text(label: str, parameter: Any, **details: Any) -> mui.TextInput:
-    """A line of text, taken on Enter or on leaving the field."""
-    return tied(mui.TextInput(label=label, **FIELD | {"width": 200} | details), parameter)
+def number(label: str, parameter: Any, **details: Any) -> Field:
+    """Takes what lies within the parameter's bounds, and says so of anything else."""
+    least, most = parameter.bounds or (None, None)
+    kind = "whole" if isinstance(parameter, param.Integer) else "decimal"
+    return tied(field(label, kind=kind, least=least, most=most, **{"width": 120} | details), parameter)
+
+
+def text(label: str, parameter: Any, **details: Any) -> Field:
+    return tied(field(label, **details), parameter)
 
 
 def checkbox(label: str, parameter: Any, **details: Any) -> mui.Checkbox:

@@ -11,30 +11,39 @@ function printAlone(box, part) {
 
 export function render({model}) {
   const box = Object.assign(document.createElement("div"), {className: "prose"})
-  let isDrawing = false
+  const typedIn = (input) => sendWhenTyped(input, () => model.send_msg([input.dataset.field, input.value]))
+  let isHeld = false, isOutdated = false
   const draw = () => {
+    // A button that is replaced between press and release is never clicked.
+    isOutdated = isHeld
+    if (isHeld) return
     // Redrawing must not take away the keyboard's place, or what is being typed.
     const active = box.getRootNode().activeElement
     const key = active?.dataset?.field ? "field" : "action"
     const name = box.contains(active) ? active.dataset[key] : undefined
-    isDrawing = true
+    box.isDrawing = true
     box.innerHTML = model.markup
-    isDrawing = false
+    box.isDrawing = false
     const same = name && box.querySelector(`[data-${key}="${CSS.escape(name)}"]`)
     if (name && !same) box.querySelector("button")?.focus({preventScroll: true})
     if (!same) return
     same.focus({preventScroll: true})
-    if (active.isTyped) Object.assign(same, {value: active.value, isTyped: true})
-    else same.select?.()
+    if (isBeingTyped(active)) {
+      same.value = active.value
+      same.setSelectionRange(active.selectionStart, active.selectionEnd)
+      typedIn(same)
+    } else same.select?.()
   }
-  const commit = ({target}) => {
-    if (isDrawing || !target.dataset.field || !target.isTyped) return
-    target.isTyped = false
-    model.send_msg([target.dataset.field, target.value])
-  }
-  box.addEventListener("input", ({target}) => target.isTyped = target.type != "checkbox")
-  box.addEventListener("focusout", commit)
-  box.addEventListener("keydown", (event) => event.key == "Enter" && commit(event))
+  const release = () => setTimeout(() => {
+    isHeld = false
+    if (isOutdated) draw()
+  })
+  box.addEventListener("pointerdown", () => {
+    isHeld = isPressed
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, {once: true, capture: true})
+  })
+  box.addEventListener("input", ({target}) => target.dataset.field && typedIn(target))
+  listenForTyping(box)
   box.addEventListener("click", ({target}) => {
     const name = target.closest("[data-action]")?.dataset.action
     if (name == "print" && box.querySelector(".printable")) printAlone(box, box.querySelector(".printable"))

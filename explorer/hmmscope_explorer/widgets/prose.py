@@ -17,7 +17,7 @@ class Prose(JSComponent):
     markup = param.String("")
 
     _stylesheets: ClassVar[list[str]] = [STYLE]
-    _esm = (Path(__file__).parent / "prose.js").read_text(encoding="utf-8")
+    _esm = "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in ("typing.js", "prose.js"))
 
     def __init__(
         self,

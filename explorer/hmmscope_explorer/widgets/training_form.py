@@ -3,7 +3,6 @@
 from typing import Any
 
 import panel as pn
-import panel_material_ui as mui
 import param
 
 import hmmscope as hs
@@ -13,6 +12,7 @@ from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.training_data import TrainingData
 from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.field import Field
 from hmmscope_explorer.widgets.layout import toolbar
 
 MOST_STATES = 120
@@ -26,8 +26,8 @@ class TrainingForm:
         self._page, self._store = page, store
         self._uploaded: tuple[str, TrainingData] | None = None
         self.data = TrainingData((), ())
-        self._counts: dict[tuple[str, ...], mui.IntInput] = {}
-        self.options: dict[str, mui.TextInput] = {}
+        self._counts: dict[tuple[str, ...], Field] = {}
+        self.options: dict[str, Field] = {}
         self._is_filling = False
         self._sources = controls.select("Data", page.param.data, {"samples": "samples"}, width=215)
         self._sizes, self._options = (
@@ -100,13 +100,15 @@ class TrainingForm:
             field.value = counts[group[0]] if group else size
         self._is_filling = False
 
-    def _count_field(self, group: tuple[str, ...]) -> mui.IntInput:
+    def _count_field(self, group: tuple[str, ...]) -> Field:
         label = f"{group[0][:10]} states" if len(group) == 1 else "States a class" if group else "States"
-        field = mui.IntInput(label=label, value=1, start=1, width=max(95, 30 + 7 * len(label)), **controls.NUMBER_FIELD)
+        field = controls.field(
+            label, kind="whole", value=1, least=1, most=MOST_STATES, width=max(95, 30 + 7 * len(label))
+        )
 
         def changed(event: Any) -> None:
             if not self._is_filling:
-                size, count = self.size(), min(max(event.new or 1, 1), 999)
+                size, count = self.size(), event.new
                 self._page.states = size_name(count if isinstance(size, int) else size | dict.fromkeys(group, count))
 
         field.param.watch(changed, "value")
@@ -117,12 +119,11 @@ class TrainingForm:
         kind = hs.architectures()[self._page.architecture]
         fields, self._sizes.visible = kind.model_fields, kind.takes_size
         self.options = {
-            name: mui.TextInput(
-                label=name.replace("_", " ").capitalize(),
+            name: controls.field(
+                name.replace("_", " ").capitalize(),
                 value="" if field.default is None else str(field.default),
                 description=field.description or "",
                 width=130,
-                **controls.FIELD,
             )
             for name, field in fields.items()
         }

@@ -1,0 +1,37 @@
+"""A line of text or a number. The material fields send their value after a click that follows the typing."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import param
+from panel.custom import JSComponent
+from panel.io import hold
+
+
+def _read(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+class Field(JSComponent):
+    """A number that is out of bounds, or is none, stays in the field with the reason, and `value` does not change."""
+
+    label = param.String("")
+    value = param.Parameter("")
+    kind = param.String("text", doc="text, whole or decimal.")
+    least = param.Number(None, allow_None=True)
+    most = param.Number(None, allow_None=True)
+    step = param.Number(1, doc="What the arrow keys add and take away.")
+    placeholder = param.String("")
+    description = param.String("", doc="Its tooltip.")
+    disabled = param.Boolean(False)
+
+    _stylesheets: ClassVar[list[str]] = [_read("menu.css"), _read("field.css")]
+    _esm = _read("typing.js") + _read("field.js")
+
+    def _handle_msg(self, message: Any) -> None:
+        # A message, unlike a changed property, keeps its place among the clicks.
+        typed = {"text": str, "whole": int, "decimal": float}[self.kind](message[0])
+        with hold():
+            self.value = typed
+        if self.value != typed:
+            self._send_msg("show")
