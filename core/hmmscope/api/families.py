@@ -19,6 +19,8 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.family import Consensus, Family
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.formats import _rows as alignments
+from hmmscope.protein.formats import a3m, clustal, stockholm
+from hmmscope.protein.formats._homolog_lists import listed_homologs
 from hmmscope.protein.search import Database
 from hmmscope.protein.topology import is_topology_model
 
@@ -28,12 +30,13 @@ LARGEST_FAMILY = 500_000_000  # Bytes.
 _CONTINUED = 10  # Unknown residues that put a fragment's end out of reach of the chain's.
 
 
-def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
-    if alignments.block_format(text):
-        blocks = alignments.block_alignments(text, source.name)
-        if len(blocks) != 1:
-            raise InputError(f"{source.name} holds {len(blocks):,} alignments. Give each family a file of its own.")
-        return blocks[0]
+def _rows(source: Source) -> Sequence[alignments.Row]:
+    if format := next((each for each in (stockholm, clustal, a3m) if each.recognises(source)), None):
+        found = format.alignments(source)
+        if len(found) > 1:
+            raise InputError(f"{source.name} holds {len(found):,} alignments. Give each family a file of its own.")
+        return found[0] if found else []
+    text = source.text()
     rows = alignments.fasta_rows(text)
     try:
         records = (
@@ -45,16 +48,16 @@ def _rows(text: str, source: Source) -> Sequence[alignments.Row]:
         records = []
     if rows and not (records and all(record.labels for record in records)):
         return rows
-    return [(f"{record.id} {record.description}", record.sequence) for record in records]
+    return [alignments.Row(f"{each.id} {each.description}", each.sequence, breaks=each.breaks) for each in records]
 
 
 def _family(source: Source, query: str | None) -> Family:
-    rows, keep_case = _rows(source.text(), source), alignments.keeps_case(source)
+    rows, keep_case = _rows(source), alignments.keeps_case(source)
     if not rows:
         raise InputError(f"{source.name} holds no sequences.")
     if query is not None:
-        rows = sorted(rows, key=lambda row: row[0].split()[:1] != [query])
-        if rows[0][0].split()[:1] != [query]:
+        rows = sorted(rows, key=lambda row: row.header.split()[:1] != [query])
+        if rows[0].header.split()[:1] != [query]:
             raise InputError(f"{source.name} has no row called {query}.")
     if family := alignments.aligned_family(rows, source.name, keep_case):
         return family
@@ -83,7 +86,7 @@ def family_finder(path: FilePath, model: HMM | None = None) -> FamilyFinder:
     """
     if not Path(path).is_dir():
         with opened(path) as source:
-            listed = alignments.listed_homologs(source.lines(), source.name)
+            listed = listed_homologs(source.lines(), source.name)
         return lambda record: Family((record, *listed[record.id])) if record.id in listed else None
     files = sorted((each for each in Path(path).iterdir() if each.is_file()), key=_preference, reverse=True)
     named = {Path(file.name.removesuffix(".gz")).stem: file for file in files} | {file.name: file for file in files}
@@ -161,6 +164,6 @@ def find_family(
     """The query aligned with its homologs in a database, as found by jackhmmer."""
     (record,) = as_records([query])
     rows = (database if isinstance(database, Database) else Database(database)).search(record, rounds, evalue)
-    family = alignments.aligned_family(rows, record.id)
+    family = alignments.aligned_family([alignments.Row(name, text) for name, text in rows], record.id)
     assert family is not None
     return family.with_query(replace(record, sequence=family.query.sequence))

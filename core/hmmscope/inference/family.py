@@ -1,6 +1,7 @@
 """One prediction from a family of homologs: each row is decoded alone, and the posteriors are averaged."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -54,16 +55,23 @@ class Family:
         return Family((query, *self.records[1:]), self.places)
 
     def continued(self, unknown: str, most: int) -> "Family":
-        """The family with up to `most` unknown symbols on each end of a row that stops short of the query's end."""
+        """The family with up to `most` unknown symbols wherever a row stops short of an end of the query's chain."""
         assert self.places is not None
+        edges = np.array([0, *self.query.breaks, self.places.shape[1]])
         records, places = list(self.records), self.places.copy()
-        for row, (record, own) in enumerate(zip(self.records, self.places, strict=True)):
-            first, last = np.flatnonzero(own >= 0)[[0, -1]]
-            missing = first - own[first], (len(own) - last) - (len(record.sequence) - own[last])
-            before, after = np.clip(missing, 0, most).tolist()
-            if before or after:
-                records[row] = Record(record.id, unknown * before + record.sequence + unknown * after)
-                places[row, own >= 0] += before
+        for row, (record, own) in enumerate(zip(self.records[1:], self.places[1:], strict=True), 1):
+            chains: list[str] = []
+            for begin, end in pairwise([0, *record.breaks, len(record.sequence)]):
+                columns = np.flatnonzero((own >= begin) & (own < end))
+                before = after = 0
+                if len(columns):
+                    first, last = columns[[0, -1]]
+                    low, high = edges[edges <= first][-1], edges[edges > last][0]
+                    missing = (first - low) - (own[first] - begin), (high - last) - (end - own[last])
+                    before, after = np.clip(missing, 0, most).tolist()
+                places[row, columns] += sum(map(len, chains)) + before - begin
+                chains.append(unknown * before + record.sequence[begin:end] + unknown * after)
+            records[row] = Record(record.id, "".join(chains), breaks=tuple(accumulate(map(len, chains[:-1]))))
         return Family(tuple(records), places)
 
     def symbols(self) -> np.ndarray:

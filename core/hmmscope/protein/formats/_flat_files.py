@@ -1,14 +1,16 @@
 """What GenBank, EMBL and UniProt text have in common: entries that start with a keyword and end with `//`."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 
 _FASTA_HEADER = re.compile(r"^[\ufeff \t]*>", re.MULTILINE)
 _MARGINS = re.compile(r"[\d\s]+")
+
+_Parsed = TypeVar("_Parsed")
 
 
 class FlatEntry(NamedTuple):
@@ -30,7 +32,7 @@ def starts_with(source: Source, start: re.Pattern[str]) -> bool:
     return start.search(source.head, 0, header.start() if header else len(source.head)) is not None
 
 
-def entries(source: Source, start: re.Pattern[str]) -> Iterator[FlatEntry]:
+def _entries(source: Source, start: re.Pattern[str]) -> Iterator[FlatEntry]:
     """Text between entries is skipped, unless it is a record that would then be lost."""
     entry, indent = None, ""
     for number, raw in enumerate(source.lines(), 1):
@@ -47,10 +49,8 @@ def entries(source: Source, start: re.Pattern[str]) -> Iterator[FlatEntry]:
                     "other entries. Keep to one format in a file."
                 )
             if line.split()[:1] in (["ORIGIN"], ["SQ"]):
-                raise InputError(
-                    f"{source.name} has a sequence on line {number} with no readable LOCUS or ID line above it. "
-                    "Copy the whole entry."
-                )
+                problem = f"has a sequence on line {number} with no readable LOCUS or ID line above it"
+                source.skip(f"line {number}", InputError(f"{source.name} {problem}. Copy the whole entry."))
         elif line.lstrip() == "//":
             yield entry._replace(is_closed=True)
             entry = None
@@ -58,6 +58,21 @@ def entries(source: Source, start: re.Pattern[str]) -> Iterator[FlatEntry]:
             entry.lines.append(line.removeprefix(indent))
     if entry:
         yield entry
+
+
+def parsed_entries(
+    source: Source, start: re.Pattern[str], parse: Callable[[FlatEntry], _Parsed], title: str, example: str
+) -> Iterator[_Parsed]:
+    """Each entry that `parse` can read; the others are skipped. `example` shows the user a first line."""
+    if not starts_with(source, start):
+        raise InputError(f"{source.name} cannot be read as {title}, which begin with a line like {example!r}.")
+    for entry in _entries(source, start):
+        try:
+            parsed = parse(entry)
+        except InputError as error:
+            source.skip(entry.start["name"], error)
+        else:
+            yield parsed
 
 
 def sequence_after(keyword: str, entry: FlatEntry) -> str:

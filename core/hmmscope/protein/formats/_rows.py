@@ -1,11 +1,10 @@
-"""Families: A3M, aligned FASTA, Stockholm and Clustal, or plain sequences that are not aligned."""
+"""What the readers of alignments share: rows with their gaps, and the records and families that they make."""
 
 import io
-import json
 import re
 import string
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,83 +12,87 @@ from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.inference.family import Family
+from hmmscope.protein.formats._chains import with_plain_bends
 from hmmscope.protein.labels import in_a_dialect
-
-Row = tuple[str, ...]  # A header, a sequence with its gaps, and perhaps a label for each column.
 
 MOST_CELLS = 50_000_000  # Rows times the query's length.
 
-_NO_GAPS = str.maketrans("", "", "-.~")
+_GAPS = "-.~"
+_NO_GAPS = str.maketrans("", "", _GAPS)
 _NO_INSERTIONS = str.maketrans("", "", string.ascii_lowercase + ".")
-_HEADER = re.compile(r"\s*(?:(# STOCKHOLM)|(CLUSTAL|MUSCLE \(|PROBCONS|MSAPROBS|Kalign \()).*")
-_CLUSTAL_TITLE = re.compile(r"\s*(?:CLUSTALW?|MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython)(?:\s|$)")
 _FINAL_STOP = re.compile(r"\*(?=[-.]*$)")
-_STRUCTURE = re.compile(r"^#=GR[ \t]+(\S+)[ \t]+SS[ \t]+(\S+)", re.MULTILINE)
-_ANNOTATION = re.compile(r"(?:ss_(?:pred|conf|dssp)|sa_dssp|aa_(?:pred|conf))\b")  # HH-suite's extra rows.
 
 
-def block_format(text: str) -> str | None:
-    """Biopython's name for the format, if the text begins as Stockholm or Clustal."""
-    match = _HEADER.match(text)
-    return match and ("stockholm" if match[1] else "clustal")
+class Row(NamedTuple):
+    header: str
+    text: str  # With its gaps.
+    labels: str = ""  # One for each letter of `text`, or none.
+    breaks: tuple[int, ...] = ()  # The indices in `text` at which a further chain begins.
 
 
-def block_alignments(text: str, name: str) -> list[list[Row]]:
-    """The alignments in a Stockholm or Clustal file."""
+def parsed_alignments(lines: Iterable[str], format: str, name: str) -> list[Any]:
+    """Biopython's alignments. `format` is its name for the format."""
     from Bio import AlignIO
 
-    kind = block_format(text)
-    assert kind is not None
-    # Biopython is strict about spaces and needs none of the annotation, which would only add ways to fail.
-    lines = (line.replace("\t", " ").rstrip() for line in text.strip().splitlines() if not line.startswith("#="))
-    if kind == "stockholm":
-        lines = (line.strip() for line in lines)
-    kept = "\n".join(lines).rstrip()
-    if kind == "clustal" and _CLUSTAL_TITLE.match(kept.rpartition("\n")[2]):  # Biopython would wait for rows forever.
-        raise InputError(f"{name} ends at a Clustal header, with no sequences after it. It may have been cut short.")
+    text = "\n".join(lines).rstrip() + "\n"
     try:
-        alignments = list(AlignIO.parse(io.StringIO(kept + "\n"), kind))
-    except (ValueError, AssertionError, IndexError) as error:
+        return list(AlignIO.parse(io.StringIO(text), format))
+    except (ValueError, AssertionError, IndexError, TypeError) as error:
         reason = " ".join(str(error).split())[:160].rstrip(".") or "its blocks do not line up"
-        raise InputError(f"{name} cannot be read as a {kind.capitalize()} alignment: {reason}.") from None
-    structures: defaultdict[str, str] = defaultdict(str)
-    for row_name, part in _STRUCTURE.findall(text):
-        structures[row_name] += part.replace("X", UNKNOWN)
-    return [[(row.id, str(row.seq), structures[row.id]) for row in alignment] for alignment in alignments]
+        raise InputError(f"{name} cannot be read as a {format.capitalize()} alignment: {reason}.") from None
 
 
 def fasta_rows(text: str) -> list[Row]:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
     lines = (line.strip().lstrip("\ufeff") for line in text.splitlines())
-    kept = "\n".join(line for line in lines if line and line[0] not in "#;\0")
+    kept = "\n".join(line for line in lines if line and line[0] not in "#;")
     if not kept.startswith(">"):
         return []
-    rows = SimpleFastaParser(io.StringIO(kept))
-    return [(header, "".join(row.split())) for header, row in rows if not _ANNOTATION.match(header)]
+    return [Row(header, "".join(row.split())) for header, row in SimpleFastaParser(io.StringIO(kept))]
 
 
 def may_be_labelled(rows: Sequence[Row]) -> bool:
     """Whether these could be three-line records, whose labels would be the second half of each row."""
-    return all(in_a_dialect(text[(len(text) + 1) // 2 :]) for _, text in rows)
+    return all(in_a_dialect(row.text[(len(row.text) + 1) // 2 :]) for row in rows)
 
 
 def as_record(number: int, row: Row, keep_case: bool = False) -> Record:
     """A row without its gaps."""
-    name, description = [*row[0].split(maxsplit=1), "", ""][:2]
-    sequence = row[1].translate(_NO_GAPS)
-    labels = None
-    if len(row) > 2 and len(row[2]) == len(row[1]) and in_a_dialect(row[2]):
-        labels = "".join(label for symbol, label in zip(row[1], row[2], strict=True) if symbol not in "-.~")
-    return Record(name or f"row{number}", sequence if keep_case else sequence.upper(), labels, description)
+    name, description = [*row.header.split(maxsplit=1), "", ""][:2]
+    sequence = row.text.translate(_NO_GAPS)
+    labels = "".join(label for label, symbol in zip(row.labels, row.text, strict=False) if symbol not in _GAPS)
+    breaks = {len(row.text[:at].translate(_NO_GAPS)) for at in row.breaks} - {0, len(sequence)}
+    return Record(
+        name or f"row{number}",
+        sequence if keep_case else sequence.upper(),
+        with_plain_bends(labels) if labels.strip(UNKNOWN) else None,
+        description,
+        tuple(sorted(breaks)),
+    )
 
 
-def _places(row: str, has_insertions: bool) -> np.ndarray:
+def ungapped_records(alignments: Iterable[Sequence[Row]], source: Source) -> Iterator[Record]:
+    keep_case = keeps_case(source)
+    return (as_record(number, row, keep_case) for rows in alignments for number, row in enumerate(rows, 1))
+
+
+def _codes(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+
+
+def match_columns(text: str) -> np.ndarray:
+    """The indices of an A3M row's letters and gaps that are not insertions."""
+    codes = _codes(text)
+    return np.flatnonzero(((codes < ord("a")) | (codes > ord("z"))) & (codes != ord(".")))
+
+
+def _places(text: str, has_insertions: bool) -> np.ndarray:
     """For each column, the index of the row's symbol, or -1."""
-    codes = np.frombuffer(row.encode("ascii", "replace"), np.uint8)
+    codes = _codes(text)
     is_symbol = (codes != ord("-")) & (codes != ord(".")) & (codes != ord("~"))
     places = np.where(is_symbol, is_symbol.cumsum(dtype=np.int32) - 1, -1)
-    return places[~(((codes >= ord("a")) & (codes <= ord("z"))) | (codes == ord(".")))] if has_insertions else places
+    return places[match_columns(text)] if has_insertions else places
 
 
 def aligned_family(rows: Sequence[Row], name: str, keep_case: bool = False) -> Family | None:
@@ -97,7 +100,7 @@ def aligned_family(rows: Sequence[Row], name: str, keep_case: bool = False) -> F
 
     Rows of one length are columns as they stand. Otherwise they are A3M, where lower case marks insertions.
     """
-    texts = [row[1] for row in rows]
+    texts = [row.text for row in rows]
     if not keep_case and any("*" in text for text in texts):
         # A final stop either holds a column of its own or hangs off the end.
         stop = "-" if len(set(map(len, texts))) == 1 else ""
@@ -114,7 +117,7 @@ def aligned_family(rows: Sequence[Row], name: str, keep_case: bool = False) -> F
                 f"{name} is not a whole alignment: row {odd + 1} ({as_record(odd + 1, rows[odd]).id}) has "
                 f"{widths[odd]:,} columns, and the first has {widths[0]:,}."
             )
-    records = [as_record(row + 1, (rows[row][0], text, *rows[row][2:]), keep_case) for row, text in enumerate(texts)]
+    records = [as_record(row + 1, rows[row]._replace(text=text), keep_case) for row, text in enumerate(texts)]
     length = len(records[0].sequence)
     if not length:
         raise InputError(f"The first row of {name}, which is the query, is empty.")
@@ -133,21 +136,3 @@ def keeps_case(source: Source) -> bool:
     """Only proteins and DNA are the same in either case."""
     alphabet = source.model and source.model.alphabet
     return bool(alphabet and alphabet.kind == "text")
-
-
-def listed_homologs(lines: Iterable[str], name: str) -> dict[str, list[Record]]:
-    """JSON lines of `{"id": ..., "homologs": [{"id": ..., "sequence": ...}]}`."""
-    found = {}
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                entry = json.loads(line)
-                found[str(entry["id"])] = [
-                    Record(str(each.get("id", "homolog")), each["sequence"].upper()) for each in entry["homologs"]
-                ]
-            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                raise InputError(
-                    f"Families are a folder with a file for each record, or JSON lines with an id and its homologs. "
-                    f"Line {number} of {name} is not such a line."
-                ) from None
-    return found

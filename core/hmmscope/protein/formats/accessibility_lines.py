@@ -10,7 +10,10 @@ from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.model.schema import first_problem
+from hmmscope.protein.formats._chains import with_plain_bends
 from hmmscope.protein.surface import relative_accessibility
+
+TITLE = "accessibility as JSON Lines"
 
 
 class _Chain(BaseModel):
@@ -29,24 +32,36 @@ def recognises(source: Source) -> bool:
     return found is not None and not re.search(r"^\s*>", source.head[: found.start()], re.MULTILINE)
 
 
+def _record(line: str, number: int, source: Source) -> Record:
+    where = f"{source.name}, line {number}"
+    try:
+        chain = _Chain.model_validate_json(line)
+    except ValidationError as failure:
+        raise InputError(f"{where}: {first_problem(failure)}. Write one whole chain on each line.") from None
+    for name, values in (("labels", chain.labels), ("rsa values", chain.rsa), ("acc values", chain.acc)):
+        if values is not None and len(values) != len(chain.sequence):
+            raise InputError(f"{where} has {len(chain.sequence):,} residues but {len(values):,} {name}.")
+    if not all(0 <= at <= len(chain.sequence) for at in chain.breaks):
+        raise InputError(f"{where} has a break outside its {len(chain.sequence):,} residues.")
+    sequence, tracks = chain.sequence.upper(), {}
+    if chain.rsa is not None:
+        tracks["rsa"] = np.array(chain.rsa, float)
+    elif chain.acc is not None:
+        tracks["rsa"] = relative_accessibility(sequence, np.array(chain.acc, float))
+    labels = chain.labels and chain.labels.replace(" ", "-")
+    if labels and '"dssp8"' in line:
+        labels = with_plain_bends(labels)
+    return Record(chain.id or f"line{number}", sequence, labels, breaks=chain.breaks, tracks=tracks)
+
+
 def read(source: Source) -> Iterator[Record]:
+    if not re.search(r"^[ \t\[]*\{", source.head, re.MULTILINE):
+        raise InputError(f"{source.name} is not JSON Lines, which has an object in braces on each line.")
     for number, raw in enumerate(source.lines(), 1):
-        if not (line := raw.lstrip("\ufeff").strip()):
-            continue
-        where = f"{source.name}, line {number}"
-        try:
-            chain = _Chain.model_validate_json(line)
-        except ValidationError as failure:
-            raise InputError(f"{where}: {first_problem(failure)}. Write one whole chain on each line.") from None
-        for name, values in (("labels", chain.labels), ("rsa values", chain.rsa), ("acc values", chain.acc)):
-            if values is not None and len(values) != len(chain.sequence):
-                raise InputError(f"{where} has {len(chain.sequence):,} residues but {len(values):,} {name}.")
-        if not all(0 <= at <= len(chain.sequence) for at in chain.breaks):
-            raise InputError(f"{where} has a break outside its {len(chain.sequence):,} residues.")
-        sequence, tracks = chain.sequence.upper(), {}
-        if chain.rsa is not None:
-            tracks["rsa"] = np.array(chain.rsa, float)
-        elif chain.acc is not None:
-            tracks["rsa"] = relative_accessibility(sequence, np.array(chain.acc, float))
-        labels = chain.labels and chain.labels.replace(" ", "-")
-        yield Record(chain.id or f"line{number}", sequence, labels, breaks=chain.breaks, tracks=tracks)
+        if line := raw.lstrip("\ufeff").strip():
+            try:
+                record = _record(line, number, source)
+            except InputError as error:
+                source.skip(f"line {number}", error)
+            else:
+                yield record

@@ -14,6 +14,8 @@ from hmmscope.errors import InputError
 from hmmscope.protein.accessibility import LARGEST_RSA
 from hmmscope.protein.surface import relative_accessibility
 
+TITLE = "accessibility table"
+
 _HEADINGS = {
     "id": ("id", "protein", "name", "pdb"),
     "chain": ("chain",),
@@ -129,7 +131,8 @@ def _breaks(name: str, positions: tuple[str, ...]) -> tuple[int, ...]:
 
 def read(source: Source) -> Iterator[Record]:
     header = _header(source)
-    assert header is not None
+    if header is None:
+        raise InputError(f"{source.name} is not an accessibility table, which has the headings residue and rsa or acc.")
     for name, rows in groupby(_rows(source, header), key=lambda row: row.id):
         _, positions, residues, values, labels = zip(*rows, strict=True)
         sequence, is_numbered = "".join(residues), "position" in header.columns

@@ -9,11 +9,13 @@ import numpy as np
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.formats._chains import chain_id
+from hmmscope.protein.formats._chains import chain_ids, with_plain_bends
 from hmmscope.protein.labels import DSSP_LABELS
 from hmmscope.protein.surface import relative_accessibility
 
-_TITLE = re.compile(r"\s*=*\**\s*Secondary Structure Definition by the program DSSP", re.IGNORECASE)
+TITLE = "DSSP file"
+
+_HEADER = re.compile(r"\s*=*\**\s*Secondary Structure Definition by the program DSSP", re.IGNORECASE)
 _COLUMNS = "  #  RESIDUE AA"
 _TOTAL = re.compile(r"\s*(\d+) .*TOTAL NUMBER OF RESIDUES")
 
@@ -29,7 +31,7 @@ class _Residue(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
-    return bool(_TITLE.match(source.head)) or (source.head[:1] != ">" and _COLUMNS in source.head)
+    return bool(_HEADER.match(source.head)) or (source.head[:1] != ">" and _COLUMNS in source.head)
 
 
 def _residue(line: str, follows_break: bool) -> _Residue:
@@ -69,24 +71,35 @@ def _parsed(source: Source) -> tuple[str, list[_Residue]]:
                 ) from None
             follows_break = False
     if not in_table:
-        raise InputError(f"{source.name} has DSSP's title, but no line that begins {_COLUMNS!r}: it is cut or altered.")
+        raise InputError(f"{source.name} is not a whole DSSP file: it has no line that begins {_COLUMNS!r}.")
     if len(residues) < stated:
         raise InputError(f"{source.name} is a DSSP file that is cut short: it lists {len(residues):,} residues.")
     return entry, residues
 
 
+def _chains(residues: list[_Residue]) -> list[list[_Residue]]:
+    """After a break, a number that the chain already has begins another chain of the same name."""
+    chains: list[list[_Residue]] = []
+    latest: dict[str, list[_Residue]] = {}
+    for residue in residues:
+        own = latest.get(residue.chain)
+        if own is None or (residue.follows_break and any(each.number == residue.number for each in own)):
+            own = latest[residue.chain] = []
+            chains.append(own)
+        own.append(residue)
+    return chains
+
+
 def read(source: Source) -> Iterator[Record]:
     entry, residues = _parsed(source)
-    chains: dict[str, list[_Residue]] = {}
-    for residue in residues:
-        chains.setdefault(residue.chain, []).append(residue)
-    for name, own in chains.items():
+    chains = _chains(residues)
+    for name, own in zip(chain_ids(entry, [(own[0].chain.strip(), "") for own in chains], source), chains, strict=True):
         _, numbers, letters, labels, areas, positions, follow = zip(*own, strict=True)
         sequence = "".join(letters)
         yield Record(
-            chain_id(entry, name, source),
+            name,
             sequence,
-            "".join(labels),
+            with_plain_bends("".join(labels)),
             breaks=tuple(at for at, follows in enumerate(follow) if follows and at),
             numbering=numbers,
             tracks={

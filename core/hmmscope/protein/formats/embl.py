@@ -7,6 +7,8 @@ from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.protein.formats import _flat_files as flat_files
 
+TITLE = "EMBL entries"
+
 _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>BP)\b")
 
 
@@ -14,10 +16,14 @@ def recognises(source: Source) -> bool:
     return flat_files.starts_with(source, _ID_LINE)
 
 
+def _record(entry: flat_files.FlatEntry, source: Source) -> Record:
+    flat_files.refuse_bases_as_protein(entry, source)
+    version = re.search(r";\s+SV\s+(\d+);", entry.lines[0])
+    name = entry.start["name"] + (f".{version[1]}" if version else "")
+    words = (word for parts in map(str.split, entry.lines) if parts[:1] == ["DE"] for word in parts[1:])
+    return Record(name, flat_files.sequence_after("SQ", entry), description=" ".join(words).removesuffix("."))
+
+
 def read(source: Source) -> Iterator[Record]:
-    for entry in flat_files.entries(source, _ID_LINE):
-        flat_files.refuse_bases_as_protein(entry, source)
-        version = re.search(r";\s+SV\s+(\d+);", entry.lines[0])
-        name = entry.start["name"] + (f".{version[1]}" if version else "")
-        words = (word for parts in map(str.split, entry.lines) if parts[:1] == ["DE"] for word in parts[1:])
-        yield Record(name, flat_files.sequence_after("SQ", entry), description=" ".join(words).removesuffix("."))
+    example = "ID   X56734; SV 1; linear; mRNA; STD; PLN; 1859 BP."
+    return flat_files.parsed_entries(source, _ID_LINE, lambda entry: _record(entry, source), TITLE, example)

@@ -14,6 +14,8 @@ from hmmscope.errors import InputError
 from hmmscope.protein.formats import _flat_files as flat_files
 from hmmscope.protein.labels import STRUCTURE_NAMES, TOPOLOGY_NAMES
 
+TITLE = "UniProt entries"
+
 _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>AA)\b")
 _SQUEEZED_FEATURE = re.compile(r"([A-Z_]+) (?:([<?\d]+) ([>?\d]+)(?: (.*))?|(\S*[?\d]))")
 _STRUCTURE = {"HELIX": "H", "STRAND": "E", "TURN": "T"}
@@ -133,7 +135,7 @@ def _topology(entry: _Entry) -> str | None:
 
 def read(source: Source) -> Iterator[Record]:
     """Labels are those of the model. With no model they are structure, unless no entry in the file has any."""
-    entries: Iterator[_Entry] = map(_parsed, flat_files.entries(source, _ID_LINE))
+    entries = flat_files.parsed_entries(source, _ID_LINE, _parsed, TITLE, "ID   LACY_ECOLI Reviewed; 417 AA.")
     if source.model is None:
         ahead = []
         for entry in entries:
