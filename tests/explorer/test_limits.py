@@ -37,4 +37,4 @@ def test_past_a_limit_is_refused():
     with pytest.raises(hs.InputError, match="limit is 20,000,000"):
         hs.log_likelihood(hs.load("casino"), ["1" * 20_000_001])
     with pytest.raises(hs.InputError, match="200 MB once unpacked"):
-        Store().parse(gzip.compress(b"M" * 10**7, 1) * 25, "small.gz")
+        Store().take(gzip.compress(b"M" * 10**7, 1) * 25, "small.gz")

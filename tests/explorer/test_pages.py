@@ -146,11 +146,11 @@ def test_a_long_protein_sends_only_a_window():
 
 def test_bad_input_leaves_the_last_good_state():
     explorer = opened("page=decode&example=1UBI_A")
-    store, before = explorer.store, explorer.link()
+    store = explorer.store
     for content in (b"\xff\x00\x01\x81", "ACGT" * 20, ""):
         with store.reporting():
-            explorer.pages["decode"].picker.take(content, "bad.fa")
-        assert store.message[0] == "error" and explorer.link() == before
+            explorer.store.take(content, "bad.fa")
+        assert store.message[0] == "error" and store.record.id == "1UBI_A"
 
 
 def test_many_sequences_are_tabled_in_the_background():
@@ -277,15 +277,6 @@ def test_a_mistyped_model_in_a_lesson_is_found_at_start_up(tmp_path):
     assert "Read this first." in read_lesson(tmp_path / "ours.md").steps[0].text
 
 
-def test_a_link_says_what_it_could_not_hold():
-    explorer = opened("page=decode&state=H3")
-    explorer.store.use_model(hs.load("oss36").with_(name="mine"))
-    explorer.store.use_records([hs.Record("private", "MKVLAAGIEW")], "mine.fa")
-    reloaded = opened(explorer.link()).store
-    assert "MKV" not in explorer.link() and "cannot hold your own model or sequences" in reloaded.message[1]
-    assert (reloaded.model_name, reloaded.state) == ("oss36", "")
-
-
 def test_an_upload_and_earlier_models_outlast_a_change_of_model():
     store = opened("page=evaluate").store
     store.use_records(hs.examples(store.model)[:3], "three.3line")
@@ -353,7 +344,7 @@ def test_a_jobs_thread_never_touches_the_document():
     document, waiting = Mock(), SimpleQueue()
     loop = document.session_context.server_context.application_context.io_loop
     loop.add_callback = lambda *call: waiting.put(call)
-    jobs = Jobs(document, print)
+    jobs = Jobs(document, Store())
     jobs.page_loaded()
     jobs.start(iter([1]), print)
     schedule, action = waiting.get(timeout=60)

@@ -12,6 +12,7 @@ from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_
 from hmmscope_explorer.learn.tool import Tool
 from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.model_text import describe_parameters
+from hmmscope_explorer.shell.workspace import EDITED_MODEL
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
 from hmmscope_explorer.widgets.prose import Prose
@@ -151,7 +152,7 @@ class ExerciseTool(Tool):
             self.solution = self._has_handed_out
         else:
             if self.problem.model is not self.store.model:
-                self.store.use_model(self.problem.model)
+                self.store.use_model(self.problem.model, kind=EDITED_MODEL)
             self.store.follow({"page": "learn", "sequence": self.problem.sequence, "algorithm": self.kind})
 
     def _show_solution(self) -> None:

@@ -110,13 +110,14 @@ class EvaluatePage(Page):
         return [self._list]
 
     def take(self, content: bytes | str, name: str) -> None:
-        records = self.store.parse(content, name)
+        self.store.take(content, name, lambda records: self._check(records, name))
+
+    def _check(self, records: tuple[hs.Record, ...], name: str) -> None:
         if not any(record.labels for record in records):
             raise InputError(f"{name} has no labels. Give three-line records: header, sequence, true labels.")
         hs.true_classes(
             self.store.model, [each for each in records[:50] if each.labels and is_usable(self.store.model, each)]
         )
-        self.store.use_records(records, name)
 
     @property
     def _first(self) -> hs.Evaluation:

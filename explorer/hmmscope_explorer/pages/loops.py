@@ -100,9 +100,7 @@ class LoopsPage(Page):
         return module.loop_figure(self.store.model, self.result, self._source)
 
     def _take(self, content: bytes, name: str) -> None:
-        records = self.store.parse(content, name)
-        hs.loops(self.store.model, records, self._loop_class)  # So that an unusable file changes nothing.
-        self.store.use_records(records, name)
+        self.store.take(content, name, lambda records: hs.loops(self.store.model, records, self._loop_class))
         self.counted = "yours"
 
     @property

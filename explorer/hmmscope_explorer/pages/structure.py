@@ -126,9 +126,7 @@ class StructurePage(Page):
         return data.alphabet_for(self.store.model)
 
     def _take(self, content: bytes, name: str) -> None:
-        records = self.store.parse(content, name)
-        trace_of(records[0])
-        self.store.use_records(records, name)
+        self.store.take(content, name, lambda records: trace_of(records[0]))
 
     def _choose_chain(self, event: Any) -> None:
         if not data.holds_structures(self.store):

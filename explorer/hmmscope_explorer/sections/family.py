@@ -16,6 +16,7 @@ from hmmscope_explorer.figures.family import FamilyPlot, Panel, row_panel
 from hmmscope_explorer.markup import action, html, joined, legend, progress, term
 from hmmscope_explorer.sequence_text import class_swatches
 from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.data import Data
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, toolbar
@@ -107,7 +108,7 @@ class FamilySection(Section):
         self._start(lambda: hs.parse_family(content, name, model), f"Reading {name}", is_own=True)
 
     def search(self, content: bytes | str, name: str) -> None:
-        query, targets = self.store.record, self.store.parse(content, name)
+        query, targets = self.store.record, Data.of(content, name).records(self.store.model)
         if query is None:
             raise InputError("Choose a sequence above, whose homologs are to be found.")
         self._start(lambda: hs.find_family(query, targets), f"Searching {name} for homologs of {query.id}", is_own=True)

@@ -1,5 +1,7 @@
-"""The frame around the pages: tabs, the choice of model, messages and the URL."""
+"""The frame around the pages: the header, messages, the visitor's work and the URL."""
 
+import re
+import secrets
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -8,19 +10,19 @@ import panel as pn
 import panel_material_ui as mui
 from panel.util import edit_readonly
 
-from hmmscope.api.files import parse_models
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer import lesson_text, pages
 from hmmscope_explorer.markup import action, html
-from hmmscope_explorer.shell import links
+from hmmscope_explorer.shell import banners, links
 from hmmscope_explorer.shell.catalog import Catalog
+from hmmscope_explorer.shell.header import FRAME_STYLE, Header
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LINKED, store_settings
 from hmmscope_explorer.shell.views import Page, View, set_objects
+from hmmscope_explorer.shell.workspace import Workspaces
 from hmmscope_explorer.widgets.address import Address
-from hmmscope_explorer.widgets.controls import set_options, upload_several
+from hmmscope_explorer.widgets.connection import COOKIE, Connection
 from hmmscope_explorer.widgets.layout import stack
-from hmmscope_explorer.widgets.menu import Menu
 from hmmscope_explorer.widgets.prose import Prose
 
 _FOOT_DELAY = 0.25
@@ -36,25 +38,7 @@ _THEME = {
     }
     for mode, colour in (("light", "#1f4e79"), ("dark", "#8ab8e6"))
 }
-_HEADER_THEME = {
-    "palette": {
-        "mode": "dark",
-        "primary": {"main": "#ffffff", "contrastText": "#1f4e79"},
-        "background": {"paper": "#1f4e79"},
-        "text": {"primary": "#ffffff", "secondary": "#d5e2ef"},
-    }
-}
-_FRAME = {
-    "& .MuiAppBar-root": {
-        "backgroundColor": "#1f4e79",
-        "backgroundImage": "none",
-        "boxShadow": "none",
-        "color": "#fff",
-    },
-    "& .MuiToolbar-root": {"minHeight": "48px"},
-    "& .title": {"fontSize": "1.3rem", "color": "#fff"},
-    "& .MuiAppBar-root .MuiIconButton-root": {"color": "#fff"},
-}
+_WORKSPACES = Workspaces()
 
 
 @cache
@@ -64,52 +48,38 @@ def page_classes() -> dict[str, type[Page]]:
 
 
 class Explorer:
-    """One visitor's app. A page is built when it is first opened."""
+    """One tab's app. A page is built when it is first opened.
 
-    def __init__(self, store: Store, has_address: bool = False, is_painted: bool = True) -> None:
+    With the `key` of the visitor's workspace, it has the browser's tab to itself, and takes over the address bar.
+    """
+
+    def __init__(self, store: Store, key: str = "", is_painted: bool = True) -> None:
         # Otherwise one figure that fills its card makes every box around it fill the window. Panel keeps this setting
         # for each visitor, so it cannot be made once on import.
         pn.config.respect_explicit_sizing = True
         self.store, self._is_painted = store, is_painted
-        self._address = Address(store.follow) if has_address else None
+        self._address = Address(store.follow) if key else None
+        self._connection = Connection(key, store.tell) if key else None
+        if self._connection is not None:
+            store.jobs.after_drawing = self._connection.after_drawing
         self.pages: dict[str, Page] = {}
         self._current: Page | None = None
         self._is_updating = self._is_outdated = False
         self._foot_timer: object = None
         self._body = stack()
-        self._message = Prose(
-            on_action=lambda _: store.tell(""), styles={"position": "sticky", "top": "0", "z-index": "20"}
-        )
+        self._is_listing = False
+        self.messages, self.work = Prose(on_action=self._close_message), Prose(on_action=self.act_on_work)
+        banner = stack(self.messages, self.work, styles={"position": "sticky", "top": "0", "z-index": "20", "gap": "0"})
         self._lesson = Prose(on_action=store.move_in_lesson)
         self._notice = Prose(on_action=store.choose_model)
-        self._tabs = mui.TabMenu(
-            items=[{"label": name.capitalize()} for name in page_classes()],
-            margin=(0, 0, 0, 16),
-            theme_config=_HEADER_THEME,
-            sx={"& .MuiTab-root": {"minWidth": 0, "px": 1.6, "fontSize": "1rem"}},
-        )
-        self._models = Menu(label="Model", width=250, margin=(10, 8, 0, 0), styles={"color": "#fff"})
-        own = upload_several(
-            store,
-            "Open model",
-            lambda files: store.use_model(parse_models(files)),
-            "A model file, or transition and emission tables as CSV, TSV or Excel",
-            margin=(8, 4, 0, 0),
-            theme_config=_HEADER_THEME,
-        )
+        self.header = Header(store, list(page_classes()), lambda: self.act_on_work("toggle"))
+        unseen = [each for each in (store.saver, self._address, self._connection) if each is not None]
         self.layout = mui.Page(
             title="hmmscope",
-            header=[
-                self._tabs,
-                pn.Spacer(sizing_mode="stretch_width"),
-                self._models,
-                own,
-                store.saver,
-                *[self._address] * has_address,
-            ],
-            main=[stack(self._message, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
+            header=[self.header.layout, *unseen],
+            main=[stack(banner, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
             theme_config=_THEME,
-            sx=_FRAME,
+            sx=FRAME_STYLE,
             site_url="",
             dark_theme=store.dark,
             busy_indicator=None,
@@ -118,24 +88,36 @@ class Explorer:
             # Cuts its tie to the whole server's state, by which one visitor's click redraws every visitor's frame.
             self.layout.busy = False
         self._update()
-        self._tabs.param.watch(lambda event: store.param.update(page=list(page_classes())[event.new]), "active")
-        self._models.param.watch(self._choose_model, "value")
         self.layout.param.watch(lambda event: store.param.update(dark=event.new), "dark_theme")
-        store.param.watch(self._update, [name for name in store.param if name != "name"])
+        store.param.watch(self._update, [name for name in store.param if name not in ("name", "notes")])
+        store.param.watch(lambda _: self._show_banners(), "notes")
 
     def finish_painting(self) -> None:
         """Add what lies below the first screen, which waits so as not to delay it."""
         self._is_painted = True
         if self._current is not None:
             self._current.refresh_foot()
-        self._show_link()
-        known = {"theme", *LINKED, *(name for view in self._views() for name in view.linked)}
+        self._show_frame()
+        known = {*LINKED, *(name for view in self._views() for name in view.linked)}
         for name in sorted(self.store.query.keys() - known)[:3]:
             self.store.stale(name[:40])
 
-    def _choose_model(self, event: Any) -> None:
-        if not self._is_updating and event.new != self.store.model_title:
-            self.store.choose_model(event.new)
+    def _close_message(self, which: str) -> None:
+        if which == "notes":
+            self.store.notes = {}
+        else:
+            self.store.tell("")
+
+    def act_on_work(self, name: str) -> None:
+        """`toggle` or `close` the list of the visitor's work, or `open:ID` or `remove:ID` one of its items."""
+        verb, _, id = name.partition(":")
+        self._is_listing = verb == "remove" or (verb == "toggle" and not self._is_listing)
+        with pn.io.hold(), self.store.reporting():
+            if verb == "remove":
+                self.store.workspace.remove(id)
+            elif item := self.store.workspace.get(id):
+                self.store.open_item(item)
+            self._show_banners()
 
     def _update(self, *_: Any) -> None:
         self._is_outdated = True
@@ -184,25 +166,26 @@ class Explorer:
         def refresh() -> None:
             if self._foot_timer is refresh and self._current is page:
                 page.refresh_foot()
-                self._show_link()
+                self._show_frame()
 
         self._foot_timer = refresh
         self.store.jobs.later(_FOOT_DELAY, refresh)
 
     def _show_frame(self) -> None:
         store = self.store
-        options = store.catalog.menu | {title: title for title in store.own_models}
-        set_options(self._models, options, store.model_title)
-        self._tabs.active = list(page_classes()).index(store.page)
-        severity, text = store.message
-        self._message.content = text and html(
-            '<div class="message {}" role="alert"><span>{}</span>{}</div>', severity, text, action("close", "Close")
-        )
+        self.header.show()
+        self._show_banners()
+        if self._connection is not None:
+            self._connection.show(store.workspace)
         self._lesson.content = (
             lesson_text.describe_step(store.catalog.lessons[store.lesson], store.part) if store.lesson else ""
         )
         self._body.styles = self._body.styles | {"--lesson-height": "112px" if store.lesson else "0px"}
         self._show_link()
+
+    def _show_banners(self) -> None:
+        self.messages.content = banners.messages(self.store, banners.notes_on_show(self.store, self._views()))
+        self.work.content = banners.work_list(self.store) if self._is_listing else ""
 
     def link(self) -> str:
         """The query that restores this view."""
@@ -216,15 +199,25 @@ class Explorer:
 
     def _show_link(self) -> None:
         if self._address is not None and self._is_painted:
-            self._address.search = self.link()
+            self._address.show(self.link(), self.place())
+
+    def place(self) -> tuple[object, ...]:
+        """What Back returns to: a page, a tool on it, a step of a lesson, a model and data."""
+        store = self.store
+        model = store.model_item.id if store.model_item else store.model_name
+        tool = getattr(self._current, "tool", None)
+        return store.page, tool, store.lesson, store.part, model, store.data and store.data.id
 
 
 def explorer_for_visitor(catalog: Catalog) -> Any:
     arguments: Mapping[str, list[bytes]] = pn.state.session_args or {}
     query = {name: values[-1].decode(errors="replace") for name, values in arguments.items()}
-    store = Store(catalog, pn.state.curdoc, query)
+    key = pn.state.cookies.get(COOKIE, "")
+    if not re.fullmatch("[0-9a-f]{32}", key):
+        key = secrets.token_hex(16)
+    store = Store(catalog, pn.state.curdoc, query, _WORKSPACES.open(key))
     store.dark = query.get("theme") == "dark"
-    explorer = Explorer(store, has_address=True, is_painted=False)
+    explorer = Explorer(store, key, is_painted=False)
     store.jobs.on_page(explorer.finish_painting)
     pn.state.onload(store.jobs.page_loaded)
     return explorer.layout

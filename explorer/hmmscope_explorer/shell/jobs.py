@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any
@@ -12,9 +13,10 @@ import param
 from panel.io import hold
 from panel.io.state import set_curdoc
 
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, notes_to
 from hmmscope.inference.threads import keep_to_one_thread, thread_count
 from hmmscope_explorer.shell.limits import MOST_JOBS
+from hmmscope_explorer.shell.messages import Messages
 
 _END = object()
 _LONGEST_REST = 2.0  # Seconds.
@@ -32,11 +34,18 @@ class Job(param.Parameterized):
     status = param.Selector(default="paused", objects=["running", "paused", "finished", "cancelled", "failed"])
 
     def __init__(
-        self, jobs: "Jobs", steps: Iterator[Any], on_step: Callable[[Any], None], pace: float, rest: float
+        self,
+        jobs: "Jobs",
+        steps: Iterator[Any],
+        on_step: Callable[[Any], None],
+        pace: float,
+        rest: float,
+        cause: Hashable,
     ) -> None:
         super().__init__()
         self._jobs, self._steps, self._on_step, self._pace = jobs, steps, on_step, pace
-        self._rest = rest
+        self._rest, self._cause = rest, cause
+        self._notes: deque[str] = deque()  # From the job's thread to the page's.
         self._in_flight = False
         self._idle = threading.Event()
         self._idle.set()
@@ -75,14 +84,18 @@ class Job(param.Parameterized):
         if self.status == "running":
             self.step()
 
+    def _next_frame(self) -> Any:
+        began, result = time.monotonic(), next(self._steps, _END)
+        while result is not _END and self.status == "running" and time.monotonic() - began < self._pace:
+            if (later := next(self._steps, _END)) is _END:
+                break
+            result = later
+        return result
+
     def _work(self) -> None:
-        began = time.monotonic()
         try:
-            result = next(self._steps, _END)
-            while result is not _END and self.status == "running" and time.monotonic() - began < self._pace:
-                if (later := next(self._steps, _END)) is _END:
-                    break
-                result = later
+            with notes_to(self._notes.append):
+                result = self._next_frame()
         except Exception as error:
             result = error
         self._jobs.on_page(partial(self._deliver, result))
@@ -94,20 +107,26 @@ class Job(param.Parameterized):
                 return
             if isinstance(result, Exception):
                 raise result
-            if result is _END:
-                self.status = "finished"
-            else:
-                self._on_step(result)
+            with notes_to(self._notes.append):
+                if result is _END:
+                    self.status = "finished"
+                else:
+                    self._on_step(result)
+            self._jobs.messages.add_notes(self._cause, [self._notes.popleft() for _ in range(len(self._notes))])
         except Exception as error:
             self.status = "failed"
             if not isinstance(error, InputError):
                 logging.getLogger(__name__).exception("A job failed")
-            self._jobs.report(error if isinstance(error, InputError) else InputError("The job failed on the server."))
+            self._jobs.messages.tell(
+                str(error) if isinstance(error, InputError) else "The job failed on the server.", "error"
+            )
         finally:
             if self.status == "running" and self._rest and self._jobs.has_page:
                 # Drawing holds up everyone's clicks, so a job takes no more than its visitor's share of that time.
                 drawing = time.monotonic() - began
-                self._jobs.later(max(self._rest, min(drawing * self._jobs.visitors, _LONGEST_REST)), self._continue)
+                due = time.monotonic() + max(self._rest, min(drawing * self._jobs.visitors, _LONGEST_REST))
+                # Frames that queued up in a slow browser would go on playing after Pause.
+                self._jobs.after_drawing(lambda: self._jobs.later(due - time.monotonic(), self._continue))
             elif self.status == "running":
                 self.step()
             elif not self._in_flight:
@@ -117,15 +136,16 @@ class Job(param.Parameterized):
 class Jobs:
     """One visitor's jobs. They stop when the visitor leaves."""
 
-    def __init__(self, document: Any, report: Callable[[InputError], None]) -> None:
+    def __init__(self, document: Any, messages: Messages) -> None:
         self._document: Any = document if document is not None and document.session_context else None
         self._jobs: list[Job] = []
         self._has_left = False
         self._early: list[Callable[[], None]] | None = []  # Changes sent before the page has loaded would be lost.
-        self.report = report
+        self.messages = messages
+        # Runs an action once the browser has drawn all that it was sent. The frame sets it, where there is a browser.
+        self.after_drawing: Callable[[Callable[[], None]], None] = lambda action: action()
         if self._document is not None:
             self._loop = self._document.session_context.server_context.application_context.io_loop
-            self._document.on_session_destroyed(lambda _: self.close())
 
     @property
     def has_page(self) -> bool:
@@ -143,16 +163,18 @@ class Jobs:
         paused: bool = False,
         pace: float = 0.0,
         rest: float = 0.0,
+        cause: Hashable = None,
     ) -> Job:
         """Run `steps` in the background, and call `on_step` on the page with each result.
 
         With `pace`, a running job shows only its latest result every so many seconds. With `rest`, it waits so
         many seconds between steps, so that quick work can be watched. Watch `status` for the end.
+        The library's notes are shown under `cause`: see `Messages.listening`.
         """
         self._jobs = [job for job in self._jobs if not job.is_over]
         if len(self._jobs) >= MOST_JOBS:
             raise InputError(f"You have {MOST_JOBS} jobs going, which is the limit. Let one finish, or cancel it.")
-        job = Job(self, steps, on_step, pace, rest)
+        job = Job(self, steps, on_step, pace, rest, cause)
         self._jobs.append(job)
         if not paused:
             job.resume()

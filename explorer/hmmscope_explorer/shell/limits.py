@@ -6,4 +6,9 @@ MOST_RECORDS = 200_000
 LARGEST_LATTICE = 50_000_000  # States times length of the sequence on show.
 MOST_SAMPLED = 5_000_000  # Symbols.
 MOST_JOBS = 3
-MOST_OWN_MODELS = 5
+
+MOST_ITEMS = 50  # In one workspace.
+LARGEST_WORKSPACE = 250_000_000  # Bytes, unpacked.
+LARGEST_OF_ALL_WORKSPACES = 2_000_000_000
+MOST_WORKSPACES = 200  # That hold anything.
+KEPT_HOURS = 12  # After the visitor's last tab has closed.

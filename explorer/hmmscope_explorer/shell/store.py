@@ -1,59 +1,71 @@
-"""One visitor's choices. Pages read and set these, and never talk to each other."""
+"""The choices in one of a visitor's tabs. Pages read and set these, and never talk to each other."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import param
+from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
-from hmmscope.api.encoding import encode, is_usable
-from hmmscope.api.files import in_memory
+from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
-from hmmscope.io.reading import read_records
 from hmmscope_explorer.shell import limits
-from hmmscope_explorer.shell.catalog import Catalog, load_catalog
+from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog, load_catalog
+from hmmscope_explorer.shell.data import Data, Records, first_usable
 from hmmscope_explorer.shell.jobs import Jobs
-from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED, LinkedView
+from hmmscope_explorer.shell.messages import NO_MESSAGE, Messages
+from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED, LinkedView, store_settings
+from hmmscope_explorer.shell.workspace import DATA, EDITED_MODEL, MODEL, Item, Workspace
 from hmmscope_explorer.widgets.saver import Saver
 
-_RECORDS_TRIED = 50
-_NO_MESSAGE = ("", "")
+TRAIN_PAGE = "train"  # It reads data without the current model.
 
 
-def _first_usable(model: hs.HMM, records: Sequence[hs.Record]) -> int | None:
-    return next((index for index, each in enumerate(records[:_RECORDS_TRIED]) if is_usable(model, each)), None)
-
-
-class Store(param.Parameterized):
+class Store(Messages):
     page = param.String("model")
     model = param.Parameter(doc="The current HMM. Set it with `use_model` or `choose_model`.")
     model_name = param.String("", doc="Its name in the catalog, or empty for the visitor's own.")
-    own_models = param.Dict({}, doc="The visitor's latest uploaded, edited and trained models, by their titles.")
-    records = param.Parameter((), doc="The sequences in hand. Set them with `use_records`.")
+    model_item = param.Parameter(None, doc="Its item in the workspace, if it is the visitor's own.")
+    items = param.Parameter((), doc="The workspace's items, for pages to follow.")
+    own_models = param.Dict({}, doc="The models among them, by their titles.")
+    data = param.Parameter(None, doc="The chosen item of data, even if this model cannot read it; or None.")
+    records = param.Parameter((), doc="The sequences in hand: that item's, a typed one, or the examples.")
     source = param.String(EXAMPLES, doc="Where they came from, in words.")
     index = param.Integer(0, doc="Which of them is on show.")
     against = param.String("", doc="The model that the Evaluate page compares it with, among `model_names`.")
     state = param.String("", doc="The name of the selected state, or empty.")
     position = param.Integer(0, bounds=(0, None), doc="The picked position, counted from 1, or 0.")
     seed = param.Integer(0, bounds=(0, 2**31))
+    places = param.Dict({}, doc="Where the visitor has dragged graph nodes. Assign a new dict, and it is kept.")
     lesson = param.String("", doc="The name of the lesson in progress, or empty.")
     part = param.Integer(1, doc="Its step, counted from 1.")
     dark = param.Boolean(False)
-    message = param.Tuple(_NO_MESSAGE, doc="Severity and plain text of the note under the header.")
     query = param.Dict({}, doc="The link that was last followed. Pages take their own settings from it.")
 
     def __init__(
-        self, catalog: Catalog | None = None, document: Any = None, query: Mapping[str, str] | None = None
+        self,
+        catalog: Catalog | None = None,
+        document: Any = None,
+        query: Mapping[str, str] | None = None,
+        workspace: Workspace | None = None,
     ) -> None:
-        super().__init__()
+        self.workspace = workspace or Workspace()
+        super().__init__(places=self.workspace.places)
         self.catalog = catalog or load_catalog()
-        self.jobs = Jobs(document, self.report)
+        self.jobs = Jobs(document, self)
         self.saver = Saver(margin=0, width=0, height=0)
         self._stale: list[str] = []
-        self.own_records: tuple[tuple[hs.Record, ...], str] | None = None  # The latest upload or paste, and its name.
         self.follow(query or {})
+        self.param.watch(lambda event: setattr(self.workspace, "places", event.new), "places")
+        self.param.watch(lambda *_: self.set_notes(None, ()), ["page", "model_name", "model_item", "data"])
+        self.workspace.attach(self._workspace_changed)
+        if self.jobs.has_page:
+            document.on_session_destroyed(lambda _: self.close())
+
+    def close(self) -> None:
+        """The tab has gone. Its jobs stop, and its workspace waits for the visitor to come back."""
+        self.jobs.close()
+        self.workspace.detach(self._workspace_changed)
 
     @property
     def record(self) -> hs.Record | None:
@@ -62,6 +74,12 @@ class Store(param.Parameterized):
     @property
     def state_index(self) -> int | None:
         return self.model.states.index(self.state) if self.state in self.model.states else None
+
+    def select_state(self, name: str) -> None:
+        """Any name that is not a state's clears the selection."""
+        self.state = name if name in self.model.states else ""
+
+    # Models
 
     @property
     def model_names(self) -> list[str]:
@@ -74,69 +92,154 @@ class Store(param.Parameterized):
     @property
     def model_title(self) -> str:
         """What the current model is called among `model_names`."""
-        return self.model_name or _title(self.model)
-
-    def select_state(self, name: str) -> None:
-        """Any name that is not a state's clears the selection."""
-        self.state = name if name in self.model.states else ""
-
-    def tell(self, text: str, severity: str = "info") -> None:
-        self.message = (severity if text else "", text)
-
-    def report(self, error: InputError) -> None:
-        self.tell(str(error), "error")
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Show an `InputError` to the visitor, in place of raising it."""
-        try:
-            yield
-        except InputError as error:
-            self.report(error)
+        return self.model_name or _title(self.model_item)
 
     def choose_model(self, name: str) -> None:
         self.use_model(self.model_called(name), "" if name in self.own_models else name)
 
-    def _with_own(self, model: hs.HMM, replacing: hs.HMM | None = None) -> dict[str, hs.HMM]:
-        kept = {title: own for title, own in self.own_models.items() if own is not replacing} | {_title(model): model}
-        return dict(list(kept.items())[-limits.MOST_OWN_MODELS :])
+    def use_model(self, model: hs.HMM, name: str = "", replacing: hs.HMM | None = None, kind: str = MODEL) -> None:
+        """Make this the current model. Without a catalog `name`, it is the visitor's own and joins their workspace.
 
-    def _records_for(self, model: hs.HMM) -> tuple[tuple[hs.Record, ...], str]:
-        """The visitor's own sequences are in hand whenever the model can read them."""
-        for records, source in [(self.records, self.source), self.own_records or ((), "")]:
-            if source != EXAMPLES and _first_usable(model, records) is not None:
-                return records, source
-        return tuple(hs.examples(model)), EXAMPLES
+        An edit names the model that it is `replacing`. Only an earlier edit is ever replaced, never an upload.
+        """
+        with batch_call_watchers(self):  # A frame drawn half-way would put the old model back in the menu.
+            chosen = name or self._keep_model(model, replacing, kind)
+            self.message = ("info", " ".join(model.notes)) if model.notes else NO_MESSAGE
+            self._set_model(chosen)
+            is_typed = self.source == TYPED and is_usable(self.model, self.records[0])
+            self._set_data(self.data, self.records if is_typed else ())
 
-    def use_model(self, model: hs.HMM, name: str = "", replacing: hs.HMM | None = None) -> None:
-        """Make this the current model. Without a catalog `name` it is the visitor's own, perhaps `replacing` one."""
-        changes = {"model": model, "model_name": name, "state": self.state if self.state in model.states else ""}
-        if not name:
-            changes["own_models"] = self._with_own(model, replacing)
-        records, source = self._records_for(model)
-        if (records, source) != (self.records, self.source):
-            changes |= {"records": records, "source": source, "index": 0, "position": 0}
-        # All at once: a frame drawn in between would put the old model back in the menu.
-        self.param.update(**changes, message=("info", " ".join(model.notes)) if model.notes else _NO_MESSAGE)
+    def _keep_model(self, model: hs.HMM, replacing: hs.HMM | None, kind: str) -> Item:
+        workspace = self.workspace
+        items = workspace.of_kind(MODEL, EDITED_MODEL)
+        if known := next((item for item in items if item.value is model), None):
+            return known
+        if earlier := next((item for item in items if item.value is replacing and item.kind == EDITED_MODEL), None):
+            return workspace.revise(earlier, model.name, model)
+        kind = kind if replacing is None else EDITED_MODEL
+        same = (item for item in items if item.kind == kind and item.value == model)
+        return next(same, None) or workspace.add(kind, model.name, model)
 
-    def use_records(self, records: Sequence[hs.Record], source: str, index: int | None = None) -> None:
-        """Take these sequences in hand, unless the model can read none of them."""
-        first, records = _first_usable(self.model, records) if index is None else index, tuple(records)
-        if first is None:
-            encode(self.model, records[:1])
-        if source != TYPED:
-            self.own_records = None if source == EXAMPLES else (records, source)
-        self.param.update(records=records, source=source, index=first or 0, position=0, message=_NO_MESSAGE)
+    def _set_model(self, chosen: str | Item) -> None:
+        if isinstance(chosen, Item):
+            self.param.update(model=chosen.value, model_name="", model_item=chosen)
+        else:
+            self.param.update(model=self.catalog.model(chosen), model_name=chosen, model_item=None)
+        self.select_state(self.state)
+        self._list_items()
+
+    # Data
+
+    def add_data(self, data: Data) -> Item:
+        """Keep data in the workspace, without choosing it. The same file again is the same item."""
+        same = (item for item in self.workspace.of_kind(DATA) if item.value.is_same(data))
+        item = next(same, None) or self.workspace.add(DATA, data.name, data, size=data.size())
+        self._list_items()
+        return item
+
+    def choose_data(self, item: Item | None) -> None:
+        """Take an item's records in hand, or with None the examples."""
+        with batch_call_watchers(self):
+            self.message = NO_MESSAGE
+            self._set_data(item)
 
     def use_examples(self) -> None:
-        self.use_records(hs.examples(self.model), EXAMPLES, 0)
+        self.choose_data(None)
 
-    def parse(self, content: bytes | str, name: str) -> list[hs.Record]:
-        """An upload's or a paste's records, within the limits."""
-        records = list(islice(read_records(in_memory(content, name, self.model)), limits.MOST_RECORDS + 1))
-        if len(records) > limits.MOST_RECORDS:
-            raise InputError(f"{name} has more than {limits.MOST_RECORDS:,} sequences. Use the command line for it.")
-        return records
+    def take(self, content: bytes | str, name: str, check: Callable[[Records], object] | None = None) -> None:
+        """Keep an upload or a paste, and take it in hand.
+
+        If the model cannot read it, or a page's `check` of its records raises `InputError`, it is kept all the same,
+        and the `InputError` says so.
+        """
+        item = self.add_data(Data.of(content, name))
+        with self.listening():
+            try:
+                first_usable(self.model, records := item.value.records(self.model))
+            except InputError as error:
+                if self.data is None and item.value.is_readable():  # It is in hand once a model can read it.
+                    self.data = item
+                raise InputError(self._cannot_read(item, error)) from None
+            try:
+                if check is not None:
+                    check(records)
+            except InputError as error:
+                raise InputError(f'{error} {item.name} is kept under "Your work".') from None
+        self.choose_data(item)
+
+    def use_records(self, records: Sequence[hs.Record], source: str, index: int | None = None) -> None:
+        """Take in hand records that came from no file. They join the workspace, unless they are `TYPED`."""
+        records = tuple(records)
+        index = first_usable(self.model, records) if index is None else index
+        with batch_call_watchers(self):
+            if source == TYPED:
+                self._set_data(self.data, records)
+            else:
+                self._set_data(self.add_data(Data(source, records)))
+            self.param.update(index=index, position=0, message=NO_MESSAGE)
+
+    def _set_data(self, item: Item | None, typed: Records = ()) -> None:
+        records, source, first = typed, TYPED, 0
+        with self.listening(DATA):
+            if item is not None and not typed:
+                try:
+                    first = first_usable(self.model, own := item.value.records(self.model))
+                    records, source = own, item.name
+                except InputError as error:
+                    if self.page != TRAIN_PAGE:
+                        self.tell(f"These are the examples. {self._cannot_read(item, error)}", "warning")
+        if not records:
+            records, source = tuple(hs.examples(self.model)), EXAMPLES
+        self.data = item
+        is_read_again = item is not None and source == self.source == item.name
+        if is_read_again and len(records) == len(self.records):
+            self.records = records
+        elif (records, source) != (self.records, self.source) or not _same_tracks(records, self.records):
+            self.param.update(records=records, source=source, index=first, position=0)
+
+    def _cannot_read(self, item: Item, error: InputError) -> str:
+        kept = f'{item.name} is kept under "Your work", but'
+        if item.value.is_readable():
+            advice = "Choose another model, or make one from it on the Train page."
+            return f"{kept} {self.model.name[:40]} cannot read it: {error} {advice}"
+        return f"{kept} it cannot be read: {error}"
+
+    # The workspace
+
+    def open_item(self, item: Item) -> None:
+        if item.kind == DATA:
+            self.choose_data(item)
+        elif item.kind in (MODEL, EDITED_MODEL):
+            self.use_model(item.value)
+        else:
+            self.follow({**store_settings(self), **item.view})
+
+    def _workspace_changed(self) -> None:
+        self.jobs.on_page(self._catch_up)
+
+    def _list_items(self) -> None:
+        if self.items is not self.workspace.items:
+            models = {_title(item): item.value for item in self.workspace.of_kind(MODEL, EDITED_MODEL)}
+            self.param.update(items=self.workspace.items, own_models=models)
+
+    def _catch_up(self) -> None:
+        """Follow what was removed or revised, in this tab or in another."""
+        with batch_call_watchers(self):
+            self._list_items()
+            if self.data is not None and self.data not in self.items:
+                removed = self.data.name
+                self._set_data(self.workspace.get(self.data.id), self.records if self.source == TYPED else ())
+                if self.data is None:
+                    self.tell(f"{removed} was removed, so this shows {self.source}.")
+            if self.model_item is not None and self.model_item not in self.items:
+                if revised := self.workspace.get(self.model_item.id):
+                    self.use_model(revised.value)
+                else:
+                    removed = self.model_item.name
+                    self.choose_model(DEFAULT_MODEL)
+                    self.tell(f"{removed} was removed, so this shows {DEFAULT_MODEL}.")
+
+    # Links
 
     def stale(self, setting: str) -> None:
         """Say that a part of the link could not be used."""
@@ -155,15 +258,32 @@ class Store(param.Parameterized):
 
     def follow(self, query: Mapping[str, str]) -> None:
         """Set up the view that a link, or a step of a lesson, describes."""
-        view, self._stale = LinkedView(self, query), []
-        if not view.values["model_name"]:
-            view.values["own_models"] = self._with_own(view.values["model"])
-        with param.parameterized.batch_call_watchers(self):
-            self.param.update(**view.values)
-            self.tell(view.warning, "warning")
+        with batch_call_watchers(self):
+            self._stale, self.message = [], NO_MESSAGE
+            view = LinkedView(self, query)
+            self.param.update(page=view.query["page"], query=view.query, lesson=view.lesson, part=view.part)
+            self._set_model(view.model)
+            self._set_data(view.data, view.typed)
+            self.param.update(view.selection(self.model, self.records))
             for setting in view.stale:
                 self.stale(setting)
+            if view.refusal:
+                self.tell(view.refusal, "error")
+            if view.missing:
+                shown = {"model": self.model_title, "data": self.source}
+                self.tell(
+                    f"This shows {' and '.join(shown[each] for each in view.missing)}, since the link's "
+                    f"{' and '.join(view.missing)} cannot be found in your work. A link never opens another "
+                    f"visitor's uploads, and yours are gone once removed, or "
+                    f"{limits.KEPT_HOURS} hours after you leave.",
+                    "warning",
+                )
 
 
-def _title(own: hs.HMM) -> str:
-    return f"{own.name[:40]} (yours)"
+def _title(own: Item) -> str:
+    return f"{own.name} (yours)"
+
+
+def _same_tracks(first: Records, second: Records) -> bool:
+    """Records of numbers are equal whatever their values."""
+    return all(one.tracks is other.tracks or not one.tracks for one, other in zip(first, second, strict=True))

@@ -1,30 +1,34 @@
 """The store's part of a link: writing it, and reading it back."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Protocol
 
 import hmmscope as hs
 from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
 from hmmscope_explorer.shell import model_links
 from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog
+from hmmscope_explorer.shell.data import Records
+from hmmscope_explorer.shell.workspace import DATA, EDITED_MODEL, MODEL, Item, Workspace
 
 EXAMPLES = "the examples"
 TYPED = "what you typed"  # On the Learn page, to be shared. A paste may be private, and stays out of links.
 LONGEST_TYPED = 1_000
-LINKED = ("page", "model", "edited", "own", "example", "sequence", "state", "position", "seed", "lesson", "part")
+_MODEL_KEYS = ("model", "edited", "own_model")
+_SELECTION_KEYS = ("example", "record", "state", "position", "seed")
+LINKED = ("page", "theme", "own_data", "sequence", "lesson", "part", *_MODEL_KEYS, *_SELECTION_KEYS)
 
 
 class Choices(Protocol):
     """What a link needs to know of a visitor."""
 
     catalog: Catalog
+    workspace: Workspace
     page: str
     model: hs.HMM
     model_name: str
-    own_models: dict[str, hs.HMM]
-    own_records: tuple[tuple[hs.Record, ...], str] | None
-    records: tuple[hs.Record, ...]
+    model_item: Item | None
+    data: Item | None
     source: str
     index: int
     lesson: str
@@ -35,102 +39,126 @@ class Choices(Protocol):
     def record(self) -> hs.Record | None: ...
 
 
+def _packed(item: Item) -> str | None:
+    """Only what was typed in the Editor travels in a link."""
+    return item.value.derived(model_links.pack) if item.kind == EDITED_MODEL else None
+
+
 def store_settings(store: Choices) -> dict[str, str]:
-    """An upload is never put in a link: `own` only marks that there was one."""
-    query, own, record = {"page": store.page}, [], store.record
-    if store.model_name:
+    """An upload is never put in a link, nor is its name. Its id means something only in its owner's browser."""
+    query, record = {"page": store.page}, store.record
+    if store.model_item is None:
         query["model"] = store.model_name
-    elif packed := store.model.derived(model_links.pack):
+    elif packed := _packed(store.model_item):
         query["edited"] = packed
     else:
-        own.append("model")
+        query["own_model"] = store.model_item.id
     if store.dark:
         query["theme"] = "dark"
     if store.lesson:
         query |= {"lesson": store.lesson, "part": str(store.part)}
-    if record and store.source == EXAMPLES:
-        query |= {"example": record.id} if store.index else {}
-    elif record and store.source == TYPED and len(record.sequence) <= LONGEST_TYPED:
+    if store.data:
+        query["own_data"] = store.data.id
+    if record and store.source == TYPED:
         query["sequence"] = record.sequence
-    elif record:
-        own.append("sequences")
-    query |= {"own": ",".join(own)} if own else {}
+    elif record and store.index:
+        query |= {"example": record.id} if store.source == EXAMPLES else {"record": str(store.index + 1)}
     return query | {key: str(getattr(store, key)) for key in ("state", "position", "seed") if getattr(store, key)}
 
 
 class LinkedView:
-    """The `values` for a store that a link describes, its `stale` settings, and a `warning` of what it cannot hold."""
+    """What a link describes.
+
+    Attributes:
+        query: The link, filled out from its lesson.
+        model: A name in the catalog, or an item.
+        data: The item that it names, if any.
+        typed: The sequence that it holds, if any.
+        stale: The settings that make no sense.
+        missing: What it names that is not in this workspace: "model", "data" or both.
+        refusal: Why the model that it holds could not be kept, if it could not.
+    """
 
     def __init__(self, store: Choices, query: Mapping[str, str]) -> None:
-        self._store, self.stale, self._lost = store, list[str](), list[str]()
-        lesson, part = self._lesson(query)
-        if lesson and not query.keys() & {"model", "edited", "own"}:  # Otherwise the link is a whole view already.
-            query = {**store.catalog.lessons[lesson].steps[part - 1].view, **query}
-        query = {"page": store.page, **query}
-        model, name = self._model(query)
-        records, source = self._records(query, model)
-        self.values: dict[str, Any] = {"page": query["page"], "query": query, "lesson": lesson, "part": part}
-        self.values |= {"model": model, "model_name": name, "records": records, "source": source}
-        self.values |= {
-            "state": "",
-            "index": store.index if "own" in query and records is store.records else 0,
-            "position": 0,
-            "seed": 0,
-        }
-        if not self._lost:  # What was picked in one model or sequence would mislead in another.
-            self._select(query, model, [record.id for record in records])
-
-    @property
-    def warning(self) -> str:
-        if not self._lost:
-            return ""
-        shown = self.values["model"].name if "model" in self._lost else self.values["source"]
-        return f"A link cannot hold your own {' or '.join(self._lost)}, so this shows {shown}. Open yours again."
+        self._store, self.stale, self.missing = store, list[str](), list[str]()
+        self.refusal = ""
+        self.lesson, self.part = self._lesson(query)
+        if self.lesson and not query.keys() & set(_MODEL_KEYS):  # Otherwise the link is a whole view already.
+            query = {**store.catalog.lessons[self.lesson].steps[self.part - 1].view, **query}
+        self.query = {"page": store.page, **query}
+        self.model = self._model() or store.model_item or store.model_name or DEFAULT_MODEL
+        self.data = self._item("own_data", "data", DATA)
+        self.typed = self._typed()
 
     def _lesson(self, query: Mapping[str, str]) -> tuple[str, int]:
         lessons, name, part = self._store.catalog.lessons, query.get("lesson", ""), query.get("part", "1")
         if name not in lessons:
-            self.stale += [f"lesson={name[:40]}"] * bool(name)
+            if name:
+                self.stale.append(f"lesson={name[:40]}")
             return "", 1
         if part not in map(str, range(1, len(lessons[name].steps) + 1)):
             self.stale.append(f"part={part[:40]}")
             return name, 1
         return name, int(part)
 
-    def _model(self, query: Mapping[str, str]) -> tuple[hs.HMM, str]:
-        store = self._store
+    def _item(self, key: str, word: str, *kinds: str) -> Item | None:
+        item = self._store.workspace.get(self.query.get(key, ""), *kinds)
+        if item is None and key in self.query:
+            self.missing.append(word)
+        return item
+
+    def _model(self) -> str | Item | None:
+        if "edited" in self.query:
+            return self._edited(self.query["edited"])
+        if "model" not in self.query:
+            return self._item("own_model", "model", MODEL, EDITED_MODEL)
+        if self.query["model"] in self._store.catalog.model_names:
+            return self.query["model"]
+        self.stale.append(f"model={self.query['model'][:40]}")
+        return None
+
+    def _edited(self, packed: str) -> Item | None:
+        """The visitor's own model if it is just this one. Otherwise the link's joins theirs, and replaces none."""
+        workspace = self._store.workspace
         try:
-            if "edited" in query:
-                return model_links.unpack(query["edited"]), ""
-            if "model" in query:
-                return store.catalog.model(query["model"]), query["model"]
+            model = model_links.unpack(packed)
         except InputError:
-            self.stale.append("the edited model" if "edited" in query else f"model={query['model'][:40]}")
-        if "model" in query.get("own", ""):
-            if store.own_models:
-                return [*store.own_models.values()][-1] if store.model_name else store.model, ""
-            self._lost.append("model")
-        return (store.model, store.model_name) if store.model else (store.catalog.model(DEFAULT_MODEL), DEFAULT_MODEL)
+            self.stale.append("the edited model")
+            return None
+        wanted = (packed, model.derived(model_links.pack))
+        same = (item for item in workspace.of_kind(EDITED_MODEL) if (own := _packed(item)) and own in wanted)
+        try:
+            return next(same, None) or workspace.add(EDITED_MODEL, model.name, model)
+        except InputError as error:
+            self.refusal = str(error)
+            return None
 
-    def _records(self, query: Mapping[str, str], model: hs.HMM) -> tuple[tuple[hs.Record, ...], str]:
-        if "sequence" in query:
-            typed = hs.Record("sequence", query["sequence"][: model_links.LONGEST])
-            if is_usable(model, typed):
-                return (typed,), TYPED
-            self.stale.append("the sequence")
-        if "sequences" in query.get("own", ""):
-            if self._store.own_records:
-                return self._store.own_records
-            self._lost.append("sequences")
-        return tuple(hs.examples(model)), EXAMPLES
+    def _typed(self) -> Records:
+        if "sequence" not in self.query:
+            return ()
+        record = hs.Record("sequence", self.query["sequence"][: model_links.LONGEST])
+        model = self.model.value if isinstance(self.model, Item) else self._store.catalog.model(self.model)
+        if is_usable(model, record):
+            return (record,)
+        self.stale.append("the sequence")
+        return ()
 
-    def _select(self, query: Mapping[str, str], model: hs.HMM, ids: list[str]) -> None:
-        for key, text in query.items():
+    def selection(self, model: hs.HMM, records: Records) -> dict[str, str | int]:
+        """Values for the store's state, index, position and seed."""
+        values: dict[str, str | int] = {"state": "", "index": 0, "position": 0, "seed": 0}
+        if self.missing:  # What was picked in one model or sequence would mislead in another.
+            return values
+        ids = [record.id for record in records] if "example" in self.query else []
+        for key, text in self.query.items():
+            is_number = text.isdecimal() and len(text) < 10
             if key == "state" and text in model.states:
-                self.values["state"] = text
+                values["state"] = text
             elif key == "example" and text in ids:
-                self.values["index"] = ids.index(text)
-            elif key in ("position", "seed") and text.isdecimal() and len(text) < 10:
-                self.values[key] = int(text)
-            elif key in ("state", "example", "position", "seed"):
+                values["index"] = ids.index(text)
+            elif key == "record" and is_number and 1 <= int(text) <= len(records):
+                values["index"] = int(text) - 1
+            elif key in ("position", "seed") and is_number:
+                values[key] = int(text)
+            elif key in _SELECTION_KEYS:
                 self.stale.append(f"{key}={text[:40]}")
+        return values

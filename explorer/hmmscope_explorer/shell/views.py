@@ -34,6 +34,7 @@ class View(param.Parameterized):
         self._due: set[Callable[[], None]] = set()
         self._query: Any = None
         self.job: Job | None = None
+        self._job_starter: Callable[[], None] | None = None
         self.layout = self.build()
         self._seen = self._values()
         self.param.watch(self._changed, [name for name in self.param if name != "name"])
@@ -44,7 +45,8 @@ class View(param.Parameterized):
     def follow(self, method: Callable[[], None], *names: str) -> None:
         """Call `method` when first shown, and then whenever one of these store or own parameters changes.
 
-        Methods run in the order of registration, once for each change. An `InputError` is shown to the visitor.
+        Methods run in the order of registration, once for each change. An `InputError` is shown to the visitor, and so
+        are the library's notes, until the method next runs.
         """
         self._followers.append((method, frozenset(names)))
         self._due.add(method)
@@ -69,7 +71,8 @@ class View(param.Parameterized):
     def start_job(self, steps: Iterator[Any], on_step: Callable[[Any], None], **options: Any) -> Job:
         """Run `steps` in the background, in place of this view's earlier job. See `Jobs.start`."""
         self.cancel_job()
-        self.job = self.store.jobs.start(steps, on_step, **options)
+        self.store.set_notes((self, None), ())
+        self.job = self.store.jobs.start(steps, on_step, cause=(self, None), **options)
         return self.job
 
     def cancel_job(self) -> None:
@@ -101,8 +104,13 @@ class View(param.Parameterized):
                     self.param.update({name: type(self).param[name].default for name in self.linked})
                     links.restore(self, self.linked, self._query, self.store.stale)
             while method := self._next_due():
-                with self.store.reporting():
+                job = self.job
+                with self.store.reporting(cause=(self, method)):
+                    if method == self._job_starter:  # Its last job's notes were about other inputs.
+                        self.store.set_notes((self, None), ())
                     method()
+                if self.job is not job:
+                    self._job_starter = method
         finally:
             self._is_refreshing = False
 

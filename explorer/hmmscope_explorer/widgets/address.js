@@ -1,14 +1,15 @@
 export function render({model}) {
-  // Back leaves a page, model or lesson step. It would be no use if it undid every click.
-  const place = (search) => ["page", "model", "tool", "lesson", "part"].map((key) => new URLSearchParams(search).get(key)).join()
-  let isFollowing = true
+  let shownVisit, travels = 0
   const show = () => {
-    if (!model.search) return
-    const isNew = !isFollowing && place(model.search) != place(location.search)
-    history[isNew ? "pushState" : "replaceState"]({}, "", model.search)
-    isFollowing = false
+    const [search, visit, travelsSeen] = model.entry
+    if (!search || travelsSeen < travels) return  // It describes an entry that Back or Forward has already left.
+    history[shownVisit !== undefined && visit != shownVisit ? "pushState" : "replaceState"]({}, "", search)
+    shownVisit = visit
   }
-  addEventListener("popstate", () => model.send_msg(location.search))
-  model.on("search", show)
+  addEventListener("popstate", () => {
+    shownVisit = undefined
+    model.send_msg([location.search, ++travels])
+  })
+  model.on("entry", show)
   show()
 }

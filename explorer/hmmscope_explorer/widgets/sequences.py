@@ -25,12 +25,9 @@ class SequencePicker:
         self.controls = [
             self.select,
             controls.button(store, "Paste", self._toggle_paste),
-            controls.upload(store, "Upload", self.take, "Sequences: FASTA, three-line records and more"),
+            controls.upload(store, "Upload", store.take, "Sequences: FASTA, three-line records and more"),
             self._back,
         ]
-
-    def take(self, content: bytes | str, name: str) -> None:
-        self._store.use_records(self._store.parse(content, name), name)
 
     def _toggle_paste(self) -> None:
         if not self.paste_box.objects:
@@ -52,7 +49,7 @@ class SequencePicker:
         text = field.value_input or field.value or ""
         if len(text) > LARGEST_PASTE:
             raise InputError(f"A paste may hold {LARGEST_PASTE:,} characters. Upload this as a file.")
-        self.take(text, "your paste")
+        self._store.take(text, "your paste")
         self.paste_box.visible = False
 
     def show(self) -> None:

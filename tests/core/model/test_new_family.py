@@ -96,7 +96,7 @@ def test_it_trains_as_hmmlearn_does_saves_and_opens_on_every_page(model):
     tool(explorer).sequence.take("13, 14, 0, 8")
     assert tool(explorer).trellis.symbols == ["13", "14", "0", "8"] and "emits 8" in tool(explorer).working.content
     explorer.store.page = "decode"
-    explorer.pages["decode"].picker.take("year,count\n1900,13\n1901,0\n", "quakes.csv")
+    explorer.store.take("year,count\n1900,13\n1901,0\n", "quakes.csv")
     assert explorer.pages["decode"].tracks.main.text == "13 0"
 
 

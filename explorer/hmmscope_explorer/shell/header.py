@@ -1,0 +1,103 @@
+"""The bar at the top: tabs, the choice of model, and the way to the visitor's work."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import panel as pn
+import panel_material_ui as mui
+
+from hmmscope.api.files import parse_models
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.menu import Menu
+
+_BLUE = "#1f4e79"
+_THEME = {
+    "palette": {
+        "mode": "dark",
+        "primary": {"main": "#ffffff", "contrastText": _BLUE},
+        "background": {"paper": _BLUE},
+        "text": {"primary": "#ffffff", "secondary": "#d5e2ef"},
+    }
+}
+# As the window narrows, the title goes, then the tabs take a row of their own, and then the type shrinks.
+_TABLET, _TWO_ROWS, _PHONE = (f"@media (max-width: {width}px)" for width in (1199, 959, 599))
+FRAME_STYLE = {
+    "& .MuiAppBar-root": {"backgroundColor": _BLUE, "backgroundImage": "none", "boxShadow": "none", "color": "#fff"},
+    "& .MuiToolbar-root": {"minHeight": "48px"},
+    "& .header .MuiToolbar-root": {"px": 1.5},
+    "& .header .MuiToolbar-root > div:last-of-type": {"minWidth": 0},
+    "& .title": {"fontSize": "1.3rem", "color": "#fff", "mr": 1.5},
+    "& .MuiAppBar-root .MuiIconButton-root": {"color": "#fff"},
+    _TABLET: {"& .title": {"display": "none"}},
+    _TWO_ROWS: {
+        "& .MuiToolbar-root": {"minHeight": "96px"},
+        "& .header .MuiToolbar-root": {"px": 0.5},
+        "& .MuiAppBar-root .MuiIconButton-root": {"position": "absolute", "right": 0, "bottom": 4},
+    },
+}
+_TAB_STYLE = {
+    "& .MuiTab-root": {"minWidth": 0, "px": 1.4, "fontSize": "1rem"},
+    _TABLET: {"& .MuiTab-root": {"px": 1}},
+    _PHONE: {"& .MuiTab-root": {"px": 0, "fontSize": "0.8rem", "letterSpacing": 0, "flex": "1 0 auto"}},
+}
+_BUTTON = {"margin": 0, "theme_config": _THEME, "sx": {"whiteSpace": "nowrap", "px": 1, "minWidth": 0}}
+
+
+def _row(*objects: Any, css: str) -> pn.Row:
+    return pn.Row(*objects, margin=0, stylesheets=[f".scroll-button {{ display: none; }} {css}"])
+
+
+class Header:
+    def __init__(self, store: Store, pages: Sequence[str], on_work: Callable[[], None]) -> None:
+        self._store, self._pages = store, list(pages)
+        self._is_showing = False
+        self._tabs = mui.TabMenu(
+            items=[{"label": name.capitalize()} for name in pages],
+            margin=0,
+            theme_config=_THEME,
+            sx=_TAB_STYLE,
+            stylesheets=[f"{_TWO_ROWS} {{ :host {{ flex: 1 0 100% !important; max-width: 100%; }} }}"],
+        )
+        self._models = Menu(
+            label="Model",
+            margin=(4, 0, 0, 0),
+            styles={"color": "#fff", "flex": "0 1 250px", "min-width": "0", "align-self": "center"},
+        )
+        own = controls.upload_several(
+            store,
+            "Open model",
+            lambda files: store.use_model(parse_models(files)),
+            "A model file, or transition and emission tables as CSV, TSV or Excel",
+            **_BUTTON | {"sx": _BUTTON["sx"] | {_PHONE: {"& .MuiButton-startIcon": {"display": "none"}}}},  # type: ignore[operator]
+        )
+        self._work = controls.button(store, "Your work", on_work, **_BUTTON)
+        choices = _row(
+            self._models,
+            own,
+            self._work,
+            css=":host { flex: 1 1 0 !important; min-width: 0; height: 48px; gap: 6px; justify-content: flex-end; } "
+            f"{_TWO_ROWS} {{ :host {{ padding: 0 36px 0 4px; justify-content: flex-start; }} }}",
+        )
+        self.layout = _row(
+            self._tabs, choices, css=":host { flex: 1 1 0 !important; min-width: 0; flex-wrap: wrap; gap: 0 8px; }"
+        )
+        self.show()
+        self._tabs.param.watch(lambda event: store.param.update(page=self._pages[event.new]), "active")
+        self._models.param.watch(self._choose_model, "value")
+
+    def _choose_model(self, event: Any) -> None:
+        if not self._is_showing and event.new != self._store.model_title:
+            with self._store.reporting():
+                self._store.choose_model(event.new)
+
+    def show(self) -> None:
+        store, self._is_showing = self._store, True
+        try:
+            options = store.catalog.menu | {title: title for title in store.own_models}
+            controls.set_options(self._models, options, store.model_title)
+        finally:
+            self._is_showing = False
+        if store.page in self._pages:
+            self._tabs.active = self._pages.index(store.page)
+        self._work.label = f"Your work ({len(store.items)})" if store.items else "Your work"

@@ -1,0 +1,67 @@
+const RETRY_MS = 1000, SILENCE_MS = 4000
+
+// The key lives in a cookie, so that it is in no link and every tab has the same one.
+function keepKey({cookie, key}) {
+  const stored = () => document.cookie.split("; ").find((each) => each.startsWith(`${cookie}=`))?.split("=")[1]
+  if (/^[0-9a-f]{32}$/.test(stored()) && stored() != key && !sessionStorage.hasChangedKey) {
+    sessionStorage.hasChangedKey = true  // Two first tabs were opened at once, and the other was quicker.
+    location.reload()
+    return
+  }
+  document.cookie = `${cookie}=${key}; path=/; max-age=${30 * 24 * 3600}; samesite=lax`
+}
+
+function warn(text) {
+  const banner = document.getElementById("connection") ?? document.body.appendChild(document.createElement("div"))
+  Object.assign(banner, {id: "connection", role: "alert", textContent: text})
+  banner.style.cssText = `position: fixed; inset: 0 0 auto; z-index: 9999; padding: 14px 16px; text-align: center;
+    font: 16px Roboto, system-ui, sans-serif; color: #14202b; background: #fbdcd2; box-shadow: 0 0 0 200vmax #8886`
+  return banner
+}
+
+async function reloadOnceBack(probe) {
+  while (!await fetch(probe, {method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(SILENCE_MS)}).then(({ok}) => ok, () => false)) {
+    await new Promise((done) => setTimeout(done, RETRY_MS))
+  }
+  sessionStorage.wasCutOff = true
+  location.reload()
+}
+
+function watchConnection() {
+  let isLeaving = false, isLost = false
+  addEventListener("beforeunload", () => {
+    isLeaving = true
+    setTimeout(() => isLeaving = false, RETRY_MS)
+  })
+  addEventListener("pageshow", ({persisted}) => persisted && location.reload())  // Its socket closed when it was left.
+  const lose = () => {
+    if (isLost) return
+    if (isLeaving) return setTimeout(lose, RETRY_MS)
+    isLost = true
+    for (const part of document.body.children) part.inert = true
+    warn("The connection to the server is lost. This page will reload by itself when the server is back.")
+    reloadOnceBack(document.querySelector("script[src*='static/js/bokeh']").src)
+  }
+  Bokeh.documents[0].on_event("connection_lost", lose)
+  addEventListener("offline", () => !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) && lose())
+}
+
+export function render({model}) {
+  watchConnection()
+  model.on("asked", () => {
+    const asked = model.asked
+    // A hidden tab draws nothing, and its jobs must still go on.
+    new Promise((done) => document.hidden ? done() : (requestAnimationFrame(() => setTimeout(done)), setTimeout(done, RETRY_MS)))
+      .then(() => model.send_msg({drawn: asked}))
+  })
+  if (!navigator.cookieEnabled) return model.send_msg({has_cookies: false})
+  keepKey(model)
+  const before = JSON.parse(localStorage.hmmscope ?? "{}")
+  const wasCutOff = Boolean(sessionStorage.wasCutOff)
+  delete sessionStorage.wasCutOff
+  const lost = before.workspace != model.holdings.workspace ? before.names ?? [] : []
+  if (lost.length || wasCutOff) model.send_msg({lost, is_same_server: before.server == model.holdings.server})
+  const remember = () => localStorage.hmmscope = JSON.stringify(model.holdings)
+  model.on("holdings", remember)
+  remember()
+}
