@@ -3,10 +3,10 @@ import io
 import numpy as np
 import pytest
 from pyhmmer import easel
+from tests.conftest import ROOT
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
-from tests.conftest import ROOT
 
 CASES = ROOT / "tests" / "cases"
 MODEL = hs.load("oss36")

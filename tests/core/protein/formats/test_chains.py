@@ -1,9 +1,9 @@
 import gemmi
 import pytest
-
-import hmmscope as hs
 from tests.conftest import ROOT
 from tests.core.io.test_structure_files import DSSP, UBIQUITIN, example
+
+import hmmscope as hs
 
 CASES = ROOT / "tests" / "cases"
 SEGMENTS = (CASES / "segids.pdb").read_text().splitlines()[:12]

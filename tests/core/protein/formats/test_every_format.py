@@ -1,13 +1,13 @@
 import gzip
 
 import pytest
+from tests.conftest import ROOT
+from tests.core.io.test_structure_files import DSSP
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS, in_memory
 from hmmscope.plugins import module_named, module_names
 from hmmscope.protein import formats
-from tests.conftest import ROOT
-from tests.core.io.test_structure_files import DSSP
 
 CASES = ROOT / "tests" / "cases"
 ENTRIES = {
