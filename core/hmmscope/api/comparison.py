@@ -73,15 +73,22 @@ def compare(first: Evaluation, second: Evaluation) -> Comparison:
     )
 
 
+def _emitted(model: HMM) -> object:
+    """Its symbols and the marks that come with them, such as accessibility; or how many numbers."""
+    if model.alphabet is None:
+        return len(model.emissions.display().columns)
+    return set(model.alphabet.symbols), tuple(getattr(model.emissions, "marks", ()))
+
+
 def _one_way(source: HMM, other: HMM, n: int, length: int, seed: int) -> float:
     random = generator(seed)
     drawn = source.emissions.draw(sampling.sample_paths(source, n, length, random), random)
     values = translated = drawn.reshape(n * length, *drawn.shape[2:])
     if source.alphabet and other.alphabet:
-        values = values.astype(np.int32)
-        translated = np.array([other.alphabet.symbols.index(each) for each in source.alphabet.symbols], np.int32)[
-            values
-        ]
+        places = np.array([other.alphabet.symbols.index(each) for each in source.alphabet.symbols], np.int32)
+        values, translated = values.astype(np.int32), values.astype(np.int32)
+        symbols = translated if translated.ndim == 1 else translated[:, 0]  # A second column holds marks.
+        symbols[:] = places[symbols]
     offsets = list(range(0, n * length + 1, length))
     own, foreign = (
         engine.log_likelihoods(model, Batch(model.emissions.prepare(observed, offsets), offsets)).sum()
@@ -102,7 +109,6 @@ def distance(first: HMM, second: HMM, n: int = 100, length: int = 500, seed: int
     """
     check_range("The number of sequences", n, 1)
     check_range("The length", length, 1, MOST_SAMPLED // n)
-    symbols = [model.alphabet and set(model.alphabet.symbols) for model in (first, second)]
-    if symbols[0] != symbols[1]:
-        raise InputError(f"{first.name} and {second.name} emit different symbols, so they have no distance.")
+    if _emitted(first) != _emitted(second):
+        raise InputError(f"{first.name} and {second.name} emit different symbols or numbers, so they have no distance.")
     return (_one_way(first, second, n, length, seed) + _one_way(second, first, n, length, seed)) / 2

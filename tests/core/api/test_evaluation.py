@@ -93,3 +93,16 @@ def test_distance_ignores_order_and_knows_its_limits(toy):
     assert hs.distance(toy, coin([1, 0])) == np.inf
     with pytest.raises(hs.InputError, match="different symbols"):
         hs.distance(toy, CASINO)
+
+
+def test_distance_keeps_accessibility_apart_from_residues():
+    marked, plain = hs.load("rmhmm"), hs.load("ss3")
+    assert hs.distance(marked, marked, n=5, length=50) == 0
+    for pair in ((marked, plain), (plain, marked)):
+        with pytest.raises(hs.InputError, match="no distance"):
+            hs.distance(*pair)
+
+
+def test_models_of_different_numbers_have_no_distance():
+    with pytest.raises(hs.InputError, match="no distance"):
+        hs.distance(hs.load("sa27"), hs.HMM.gaussian([1], [[1]], [[0]], [[[1]]]))
