@@ -62,8 +62,9 @@ def from_hmmlearn(peer: Any, alphabet: Alphabet | Iterable[str] | None = None, *
             return HMM.gaussian(*chain, table, covariances[:: len(covariances) // len(table)], **details)
     except AttributeError:
         raise InputError("This hmmlearn model has no parameters yet. Fit it, or set them, first.") from None
-    count = table.shape[1]
-    return HMM.categorical(*chain, table, alphabet or [str(symbol) for symbol in range(count)], **details)
+    if alphabet is None:
+        alphabet = [str(symbol) for symbol in range(table.shape[1])]
+    return HMM.categorical(*chain, table, alphabet, **details)
 
 
 def to_hmmlearn(model: HMM) -> Any:

@@ -44,7 +44,7 @@ class Alphabet:
     """
 
     def __init__(self, symbols: Iterable[str], ambiguity: Mapping[str, Iterable[str]] | None = None) -> None:
-        self._symbols = tuple(str(symbol) for symbol in symbols)
+        self._symbols = tuple(symbol.decode() if isinstance(symbol, bytes) else str(symbol) for symbol in symbols)
         self._declared = {code: tuple(members) for code, members in (ambiguity or {}).items()}
         kinds = {frozenset(AMINO_ACIDS): "protein", frozenset(BASES): "dna"}
         self._kind = kinds.get(frozenset(self._symbols), "text")

@@ -10,7 +10,7 @@ import numpy as np
 import pygraphviz
 import pytest
 from Bio import SeqIO
-from hmmlearn.hmm import GMMHMM, GaussianHMM
+from hmmlearn.hmm import GMMHMM, CategoricalHMM, GaussianHMM
 from numpy.testing import assert_allclose
 from tests.conftest import ROOT
 
@@ -105,3 +105,15 @@ def test_names_stay_text_in_tables_and_notebooks(name):
     for result in results:
         assert "&lt;b&gt;x" in result._repr_html_() or "=1+1" in result._repr_html_()
         assert "<b>x" not in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "alphabet", [np.array(["walk", "shop"]), np.array(["a", "b"], object), np.array([1, 2]), np.array([b"a", b"b"])]
+)
+def test_an_alphabet_may_be_an_array(alphabet):
+    peer = CategoricalHMM(1)
+    peer.startprob_, peer.transmat_, peer.emissionprob_ = np.ones(1), np.ones((1, 1)), np.array([[0.25, 0.75]])
+    built = hs.HMM.categorical([1], [[1]], peer.emissionprob_, alphabet, states=np.array(["only"]))
+    for model in (hs.from_hmmlearn(peer, alphabet), built):
+        assert model.alphabet.symbols == tuple(alphabet.astype(str).tolist())
+        assert hs.parse_model(hs.model_text(model)) == model
