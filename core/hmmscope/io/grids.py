@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -86,7 +87,8 @@ def workbook_grids(content: bytes, name: str) -> list[Grid]:
 def text_grids(source: Source) -> list[Grid]:
     lines = [line for line in source.lines() if not line.startswith("#")]
     # Where commas are decimal points they outnumber the true separator, so they are the last resort.
-    separator = next((mark for mark in "\t;|" if sum(mark in line for line in lines) >= 2), ",")
+    bare = [re.sub(r"\([^()]*\)", "", line) for line in lines]  # The bar in p(a|b) parts nothing.
+    separator = next((mark for mark in "\t;|" if sum(mark in line for line in bare) >= 2), ",")
     try:
         return list(_side_by_side(source.name, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
     except csv.Error as error:

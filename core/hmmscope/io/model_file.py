@@ -53,6 +53,31 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _goes_by_place(file: ModelFile) -> bool:
+    """Whether anything is given for the states in turn, and not by their names."""
+    rows = file.transitions.values() if isinstance(file.transitions, dict) else file.transitions
+    tables = (each for each in file.emissions.values() if isinstance(each, list) and len(each) == len(file.transitions))
+    return (
+        len(set(file.labels)) > 1
+        or any(isinstance(row, list) for row in (file.start, *rows))
+        or any(not isinstance(item, str) for table in tables for item in table)
+    )
+
+
+def _check_key_order(file: ModelFile, keys: list[str], states: list[str]) -> None:
+    """Without `states`, lists follow the keys of `transitions`, which any program that handles JSON may reorder."""
+    counts = [[str(first + at) for at in range(len(states))] for first in (0, 1)]
+    if len(states) == 1 or states in counts or not _goes_by_place(file):
+        return
+    initials, labels = [state[:1].casefold() for state in states], [label.casefold() for label in file.labels]
+    is_sorted = keys == sorted(keys) and states == sorted(states)
+    if is_sorted or (labels != initials and sorted(labels) == sorted(initials)):
+        raise InputError(
+            "its keys seem to have been reordered, and it does not name its states in order, so its labels and lists "
+            f'may not belong to {listing(states)} in turn. Add "states": [...] with the order that they follow.'
+        )
+
+
 def from_fields(fields: Any, default_name: str) -> HMM:
     if not isinstance(fields, dict):
         raise InputError("a model file is a JSON object with start, transitions and emissions.")
@@ -67,6 +92,8 @@ def from_fields(fields: Any, default_name: str) -> HMM:
     check_range("The number of states", len(states), 1, MOST_STATES)
     if len(set(states)) < len(states):
         raise InputError(f"the state {Counter(states).most_common(1)[0][0]} is listed twice.")
+    if named and not file.states:
+        _check_key_order(file, list(fields), states)
     emissions = dict(file.emissions)
     family = family_named(emissions.pop("family", "categorical"))
     if strangers := set(file.ends or ()) - set(states):

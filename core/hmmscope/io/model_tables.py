@@ -22,6 +22,9 @@ _CORNER = re.compile(r"|states?|from\b.*|symbols?|hidden state", re.IGNORECASE)
 _LABEL = re.compile(r"label|class", re.IGNORECASE)
 _TOTAL = re.compile(r"(row )?(total|sum)", re.IGNORECASE)
 _PREFIX = re.compile(r"^(to|from|emits) (?=.)", re.IGNORECASE)
+_CONDITIONAL = re.compile(
+    r"p ?\( ?(?:(?:\.\.\.)? ?\| ?(.+?)|(.+?) ?\| ?(?:\.\.\.)?) ?\)", re.IGNORECASE
+)  # p(...|H), p(H|...)
 _DATE = re.compile(r"\d{1,2}[-. ]+[^\W\d]{3,4}\.?|[^\W\d]{3}[- ]\d{1,2}|\d+[-/.]\d+[-/.]\d+.*")
 _WHOLE = re.compile(r"[0-9]+[.,]0+|[0-9]([.,]0+)?E\+00")
 _BLANK = ("", "-", "–")
@@ -64,6 +67,8 @@ class _Table(NamedTuple):
 def _name(cell: str) -> str:
     """A die's faces stay 1 to 6 when a spreadsheet has formatted them as 1.00."""
     name = _PREFIX.sub("", unicodedata.normalize("NFKC", cell))
+    if found := _CONDITIONAL.fullmatch(name):
+        name = found[1] or found[2]
     return f"{float(name.replace(',', '.')):.0f}" if _WHOLE.fullmatch(name) else name
 
 
@@ -119,13 +124,40 @@ def _places(names: list[str], states: list[str]) -> list[int] | None:
     return None
 
 
-def _find_transitions(tables: list[_Table]) -> tuple[_Table, list[str]]:
-    def states_of(table: _Table) -> list[str]:
-        return [name for name in table.rows if not _START.fullmatch(name) or _places(table.columns, [name])]
+def _states_of(table: _Table) -> list[str]:
+    return [name for name in table.rows if not _START.fullmatch(name) or _places(table.columns, [name])]
 
-    for table in tables:
-        check_range(f"The number of rows in {table.where}", len(table.rows), 1, 3 * MOST_STATES)
-    square = [table for table in tables if states_of(table) and _places(table.columns, states_of(table))]
+
+def _is_square(table: _Table) -> bool:
+    return bool(_states_of(table) and _places(table.columns, _states_of(table)))
+
+
+def _by_rows(table: _Table) -> _Table:
+    """Transitions that have End among their rows, as Eisner's do, have a column for each state."""
+    has_end_row = any(map(_END.fullmatch, table.rows)) and not any(map(_END.fullmatch, table.columns))
+    return table.transposed() if has_end_row and _is_square(table.transposed()) else table
+
+
+def _unmatched(tables: list[_Table]) -> InputError | None:
+    """The error for transitions in which a name is misspelt or left out, if a table looks like that."""
+    for table in sorted(tables, key=lambda each: not each.says("trans")):
+        rows, columns = _states_of(table), table.columns
+        odd_rows = [name for name in rows if not _places(columns, [name])]
+        if odd_rows and (len(odd_rows) < len(rows) or table.says("trans")) and not table.says("emis"):
+            others = (name for name in columns if not any(each.fullmatch(name) for each in (_START, _END, _LABEL)))
+            odd_columns = [name for name in others if not _places(rows, [name])]
+            also = f", and no single row for the column {listing(odd_columns)}" if odd_columns else ""
+            return InputError(
+                f"{table.where}: the transitions have no single column for the row {listing(odd_rows)}{also}. "
+                "Give each state one row and one column, spelt alike."
+            )
+    return None
+
+
+def _find_transitions(tables: list[_Table]) -> tuple[_Table, list[str]]:
+    square = list(filter(_is_square, tables))
+    if not square and (error := _unmatched(tables)):
+        raise error
     if len(square) > 1:
         square = [table for table in square if table.says("trans") and not table.says("emis")] or [
             table for table in square if not table.says("emis")
@@ -137,9 +169,9 @@ def _find_transitions(tables: list[_Table]) -> tuple[_Table, list[str]]:
             f"{found} the same names on its rows and its columns, as transitions do, in {places}. "
             "Give one such table titled Transitions, and one with a row for each state and a column for each symbol."
         )
-    states = states_of(square[0])
     # The header's order is the author's. Rows are what a spreadsheet sorts.
-    return square[0], [square[0].columns[at] for at in sorted(_places(square[0].columns, states) or [])]
+    columns = square[0].columns
+    return square[0], [columns[at] for at in sorted(_places(columns, _states_of(square[0])) or [])]
 
 
 def _oriented(table: _Table, states: list[str]) -> tuple[_Table, list[int]]:
@@ -159,6 +191,9 @@ def _oriented(table: _Table, states: list[str]) -> tuple[_Table, list[int]]:
 
 def model_from_grids(grids: Iterable[Grid], name: str) -> HMM:
     tables = [table for grid in grids for table in _tables(grid)]
+    for table in tables:
+        check_range(f"The number of rows in {table.where}", len(table.rows), 1, 3 * MOST_STATES)
+    tables = list(map(_by_rows, tables))
     square, states = _find_transitions(tables)
     rows, columns = _places(square.rows, states) or [], _places(square.columns, states) or []
     transitions, notes = square.values(rows, columns), []

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.conftest import ROOT
 from tests.enumeration import random_model
 
 import hmmscope as hs
@@ -89,3 +90,34 @@ def test_a_missing_model_lists_the_bundled_ones():
 def test_utf_8_is_never_taken_for_another_encoding(toy, name):
     model = toy.with_(states=[name, "b"])
     assert hs.parse_model(hs.model_text(model).encode()) == model
+
+
+def reordered(value, order):
+    return {key: reordered(value[key], order) for key in order(value)} if isinstance(value, dict) else value
+
+
+def test_a_file_whose_keys_were_reordered_is_right_or_refused():
+    fields = json.loads((ROOT / "tests" / "cases" / "key_order.json").read_text())
+    for each in (fields, reordered(fields | {"states": ["loaded", "fair"]}, sorted)):
+        model = hs.parse_model(json.dumps(each))
+        assert dict(zip(model.states, model.labels, strict=True)) == {"fair": "F", "loaded": "L"}
+    listed = {key: value for key, value in fields.items() if key != "labels"} | {"start": [0.9, 0.1]}
+    for each in (
+        reordered(fields, sorted),
+        reordered(fields, reversed),
+        reordered(fields | {"labels": "10"}, sorted),
+        reordered(listed, sorted),
+    ):
+        with pytest.raises(hs.InputError, match='Add "states"'):
+            hs.parse_model(json.dumps(each))
+
+
+def test_order_is_nothing_to_a_file_that_goes_by_name():
+    named = BY_HAND | {"start": {"loaded": 0.25, "fair": 0.75}}
+    assert hs.parse_model(json.dumps(named, sort_keys=True)) == hs.parse_model(json.dumps(named))
+
+
+@pytest.mark.parametrize("name", hs.bundled_models())
+def test_a_saved_model_survives_sorted_keys(name):
+    text = json.dumps(json.loads(hs.model_text(hs.load(name))), sort_keys=True)
+    assert hs.parse_model(text) == hs.load(name)

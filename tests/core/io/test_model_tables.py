@@ -4,6 +4,7 @@ import io
 import openpyxl
 import pytest
 from numpy.testing import assert_allclose
+from tests.conftest import ROOT
 
 import hmmscope as hs
 from hmmscope.api.files import parse_models
@@ -127,3 +128,31 @@ def test_titles_settle_symbols_that_are_named_like_states():
 def test_mistakes_are_named(content, message):
     with pytest.raises(hs.InputError, match=message):
         hs.parse_model(content, "dice.csv")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",rainy,sunny\nrany,0.7,0.3\nsunny,0.4,0.6\n",
+        ",rany,sunny\nrainy,0.7,0.3\nsunny,0.4,0.6\n",
+        "Transitions\n,start,rany,sunny\nrainy,0.5,0.7,0.3\nsunny,0.5,0.4,0.6\n",
+        ",rainy,sunny\nrainy,0.7,0.3\nsunny,0.4,0.6\nrany,0.5,0.5\n",
+    ],
+)
+def test_a_misspelt_state_is_named(table):
+    with pytest.raises(hs.InputError, match=r"\brany\b"):
+        hs.parse_model(f",walk,shop\nrainy,0.2,0.8\nsunny,0.6,0.4\n\n{table}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        (ROOT / "tests" / "cases" / "eisner_columns.csv").read_text(),
+        ",p(…|C),p(…|H),p(…|START)\np(1|…),0.7,0.1,\np(2|…),0.2,0.2,\np(3|…),0.1,0.7,\n"
+        "p(C|…),0.8,0.1,0.5\np(H|…),0.1,0.8,0.5\np(STOP|…),0.1,0.1,0\n",
+    ],
+    ids=["two tables", "one table"],
+)
+def test_a_column_for_each_state_with_an_end(text):
+    by_rows = ",start,C,H,End\nC,0.5,0.8,0.1,0.1\nH,0.5,0.1,0.8,0.1\n\n,1,2,3\nC,0.7,0.2,0.1\nH,0.1,0.2,0.7\n"
+    assert hs.parse_model(text) == hs.parse_model(by_rows)
