@@ -17,6 +17,12 @@ class Region(NamedTuple):
     end: int
     reliability: float
 
+    def numbers(self, decoding: Decoding) -> tuple[str, str]:
+        """What the input calls its first and last position: residue numbers, dates, or else `start` and `end`."""
+        if decoding.numbering is None:
+            return str(self.start), str(self.end)
+        return decoding.numbering[self.start - 1], decoding.numbering[self.end - 1]
+
 
 def regions(decoding: Decoding) -> list[Region]:
     """The runs of a sequence that was decoded with posteriors. A chain break ends a run."""

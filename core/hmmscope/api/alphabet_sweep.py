@@ -54,7 +54,7 @@ def alphabet_sweep_steps(
             yield f"{name}: fold {number} of {len(folds)}"
             held, rest = [records[at] for at in fold], [records[at] for at in sorted({*range(len(records))} - {*fold})]
             model = design.trained(blank, rest, Settings(seed=seed)).model
-            modes = {"": decode(model, held)}
+            modes = {"": decode(model, held, note_forbidden=False)}
             if families is not None:
                 for at, record in zip(fold, held, strict=True):
                     if at not in aligned:

@@ -179,6 +179,7 @@ def compare_contexts(
             groups = [truth, np.concatenate([codes[at] for at in part]), np.full(len(truth), fold)]
             residues += tally(groups, truth >= 0) * (row == 0)
             for column, decoder in enumerate(DECODERS):
-                predicted = np.concatenate([each.classes for each in decode(model, testing, decoder)])
+                decodings = decode(model, testing, decoder, note_forbidden=False)
+                predicted = np.concatenate([each.classes for each in decodings])
                 right[row, column] += tally(groups, predicted == truth)
     return ContextComparison(tuple(designs), right, residues)

@@ -65,7 +65,9 @@ def _decoded(
         if has_family:
             yield from ((decode_family(model, own.with_query(record), decoder), True) for record, own in run if own)
         else:
-            alone = decode_stream(model, (record for record, _ in run), decoder, with_posteriors=True)
+            alone = decode_stream(
+                model, (record for record, _ in run), decoder, with_posteriors=True, note_forbidden=False
+            )
             yield from ((decoding, False) for decoding in alone)
 
 

@@ -1,15 +1,17 @@
 """Scoring and decoding sequences."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import repeat
+from itertools import accumulate, repeat
 
 import numpy as np
 
 from hmmscope.api.encoding import Sequences, encode, listed
 from hmmscope.data.records import Record, in_groups
-from hmmscope.errors import InputError, listing
+from hmmscope.errors import InputError, listing, note
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
+from hmmscope.inference.forbidden import allows_any_labels, forbidden_steps
 from hmmscope.inference.refit import decode_refitted
 from hmmscope.model.hmm import DECODERS, HMM
 
@@ -62,6 +64,26 @@ def checked_decoder(model: HMM, decoder: str | None) -> str:
     return decoder or model.decoder
 
 
+def _noted_forbidden(model: HMM, decodings: list[Decoding]) -> bool:
+    """Give a note on the first labels that lie on no path, and say whether there are any."""
+    if not decodings or decodings[0].states is not None or model.derived(allows_any_labels):
+        return False
+    begins = [0, *accumulate(len(each.classes) for each in decodings)]
+    breaks = [begin + at for begin, each in zip(begins, decodings, strict=False) for at in each.breaks]
+    step = next(forbidden_steps(model, np.concatenate([each.classes for each in decodings]), begins + breaks), None)
+    if step is None:
+        return False
+    index = bisect_right(begins, step) - 1
+    decoding, position = decodings[index], step - begins[index]
+    labels = listing(model.classes[at] for at in decoding.classes[max(position - 5, 0) : position + 1])
+    note(
+        f"The labels {labels} up to position {decoding.numbers[position]} of {decoding.id} lie on no path through the "
+        "model. The posterior decoder picks each label alone, so there may be more such places; posterior-viterbi "
+        "keeps to a path."
+    )
+    return True
+
+
 def decode(
     model: HMM,
     sequences: Sequences,
@@ -69,6 +91,7 @@ def decode(
     *,
     with_posteriors: bool = False,
     use_labels: bool = False,
+    note_forbidden: bool = True,
 ) -> list[Decoding]:
     """Label each position with a class. A model that declares `refit` is first adapted to each sequence.
 
@@ -78,6 +101,7 @@ def decode(
             follows the single likeliest path. `"posterior-viterbi"` follows the legal path with the best class
             posteriors.
         with_posteriors: Work out class posteriors even for Viterbi, which does not need them.
+        note_forbidden: Give one note if any labels lie on no path.
 
     >>> import hmmscope as hs
     >>> hs.decode(hs.load("casino"), ["123451234566666666"])[0].labels
@@ -88,6 +112,8 @@ def decode(
     decodings = run(model, batch, checked_decoder(model, decoder), with_posteriors)
     for decoding, item in zip(decodings, items, strict=True):
         decoding.description = getattr(item, "description", "")
+    if note_forbidden:
+        _noted_forbidden(model, decodings)
     return decodings
 
 
@@ -98,6 +124,7 @@ def decode_stream(
     *,
     with_posteriors: bool = False,
     skipped: Callable[[Record, InputError], None] | None = None,
+    note_forbidden: bool = True,
 ) -> Iterator[Decoding]:
     """`decode` for any number of records, in bounded memory and in order.
 
@@ -107,7 +134,7 @@ def decode_stream(
 
     def attempt(group: list[Record]) -> list[Decoding]:
         try:
-            return decode(model, group, decoder, with_posteriors=with_posteriors)
+            return decode(model, group, decoder, with_posteriors=with_posteriors, note_forbidden=False)
         except InputError as error:
             if skipped is None:
                 raise
@@ -118,4 +145,7 @@ def decode_stream(
         return [each for first in range(0, len(group), size) for each in attempt(group[first : first + size])]
 
     for group in in_groups(records, _STREAM_SYMBOLS):
-        yield from attempt(group)
+        decodings = attempt(group)
+        if note_forbidden and _noted_forbidden(model, decodings):
+            note_forbidden = False
+        yield from decodings

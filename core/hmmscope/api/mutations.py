@@ -131,13 +131,15 @@ def mutate(model: HMM, sequence: str | Record, mutations: str | Iterable[str], d
     ('1666666', 1.55)
     """
     alphabet, [record] = _alphabet(model), as_records([sequence])
-    [before] = decode(model, [record], decoder, with_posteriors=True)
+    [before] = decode(model, [record], decoder, with_posteriors=True, note_forbidden=False)
     symbols, numbers = before.symbols, before.numbers
     text = mutations if isinstance(mutations, str) else " ".join(mutations)
     changes = dict(sorted(parse_mutations(text, alphabet, symbols, numbers).items()))
     name = "+".join(mutation_name(symbols[index], numbers[index], new) for index, new in changes.items())
     mutant = replace(_changed(record, alphabet, symbols, changes), id=f"{record.id}_{name}")
-    return Mutant(name, tuple(changes), before, decode(model, [mutant], decoder, with_posteriors=True)[0])
+    return Mutant(
+        name, tuple(changes), before, decode(model, [mutant], decoder, with_posteriors=True, note_forbidden=False)[0]
+    )
 
 
 def _decoded_in_turn(
@@ -162,7 +164,7 @@ def _decoded_in_turn(
         if not isinstance(error, ImpossibleError):
             raise error
 
-    for each in decode_stream(model, mutants, "posterior", skipped=unless_impossible):
+    for each in decode_stream(model, mutants, "posterior", skipped=unless_impossible, note_forbidden=False):
         assert each.class_posteriors is not None and each.log_likelihood is not None
         row, column = cells[int(each.id)]
         log_ratios[row, column] = each.log_likelihood - (before.log_likelihood or 0.0)
@@ -203,7 +205,7 @@ def scan_mutations(
     1.55
     """
     alphabet, [record] = _alphabet(model), as_records([sequence])
-    [before] = decode(model, [record], "posterior")
+    [before] = decode(model, [record], "posterior", note_forbidden=False)
     assert before.class_posteriors is not None
     sites = _sites(before, positions)
     part = slice(sites.start, sites.stop)

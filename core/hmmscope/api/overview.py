@@ -25,7 +25,7 @@ def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, 
         problems[id(record)] = str(error)
 
     for group in in_groups(records, _SYMBOLS_A_STEP, overhead=100):
-        decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped))
+        decodings = list(decode_stream(model, group, with_posteriors=True, skipped=skipped, note_forbidden=False))
         results = zip(decodings, truths(model, [each for each in group if id(each) not in problems]), strict=True)
         for record in group:
             if id(record) in problems:

@@ -51,6 +51,8 @@ def topology_verdicts(
 def segment_table(decoding: Decoding) -> "pd.DataFrame":
     """A row for each run of one label. Its reliability is the mean posterior of that label over the run.
 
+    `start` and `end` count from 1. Residue numbers or dates, where the input has them, are in further columns.
+
     >>> import hmmscope as hs
     >>> (rolls,) = hs.decode(hs.load("casino"), ["123451234566666666"])
     >>> segment_table(rolls)[["label", "start", "end"]].values.tolist()
@@ -58,7 +60,9 @@ def segment_table(decoding: Decoding) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    table = pd.DataFrame(regions(decoding))
+    table = pd.DataFrame(found := regions(decoding))
     table.insert(1, "segment", table["label"].map(decoding.model.class_name))
     table.insert(4, "length", table["end"] - table["start"] + 1)
+    if decoding.numbering is not None:
+        table[["input start", "input end"]] = [region.numbers(decoding) for region in found]
     return table

@@ -126,7 +126,10 @@ def tracks(model: HMM, record: Record | str | np.ndarray, *, pins: str = "", pat
     """
     [record] = as_records([Record("sequence", record) if isinstance(record, str) else record])
     held = pin(model, record, pins) if pins.strip() else replace(record, labels=None)
-    decodings = {name: decode(model, [held], name, with_posteriors=True, use_labels=True)[0] for name in DECODERS}
+    decodings = {
+        name: decode(model, [held], name, with_posteriors=True, use_labels=True, note_forbidden=False)[0]
+        for name in DECODERS
+    }
     used, classes = decodings["posterior"].model, decodings["posterior"].class_posteriors
     assert classes is not None
     drawn = sample_paths(used, held, paths, seed, use_labels=True) if paths else np.empty((0, len(classes)), int)

@@ -124,7 +124,7 @@ class Trellis:
         """A table as it is drawn: a row for each node and a column for each position."""
         import pandas as pd
 
-        columns = [f"{at} {symbol}".strip() for at, symbol in enumerate(self.symbols, 1)]
+        columns = [f"{at} {symbol}".strip() for at, symbol in zip(self.numbers, self.symbols, strict=True)]
         return pd.DataFrame(self.tables[algorithm].T, pd.Index(self.nodes, name="state (natural logs)"), columns)
 
 

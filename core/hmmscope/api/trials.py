@@ -69,7 +69,7 @@ def split(records: Sequence[Record], folds: int, fold: int, seed: int) -> tuple[
 def labels_right(model: HMM, records: Sequence[Record]) -> tuple[int, int]:
     """How many known labels the model predicts, and how many there are."""
     truth = np.concatenate(true_classes(model, records))
-    predicted = np.concatenate([each.classes for each in decode(model, records)])
+    predicted = np.concatenate([each.classes for each in decode(model, records, note_forbidden=False)])
     return int((truth == predicted)[truth >= 0].sum()), int((truth >= 0).sum())
 
 

@@ -11,6 +11,7 @@ from hmmscope.data.records import join_symbols
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chunks import Chunk, over_chunks
+from hmmscope.inference.forbidden import forbidden_steps
 from hmmscope.kernels.vectors import padded
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM
@@ -101,28 +102,7 @@ class Decoding:
         """Positions, from 0, at which the labels take a step that no path through the model can take."""
         if self.states is not None:
             return []
-        pieces = np.split(self.classes, list(self.breaks))
-        starts = [0, *self.breaks]
-        return [at + step for at, piece in zip(starts, pieces, strict=True) for step in _forbidden(self.model, piece)]
-
-
-def _forbidden(model: HMM, classes: np.ndarray) -> list[int]:
-    """Follow the set of states that could have given the labels so far. Where it empties, flag and start afresh."""
-    steps = model.transitions > 0
-    if steps.all() and model.start.all() and model.ends.all():
-        return []
-    members = model.membership > 0
-    known: dict[tuple[bytes, int], tuple[bytes, bool]] = {}
-    flagged, current = [], b""
-    for position, label in enumerate(classes.tolist()):
-        if (current, label) not in known:
-            reached = steps[np.frombuffer(current, bool)].any(axis=0) if current else model.start > 0
-            reached &= members[label]
-            known[current, label] = (reached if reached.any() else members[label]).tobytes(), not reached.any()
-        current, stuck = known[current, label]
-        if stuck or (position == len(classes) - 1 and not model.ends[np.frombuffer(current, bool)].any()):
-            flagged.append(position)
-    return flagged
+        return list(forbidden_steps(self.model, self.classes, [0, *self.breaks, len(self.classes)]))
 
 
 def _legal_path(chunk: Chunk, class_posteriors: np.ndarray, result: np.ndarray) -> None:

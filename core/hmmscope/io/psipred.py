@@ -4,9 +4,16 @@ import numpy as np
 
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.outputs._numbering import numbering_remark
 from hmmscope.protein.labels import is_structure_model
 
 ORDER = "CHE"
+
+
+def heading(kind: str, decoding: Decoding) -> str:
+    """The first line. It holds any remark too, since programs that read these formats skip a fixed number of lines."""
+    remark = numbering_remark(decoding)
+    return f"# PSIPRED {kind} (hmmscope) {' '.join(decoding.id.split())}" + (f" ({remark})\n" if remark else "\n")
 
 
 def three_classes(decoding: Decoding) -> tuple[str, np.ndarray]:

@@ -30,6 +30,8 @@ def sweep(
             arriving[time, state], totals[state] = -np.inf, 0.0
         if shift == -np.inf:
             continue
+        if best:
+            shift = 0.0  # The same sums as in the fast Viterbi kernel, so that both break a tie the same way.
         shifts[time] = shift
         peaks = arriving[time]
         for edge in range(len(weights)):

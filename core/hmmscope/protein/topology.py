@@ -1,6 +1,7 @@
 """Judging a predicted membrane topology as a whole."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hmmscope.model.hmm import HMM
@@ -52,10 +53,14 @@ class Topology(NamedTuple):
         found = {0: "no membrane helix", 1: "1 membrane helix"}.get(count, f"{count} membrane helices")
         return found + (", signal peptide" if self.signal else f", N-terminus {self.start}" if self.start else "")
 
-    def __str__(self) -> str:
+    def numbered(self, numbers: Sequence[object]) -> str:
+        """The short form, with what to call each residue."""
         runs = re.finditer(r"(.)\1*", self.labels)
         spans = {SIGNAL: "S{}-{}", HELIX: "{}-{}"}
-        return "".join(spans.get(run[1], run[1]).format(run.start() + 1, run.end()) for run in runs)
+        return "".join(spans.get(run[1], run[1]).format(numbers[run.start()], numbers[run.end() - 1]) for run in runs)
+
+    def __str__(self) -> str:
+        return self.numbered(range(1, len(self.labels) + 1))
 
 
 def verdict(truth: str, predicted: str, min_overlap: int = 3) -> Verdict:

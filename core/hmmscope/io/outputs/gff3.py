@@ -7,6 +7,7 @@ from urllib.parse import quote
 from hmmscope.analysis.regions import regions
 from hmmscope.errors import note
 from hmmscope.inference.decoders import Decoding
+from hmmscope.io.outputs._numbering import numbering_remark
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.labels import is_structure_model
 from hmmscope.protein.topology import is_topology_model
@@ -36,19 +37,36 @@ def _kinds(model: HMM) -> dict[str, tuple[str, str]]:
     }
 
 
+def _distinct(name: str, uses: Counter[str]) -> str:
+    """The name, numbered if it has been written before. `uses` counts the names so far."""
+    distinct = name
+    while distinct in uses:
+        uses[name] += 1
+        distinct = f"{name}|{uses[name]}"
+    uses[distinct] = 1
+    return distinct
+
+
+def _features(name: str, decoding: Decoding) -> Iterator[str]:
+    kinds, remark = decoding.model.derived(_kinds), numbering_remark(decoding)
+    if remark:
+        yield f"# Positions are {remark}. Each feature has those as input_start and input_end.\n"
+    for region in regions(decoding):
+        kind, attributes = kinds[region.label]
+        if remark:
+            first, last = (quote(number, safe=" :/+") for number in region.numbers(decoding))
+            attributes += f";input_start={first};input_end={last}"
+        yield f"{name}\thmmscope\t{kind}\t{region.start}\t{region.end}\t{region.reliability:.3f}\t.\t.\t{attributes}\n"
+
+
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
     heading = "##gff-version 3\n"  # Held back, so that input of which nothing can be decoded prints nothing.
     uses = Counter[str]()
     for each in decodings:
-        name, model = quote(each.id, safe=":^*$@!+?|").replace("~", "%7E"), each.model
-        uses[name] += 1
-        if uses[name] > 1:
+        own = quote(each.id, safe=":^*$@!+?|").replace("~", "%7E")
+        if (name := _distinct(own, uses)) != own:
             note(f"GFF3 needs ids to differ, so a repeat of {each.id} is numbered.")
-            name += f"|{uses[name]}"
-        kinds, length = model.derived(_kinds), len(each.classes if each.places is None else each.sequence)
-        yield f"{heading}##sequence-region {name} 1 {length}\n" + "".join(
-            f"{name}\thmmscope\t{kinds[label][0]}\t{start}\t{end}\t{reliability:.3f}\t.\t.\t{kinds[label][1]}\n"
-            for label, start, end, reliability in regions(each)
-        )
+        length = len(each.classes if each.places is None else each.sequence)
+        yield f"{heading}##sequence-region {name} 1 {length}\n" + "".join(_features(name, each))
         heading = ""
     yield heading

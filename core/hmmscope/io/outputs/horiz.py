@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.io.psipred import ORDER, three_classes
+from hmmscope.io.psipred import ORDER, heading, three_classes
 from hmmscope.protein.labels import is_structure_model
 
 SUFFIX = ".horiz"
@@ -21,7 +21,7 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         chosen = np.frombuffer(labels.encode(), "S1")[:, None] == np.frombuffer(ORDER.encode(), "S1")
         lead = posteriors[chosen] - np.where(chosen, 0, posteriors).max(axis=1)
         confidence = (np.clip(10 * lead, 0, 9).astype(np.uint8) + ord("0")).tobytes().decode()
-        yield f"# PSIPRED HFORMAT (hmmscope) {' '.join(each.id.split())}\n"
+        yield heading("HFORMAT", each)
         for first in range(0, len(labels), _WIDTH):
             part = slice(first, first + _WIDTH)
             ruler = "".join(f"{at:10d}" for at in range(first + 10, min(part.stop, len(labels)) + 1, 10))

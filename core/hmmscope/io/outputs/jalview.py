@@ -5,16 +5,27 @@ from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.numbers import spelt_columns
+from hmmscope.io.outputs._numbering import numbering_remark
 
 SUFFIX = ".jva"
 NEEDS_POSTERIORS = True
 
 _MOST_GRAPHS = 8
+_RANGED_ID = re.compile(r"(.+)/0*([1-9][0-9]{0,8})-([0-9]{1,9})")
 
 
 def _plain(text: str) -> str:
     """The format has no way to escape its separators, and Jalview renders markup."""
     return re.sub(r"[\s|,\[\]<>]", "_", text)
+
+
+def _reference(decoding: Decoding) -> str:
+    """Jalview takes the range off a name such as A_HUMAN/11-30, and numbers the residues from its start."""
+    name = "_".join(decoding.id.split())
+    if (found := _RANGED_ID.fullmatch(name)) and int(found[2]) <= int(found[3]):
+        name = f"{found[1]}\t{found[2]}"
+    remark = numbering_remark(decoding)
+    return f"SEQUENCE_REF\t{name}\n" + (f"# Positions are {remark}\n" if remark else "")
 
 
 def _row(kind: str, title: str, about: str, values: Iterable[str], decoding: Decoding) -> str:
@@ -30,7 +41,7 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
     for each in decodings:
         assert each.class_posteriors is not None
         labels = [_plain(label) for label in each.model.classes]
-        yield f"\nSEQUENCE_REF\t{'_'.join(each.id.split())}\n"
+        yield f"\n{_reference(each)}"
         yield _row(
             "NO_GRAPH",
             "Labels",

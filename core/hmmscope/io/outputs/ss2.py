@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io.numbers import spelt_columns
-from hmmscope.io.psipred import three_classes
+from hmmscope.io.psipred import heading, three_classes
 from hmmscope.protein.labels import is_structure_model
 
 SUFFIX = ".ss2"
@@ -17,4 +17,4 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         labels, posteriors = three_classes(each)
         rows = zip(each.symbols, labels, *spelt_columns(posteriors, 3), strict=True)
         lines = [f"{at:4d} {residue} {label}   {c}  {h}  {e}\n" for at, (residue, label, c, h, e) in enumerate(rows, 1)]
-        yield f"# PSIPRED VFORMAT (hmmscope) {' '.join(each.id.split())}\n\n{''.join(lines)}"
+        yield f"{heading('VFORMAT', each)}\n{''.join(lines)}"

@@ -20,8 +20,9 @@ def figures(decoding: Decoding) -> dict[str, Any]:
     row: dict[str, Any] = {"id": decoding.id, "description": decoding.description, "length": length}
     if model.derived(is_topology_model):
         found = Topology.of(decoding.labels)
+        topology = str(found) if decoding.numbering is None else found.numbered(decoding.numbers)
         row |= {"helices": len(found.helices), "signal peptide": "yes" if found.signal else "no"}
-        row |= {"N-terminus": found.start, "topology": str(found)}
+        row |= {"N-terminus": found.start, "topology": topology}
     else:
         shares = (np.bincount(decoding.classes, minlength=len(model.classes)) / length).tolist()
         row |= {f"{model.class_name(label)} share": share for label, share in zip(model.classes, shares, strict=True)}

@@ -1,5 +1,6 @@
 """Tab-separated class posteriors, a row for each position."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
@@ -8,6 +9,16 @@ from hmmscope.io.spreadsheet import tab_separated
 
 SUFFIX = ".tsv"
 NEEDS_POSTERIORS = True
+
+_PLAIN_CELLS = re.compile(r"(?:\w[\w :./+-]*+\0?)*+")
+
+
+def _positions(decoding: Decoding) -> Iterable[str]:
+    """Dates and names from a table are the user's text. Most need no care, which is quicker to see for all at once."""
+    positions = list(map(str, decoding.numbers))
+    if decoding.numbering is None or _PLAIN_CELLS.fullmatch("\0".join(positions)):
+        return positions
+    return (tab_separated([position]) for position in positions)
 
 
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
@@ -20,7 +31,7 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         cells = {symbol: tab_separated([symbol]) for symbol in set(symbols)}
         first = (
             [name] * len(symbols),
-            map(str, each.numbers),
+            _positions(each),
             map(cells.get, symbols),
             map(labels.__getitem__, each.classes.tolist()),
         )
