@@ -115,6 +115,7 @@ def test_learn_page(visitor):
     visitor.wait_for_source("traceback", "data.x0.length == 2")
     visitor.press("Editor")
     visitor.type("fair to loaded", "1/4")
+    visitor.press("Adjust the other cells")
     expect(visitor.page.get_by_label("fair to fair")).to_have_value("0.75")
     assert hs.parse_model(visitor.download("Save model file")).transitions[0, 1] == 0.25
     visitor.press("Undo")

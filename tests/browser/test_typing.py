@@ -88,3 +88,19 @@ def test_a_tab_a_menu_and_a_checkbox_straight_after_typing(visitor):
     field(visitor, "Sequence").fill("1666")
     field(visitor, "Show logs").click()
     visitor.wait_for_link(sequence="1666", logs="1")
+
+
+def test_the_editor_changes_no_number_until_it_is_asked_to(visitor):
+    row = [f"sunny to {name}" for name in ("sunny", "cloudy", "rainy")]
+    visitor.open("page=learn&tool=editor&model=weather")
+    for label, text in reversed(list(zip(row, ["0.7", "0.2", "0.097"], strict=True))):
+        field(visitor, label).fill(text)
+    visitor.press("Save model file")
+    visitor.sees("adds up to 0.997, not 1. Put that right, and then save.")
+    assert [field(visitor, label).input_value() for label in row] == ["0.7", "0.2", "0.097"]
+    field(visitor, row[2]).fill("10%")
+    assert hs.parse_model(visitor.download("Save model file")).transitions[0].tolist() == [0.7, 0.2, 0.1]
+    field(visitor, row[0]).fill("0.2")
+    visitor.page.keyboard.press("Enter")
+    visitor.press("Rescale")
+    assert hs.parse_model(visitor.download("Save model file")).transitions[0] == pytest.approx([0.4, 0.4, 0.2])

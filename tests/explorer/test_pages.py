@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from itertools import groupby, permutations
+from itertools import groupby
 from queue import SimpleQueue
 from unittest.mock import Mock
 from urllib.parse import parse_qsl
@@ -183,23 +183,13 @@ def test_a_sample_can_be_sent_to_decode():
 def test_edits_are_private_linkable_and_undone():
     mine, theirs = opened("page=learn&tool=editor&model=casino"), opened("model=casino")
     tool(mine).edit("transitions:0:1", "1/4")
+    tool(mine).act("complete:transitions:0")
     assert mine.store.model.transitions[0].tolist() == [0.75, 0.25]
     assert theirs.store.model.transitions[0, 1] == hs.load("casino").transitions[0, 1] == 0.05
     restored = opened(mine.link())
     assert restored.store.model == mine.store.model and tool(restored).results.content == tool(mine).results.content
-    tool(mine).edit("start:0:0", "7")
-    assert "between 0 and 1" in mine.store.message[1]
     tool(mine).undo()
-    assert mine.store.model_name == "casino"
-
-
-def test_a_row_can_be_typed_in_any_order():
-    explorer = opened("page=learn&tool=editor&model=weather")
-    for turn, order in enumerate(permutations(range(3))):
-        wanted = [[0.3, 0.2, 0.5], [0.1, 0.3, 0.6], [0.9, 0, 0.1]][turn % 3]
-        for column in order:
-            tool(explorer).edit(f"transitions:1:{column}", str(wanted[column]))
-        assert explorer.store.model.transitions[1] == pytest.approx(wanted) and not explorer.store.message[1]
+    assert mine.store.model_name == "casino" and 'value="1/4"' in tool(mine).tables.content
 
 
 def test_a_solution_that_is_taken_out_can_be_put_back_only_where_it_was_taken():

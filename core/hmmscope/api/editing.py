@@ -1,7 +1,7 @@
 """Small changes to a small model. Each gives a new model, and leaves the old one as it was."""
 
 import string
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import count
 
 import numpy as np
@@ -12,7 +12,6 @@ from hmmscope.model.card import Card
 from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
-from hmmscope.model.probabilities import ROUNDING
 
 MOST_STATES, MOST_SYMBOLS = 8, 20
 
@@ -37,7 +36,7 @@ def _edited(model: HMM, table: np.ndarray | None = None, symbols: list[str] | No
         alphabet = model.alphabet if symbols is None else Alphabet(symbols)
         assert alphabet is not None
         changes["emissions"] = Categorical(table, alphabet)
-    changes.setdefault("name", model.name + "-edited" * bool(model.card.title))
+    changes.setdefault("name", f"{model.name}-edited" if model.card.title else model.name)
     edited = model.with_(card=Card(), **changes)
     return edited.with_(class_info=[info for info in edited.class_info if info.label in edited.labels])
 
@@ -47,36 +46,20 @@ def _normalised(rows: np.ndarray) -> np.ndarray:
     return rows / rows.sum(axis=-1, keepdims=True)
 
 
-def _row_with(row: np.ndarray, column: int, value: float, kept: Collection[int]) -> np.ndarray:
-    columns = np.arange(len(row))
-    row = np.where(columns == column, value, row)
-    is_free = ~np.isin(columns, [column, *kept])
-    for adjusted in (is_free & (columns > column), is_free):
-        room = round(1 - row[~adjusted].sum(), 15)
-        if adjusted.any() and room >= 0:
-            row[adjusted] = room * _normalised(row[adjusted])
-            return row
-        if abs(room) <= (ROUNDING if kept else 1e-9):
-            return _normalised(np.where(adjusted, 0, row))
-    raise InputError(f"That would make the row add up to {row[~is_free].sum():.4g}, but it must add up to 1.")
+def _tables(model: HMM) -> dict[str, np.ndarray]:
+    return {"start": np.array([model.start]), "transitions": model.transitions.copy(), "emissions": _table(model)[0]}
 
 
-def set_probability(model: HMM, table: str, row: int, column: int, value: float, kept: Collection[int] = ()) -> HMM:
-    """Set one entry of `start`, `transitions` or `emissions`. The entries to its right make the row up to 1.
+def probability_rows(model: HMM) -> dict[tuple[str, int], list[float]]:
+    """Each row that adds up to 1, by its table and number. `start` is a table of one row."""
+    return {(name, at): row for name, table in _tables(model).items() for at, row in enumerate(table.tolist())}
 
-    Where they cannot, all the others do. The columns in `kept`, such as those that were just typed, never change.
 
-    >>> import hmmscope as hs
-    >>> set_probability(hs.load("casino"), "transitions", 0, 0, 0.75).transitions[0].tolist()
-    [0.75, 0.25]
-    """
-    if not 0 <= value <= 1:
-        raise InputError(f"A probability lies between 0 and 1, but this is {value:g}.")
-    values = np.atleast_2d(_table(model)[0] if table == "emissions" else getattr(model, table).copy())
-    values[row] = own = _row_with(values[row], column, value, kept)
-    if table == "emissions":
-        return _edited(model, values)
-    return _edited(model, start=own) if table == "start" else _edited(model, transitions=values)
+def with_row(model: HMM, table: str, row: int, values: Sequence[float]) -> HMM:
+    """Replace one of the `probability_rows`."""
+    tables = _tables(model)
+    tables[table][row] = values
+    return _edited(model, tables["emissions"], start=tables["start"][0], transitions=tables["transitions"])
 
 
 def _free_label(name: str, keeping: Collection[str]) -> str:
@@ -125,17 +108,17 @@ def rename_symbol(model: HMM, symbol: int, name: str) -> HMM:
 
 
 def add_state(model: HMM) -> HMM:
-    """The new state emits all symbols alike, and is entered from each other state one time in ten."""
+    """The new state emits all symbols alike, and nothing leads to it yet, so that no other number changes."""
     if len(model.states) >= MOST_STATES:
         raise InputError(f"The editor holds up to {MOST_STATES} states. Larger models can be opened from a file.")
     name = next(name for number in count(len(model.states) + 1) if (name := f"state{number}") not in model.states)
     label, (table, symbols) = _free_label("", model.labels), _table(model)
-    steps = np.pad(0.9 * model.transitions, (0, 1), constant_values=0.1)
+    steps = np.pad(model.transitions, (0, 1))
     steps[-1] = [*[0.5 / len(model.states)] * len(model.states), 0.5]
     return _edited(
         model,
         np.vstack([table, np.full(len(symbols), 1 / len(symbols))]),
-        start=np.append(0.9 * model.start, 0.1),
+        start=np.append(model.start, 0),
         transitions=steps,
         states=[*model.states, name],
         labels=[*model.labels, label],
@@ -160,12 +143,12 @@ def remove_state(model: HMM, state: int) -> HMM:
 
 
 def add_symbol(model: HMM) -> HMM:
-    """Every state emits the new symbol one time in ten."""
+    """No state emits the new symbol yet, so that no other number changes."""
     table, symbols = _table(model)
     if len(symbols) >= MOST_SYMBOLS:
         raise InputError(f"The editor holds up to {MOST_SYMBOLS} symbols. Larger models can be opened from a file.")
     name = next(letter for letter in string.ascii_lowercase if letter not in symbols)
-    return _edited(model, np.pad(0.9 * table, [(0, 0), (0, 1)], constant_values=0.1), [*symbols, name])
+    return _edited(model, np.pad(table, [(0, 0), (0, 1)]), [*symbols, name])
 
 
 def remove_symbol(model: HMM, symbol: int) -> HMM:

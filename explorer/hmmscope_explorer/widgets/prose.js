@@ -21,9 +21,11 @@ export function render({model}) {
     const active = box.getRootNode().activeElement
     const key = active?.dataset?.field ? "field" : "action"
     const name = box.contains(active) ? active.dataset[key] : undefined
+    const scrolled = [...box.querySelectorAll(".wide")].map((each) => each.scrollLeft)
     box.isDrawing = true
     box.innerHTML = model.markup
     box.isDrawing = false
+    box.querySelectorAll(".wide").forEach((each, at) => each.scrollLeft = scrolled[at] ?? 0)
     const same = name && box.querySelector(`[data-${key}="${CSS.escape(name)}"]`)
     if (name && !same) box.querySelector("button")?.focus({preventScroll: true})
     if (!same) return

@@ -71,23 +71,6 @@ def test_two_starts_climb_to_different_optima():
     assert_allclose(better.models[4].transitions, counts / counts.sum(axis=1, keepdims=True))
 
 
-def typed(model, table, row, values):
-    for column, value in enumerate(values):
-        model = editing.set_probability(model, table, row, column, value, kept=range(column))
-    return model
-
-
-def test_a_row_can_be_typed_and_typed_again_from_left_to_right():
-    model = original = hs.load("weather")
-    for row in ([0.2, 0.3, 0.5], [0.4, 0.4, 0.2], [0, 0, 1], [0.4, 0.2, 0.4], [1, 0, 0], [0, 0.5, 0.5]):
-        model = typed(model, "transitions", 0, row)
-        assert model.transitions[0] == pytest.approx(row, abs=1e-15)
-    assert editing.set_probability(model, "transitions", 0, 2, 0.75).transitions[0].tolist() == [0, 0.25, 0.75]
-    assert original.transitions[0, 0] == 0.75 and not model.card.summary
-    with pytest.raises(hs.InputError, match=r"add up to 0\.9"):
-        typed(model, "transitions", 0, [0, 0, 0.9])
-
-
 def test_a_splice_site_model_with_an_end_state_gives_the_published_path():
     """Eddy (2004), "What is a hidden Markov model?": log P = -41.22, with the site at base 19."""
     tables = "from,start,E,5,I,End\nE,1,.9,.1,0,0\n5,0,0,0,1,0\nI,0,0,0,.9,.1\n\n"
