@@ -25,11 +25,15 @@ from hmmscope_explorer.learn.arithmetic import number
 _MOST_ROWS = 40
 _MOST_WRITTEN_ROWS = 12
 _WRITTEN_COLUMNS, _PLAIN_COLUMNS = 8, 24
+_FEWEST_COLUMNS = 3  # A cell and both its neighbours.
+_COLUMN_PIXELS = 85  # For a number to be read, and with room for the row names.
 _HALF_WIDTH = 0.36
 
 
-def columns_in_view(trellis: hs.Trellis) -> int:
-    return _WRITTEN_COLUMNS if len(trellis.nodes) <= _MOST_WRITTEN_ROWS else _PLAIN_COLUMNS
+def columns_in_view(trellis: hs.Trellis, room: int = 0) -> int:
+    """`room` is for so many columns of numbers; 0 is for as many as a wide screen shows."""
+    written = room or _WRITTEN_COLUMNS
+    return written if len(trellis.nodes) <= _MOST_WRITTEN_ROWS else written * _PLAIN_COLUMNS // _WRITTEN_COLUMNS
 
 
 class Progress(NamedTuple):
@@ -122,7 +126,8 @@ class TrellisFigure:
         on_rescale(
             plot,
             """quietly(text, {text_font_size: {value: `${Math.min(across / 6.6, 24).toFixed(1)}px`}})
-            const names = `${Math.round(Math.max(Math.min(down / 3, view.bbox.height / 28), 12))}px`
+            const most = Math.min(down / 3, view.bbox.height / 28, view.bbox.width / 30)
+            const names = `${Math.round(Math.max(most, 12))}px`
             if (axis.major_label_text_font_size != names) quietly(axis, {major_label_text_font_size: names})""",
             text=inked(text).glyph,
             axis=plot.yaxis[0],
@@ -137,12 +142,27 @@ class TrellisFigure:
             lambda x, y: pick(round(x) - 1, self._rows[round(y)]) if 0 <= round(y) < len(self._rows) else None,
         )
 
+    def on_resize(self, resized: Callable[[int], None]) -> None:
+        """Call `resized` with the number of columns of numbers that there is room for."""
+
+        def changed(attr: str, old: int, new: int) -> None:
+            if new:
+                resized(min(max(new // _COLUMN_PIXELS, _FEWEST_COLUMNS), _WRITTEN_COLUMNS))
+
+        self.figure.on_change("outer_width", changed)
+
     def show(
-        self, trellis: hs.Trellis, algorithm: str, progress: Progress, cell: tuple[int, int] | None, as_logs: bool
+        self,
+        trellis: hs.Trellis,
+        algorithm: str,
+        progress: Progress,
+        cell: tuple[int, int] | None,
+        as_logs: bool,
+        room: int = 0,
     ) -> None:
         table = trellis.tables[algorithm]
         is_written = len(trellis.nodes) <= _MOST_WRITTEN_ROWS
-        width = min(columns_in_view(trellis), len(trellis))
+        width = min(columns_in_view(trellis, room), len(trellis))
         focus = progress.current if cell is None else cell[0]
         # The view turns a page at a time, and always keeps both neighbours of the focus.
         first = min(max(focus - 1, 0) // max(width - 2, 1) * max(width - 2, 1), len(trellis) - width)
@@ -160,8 +180,9 @@ class TrellisFigure:
         def box(at: int, node: int) -> tuple[Any, ...]:
             is_filled = at in progress.filled
             value = number(table[at, node], as_logs, 3) if is_filled else "not yet worked out"
+            text = value if is_written and is_filled else ""
             alpha = 0.08 + 0.62 * shares[at - first, node] if is_filled else 0.0
-            return at + 1, row_of[node], height, alpha, value * (is_written and is_filled), value, trellis.nodes[node]
+            return at + 1, row_of[node], height, alpha, text, value, trellis.nodes[node]
 
         def link(at: int, before: int, node: int) -> tuple[float, ...]:
             return at + _HALF_WIDTH, row_of[before], at + 1 - _HALF_WIDTH, row_of[node]

@@ -72,17 +72,11 @@ class BaumWelchTool(Tool):
         now, counts, new = run.models[at], run.counts[at], run.models[at + 1]
         self._step_card.describe(f"Step {at + 1} from start {self.start}: log-likelihood {counts.log_likelihood:.2f}")
         emissions = (now.emissions.display().values, counts.emissions, new.emissions.display().values)
+        transitions = (now.transitions, counts.transitions, new.transitions)
         self.tables.content = joined(
             [
-                _stages(
-                    now.states,
-                    [f"to {name}" for name in now.states],
-                    (now.transitions, counts.transitions, new.transitions),
-                    _STAGES,
-                ),
-                _stages(
-                    now.states, [f"emits {symbol}" for symbol in now.emissions.display().columns], emissions, ("",) * 3
-                ),
+                _stages(now.states, [f"to {name}" for name in now.states], transitions, "first"),
+                _stages(now.states, [f"emits {each}" for each in now.emissions.display().columns], emissions, "again"),
             ]
         )
 
@@ -91,7 +85,7 @@ class BaumWelchTool(Tool):
         self.stepper.pause()
 
 
-def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.ndarray], titles: Sequence[str]) -> str:
+def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.ndarray], heading_class: str) -> str:
     """The guess, the counts and the update side by side, with a column for each state."""
     now, counts, new = (part.T for part in values)
     totals = counts.sum(axis=0)
@@ -112,5 +106,8 @@ def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.nd
     )
     return html(
         '<div class="columns">{}</div>',
-        joined(html("<div><h3>{}</h3>{}</div>", title, each) for title, each in zip(titles, tables, strict=True)),
+        joined(
+            html('<div><h3 class="{}">{}</h3>{}</div>', heading_class, *each)
+            for each in zip(_STAGES, tables, strict=True)
+        ),
     )

@@ -40,7 +40,7 @@ class TypedSequence:
 
     def __init__(self, store: Store, model: Callable[[], hs.HMM], **options: Any) -> None:
         self._store, self._model, self._shown = store, model, ""
-        self.widget = controls.field("Sequence", **options)
+        self.widget = controls.field("Sequence", width=None, sizing_mode="stretch_width", **options)
         self.widget.param.watch(self._typed, "value")
 
     def show(self, sequence: str) -> None:

@@ -47,18 +47,16 @@ class TrellisTool(Tool):
     logs = param.Boolean(False)
     step = param.Integer(0, bounds=(0, None), doc="Columns worked out, then columns traced back. 0 is a few steps in.")
     trellis = param.Parameter(None)
+    room = param.Integer(0, doc="How many columns of numbers the figure has room for, or 0 until that is known.")
     node = param.Integer(-1, doc="The picked row, where several belong to the selected state.")
 
     def build(self) -> Any:
         self.figure, self.working = TrellisFigure(), Prose(scrolls=True, css_classes=["projected"])
         self.figure.on_pick(self.pick)
+        # The first size arrives while the page is loading, when changes to it would be lost.
+        self.figure.on_resize(lambda columns: self.store.jobs.on_page(lambda: setattr(self, "room", columns)))
         self.stepper = Stepper(self.store, self.go, 0.9)
-        self.sequence = TypedSequence(
-            self.store,
-            lambda: self.store.model,
-            sizing_mode="stretch_width",
-            styles={"flex": "1 1 200px", "width": "0"},
-        )
+        self.sequence = TypedSequence(self.store, lambda: self.store.model, styles={"flex": "1 1 200px", "width": "0"})
         algorithms = controls.select("Algorithm", self.param.algorithm, _NAMES, width=140)
         bar = toolbar(algorithms, controls.checkbox("Show logs", self.param.logs), self.sequence.widget)
         self._card = Card(
@@ -70,7 +68,7 @@ class TrellisTool(Tool):
             table=lambda: self.trellis and self.trellis.frame(self.algorithm),
         )
         self.follow(self._work_out, "model", "records", "index")
-        self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node")
+        self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node", "room")
         self.follow_theme(self.figure.figure)
         return stack(
             beside(
@@ -130,7 +128,7 @@ class TrellisTool(Tool):
         progress = Progress.after(step, self.algorithm, len(self.trellis))
         cell = self._cell(progress)
         self.stepper.show(step, last)
-        self.figure.show(self.trellis, self.algorithm, progress, cell, self.logs)
+        self.figure.show(self.trellis, self.algorithm, progress, cell, self.logs, self.room)
         extra = " Thin lines point back." if self.algorithm == "viterbi" else ""
         self._card.describe(hint=_HINT + extra)
         self.working.content = joined(

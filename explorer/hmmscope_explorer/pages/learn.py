@@ -30,7 +30,7 @@ class LearnPage(Page):
     def build(self) -> Any:
         store = self.store
         self._tools = Prose(
-            on_action=lambda name: self.param.update(tool=name), styles={"flex": "1 1 0", "width": "auto"}
+            on_action=lambda name: self.param.update(tool=name), styles={"flex": "1 1 360px", "width": "auto"}
         )
         titles = {
             f"{number}. {each.title}": name for number, (name, each) in enumerate(store.catalog.lessons.items(), 1)
@@ -52,7 +52,7 @@ class LearnPage(Page):
         buttons = (
             action(name, tool.title, "button chosen" if name == self.tool else "button") for name, tool in TOOLS.items()
         )
-        self._tools.content = html('<div class="buttons left large">{}</div>', joined(buttons))
+        self._tools.content = html('<div class="buttons left large tools">{}</div>', joined(buttons))
         set_objects(self._body, self.show_parts([TOOLS[self.tool]], among=Tool))
 
 

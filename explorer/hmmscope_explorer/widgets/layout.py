@@ -55,7 +55,9 @@ def beside(*objects: Any, shares: tuple[float, ...] = (), height: str | None = N
             "height": "auto",
             "align-self": "stretch",
         }
-    return pn.Row(*objects, **_options({"gap": _GAP} | ({"height": height} if height else {}), {}, _STACKED_ROW))
+    return pn.Row(
+        *objects, **_options({"gap": _GAP, "min-width": "0"} | ({"height": height} if height else {}), {}, _STACKED_ROW)
+    )
 
 
 def toolbar(*controls: Any) -> pn.Row:

@@ -16,7 +16,7 @@ class Stepper:
         self._store, self._go, self._seconds = store, go, seconds
         self._step = self._last = 1
         self._run: object | None = None  # Tells the timer of this run from that of one that was paused.
-        self._buttons = Prose(on_action=self.act, sizing_mode="fixed", width=410, height=28)
+        self._buttons = Prose(on_action=self.act, styles={"flex": "0 1 410px"})
         self.slider = Slider(label="Step", takes_clicker=True, margin=0, styles={"flex": "1 1 120px", "width": "0"})
         self.slider.param.watch(lambda event: go(int(event.new)) if event.new != self._step else None, "value")
         self.layout = toolbar(self._buttons, self.slider)
