@@ -17,12 +17,13 @@ def joined(parts: Iterable[object], separator: str = "") -> Markup:
     return Markup(separator).join(map(escape, parts))
 
 
-def action(value: str, label: object, kind: str = "link") -> Markup:
+def action(value: str, label: object, kind: str = "link", shows: str = "") -> Markup:
     """A button that hands `value` to the `on_action` of its `Prose`. `kind` is link, chip or button.
 
-    A `value` of `#name` instead scrolls to the card with that `anchor`.
+    A `value` of `#name` instead scrolls to the card with that `anchor`. `shows` is an anchor to scroll to as well.
     """
-    return html('<button type="button" class="{}" data-action="{}">{}</button>', kind, value, label)
+    jump = html(' data-shows="{}"', shows) if shows else ""
+    return html('<button type="button" class="{}"{} data-action="{}">{}</button>', kind, jump, value, label)
 
 
 def field(name: str, value: str, label: str, kind: str = "number") -> Markup:
@@ -50,6 +51,11 @@ def progress(doing: str, share: float | None = None) -> Markup:
     """A bar for the share that is done, if that is known, and a button whose action is `cancel`."""
     value = "" if share is None else html(' value="{:.3f}"', share)
     return html('<progress aria-label="Progress"{}></progress> {}. {}', value, doing, action("cancel", "Cancel"))
+
+
+def notice(text: object, severity: str = "error") -> Markup:
+    """A refusal or a `warning`, in the place of the result that it is about."""
+    return html('<div class="message {}" role="status" style="margin:0">{}</div>', severity, text)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "") -> Markup:

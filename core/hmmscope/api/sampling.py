@@ -1,5 +1,6 @@
 """Drawing sequences from a model, and paths from a posterior."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -14,10 +15,44 @@ from hmmscope.protein.encoders import encoder_hook
 
 MOST_SAMPLED = 200_000_000
 
+_SHARE = re.compile(r"(?P<name>[^,;]+?)\s*=\s*(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?\.?)\s*(?P<percent>%?)(?:[\s,;]+|$)")
+
 
 def generator(seed: int | None) -> np.random.Generator:
     check_range("The seed", seed or 0, 0)
     return np.random.default_rng(seed)
+
+
+def _class_called(model: HMM, name: str) -> str:
+    """A label as it is, or else the one class with this name or label in any case."""
+    if name in model.classes:
+        return name
+    alike = [each for each in model.classes if name.casefold() in (each.casefold(), model.class_name(each).casefold())]
+    if len(alike) != 1:
+        known = (each if model.class_name(each) == each else f"{each} ({model.class_name(each)})" for each in model.classes)
+        raise InputError(f"The content names {name}, but the classes are {listing(known)}. Use one of those.")
+    return alike[0]
+
+
+def parse_content(model: HMM, text: str) -> dict[str, float]:
+    """Target shares for `sample`. A class goes by its label or its name, and a share may be a percentage.
+
+    >>> import hmmscope as hs
+    >>> parse_content(hs.load("oss36"), "H=60%, strand=0.1")
+    {'H': 0.6, 'E': 0.1}
+    """
+    content, rest = {}, text.strip(" ,;")
+    while rest:
+        if not (match := _SHARE.match(rest)):
+            first = model.classes[0]
+            raise InputError(f"Write the content as {first}=0.6 or {first}=60%, with commas between, not {text!r}.")
+        label, share = _class_called(model, match["name"]), float(match["number"]) / (100 if match["percent"] else 1)
+        if label in content:
+            raise InputError(f"The content names {model.class_name(label)} twice. Give each class once.")
+        if not 0 <= share <= 1:
+            raise InputError(f"The share of {label} must be between 0 and 1, or a percentage such as {label}=60%.")
+        content[label], rest = share, rest[match.end() :]
+    return content
 
 
 def _target(model: HMM, content: Mapping[str, float]) -> np.ndarray:

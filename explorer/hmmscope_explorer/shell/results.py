@@ -7,6 +7,7 @@ from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
 
+import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.shell.views import View
 from hmmscope_explorer.widgets.saver import spreadsheet_text
@@ -25,15 +26,12 @@ class Inputs(SimpleNamespace):
         return cls(**{name: getattr(view if name in view.param else view.store, name) for name in names})
 
     def file_name(self, ending: str) -> str:
-        """The data and the model, where they are among the inputs, and then `ending`: `1UBI_A.oss36.tracks.csv`."""
-        given, parts = vars(self), []
-        if given.get("record"):
-            parts.append(self.record.id)
-        elif given.get("source"):
-            parts.append(PurePath(self.source).name.split(".")[0].removeprefix("the ").removeprefix("your "))
-        if given.get("model"):
-            parts.append(self.model.name)
-        return ".".join([*(part[:_LONGEST_NAME_PART] for part in parts if part), ending])
+        """The data and the models among the inputs, and then `ending`, as in `1UBI_A.oss36.tracks.csv`."""
+        given = vars(self).values()
+        source = PurePath(vars(self).get("source", "")).name.split(".")[0].removeprefix("the ").removeprefix("your ")
+        data = [each.id for each in given if isinstance(each, hs.Record)] or [source]
+        models = [each.name for each in given if isinstance(each, hs.HMM)]
+        return ".".join([*(part[:_LONGEST_NAME_PART] for part in (*data, *models) if part), ending])
 
 
 @dataclass(frozen=True, eq=False)

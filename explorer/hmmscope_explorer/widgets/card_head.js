@@ -1,3 +1,4 @@
+const HEADER_HEIGHT = 48
 const save = (...file) => dispatchEvent(new CustomEvent("hmmscope-save", {detail: file}))
 
 function element(tag, parent, properties = {}) {
@@ -28,7 +29,8 @@ export function render({model}) {
 
   const jump = ({detail}) => {
     if (detail != model.anchor) return
-    box.scrollIntoView({block: "start"})
+    const {top} = box.getBoundingClientRect()
+    if (top < HEADER_HEIGHT || top > innerHeight / 2) box.scrollIntoView({block: "start"})
     title.focus({preventScroll: true})
   }
   addEventListener("hmmscope-jump", jump)

@@ -8,19 +8,24 @@ import numpy as np
 from hmmscope_explorer.markup import action, html, joined, term
 from hmmscope_explorer.widgets.prose import Prose
 
-_LONGEST_CELL, _LONGEST_TIP = 160, 2_000
+_LONGEST_CELL, _LONGEST_TIP, _LONGEST_QUOTE = 160, 2_000, 16
 _SEARCH = (
     '<input data-field="find" value="{}" placeholder="Find, then Enter" aria-label="Find in the table" maxlength="80">'
 )
 
 
 class SortableTable:
-    """Columns of text or numbers, which can be sorted and searched. `on_pick` gets the index of a chosen row."""
+    """Columns of text or numbers, which can be sorted and searched.
 
-    def __init__(self, on_pick: Callable[[int], None] | None = None, most_rows: int = 10) -> None:
+    `on_pick` gets the index of a chosen row, and the card with the anchor `shows` is then brought into view.
+    """
+
+    def __init__(self, on_pick: Callable[[int], None] | None = None, most_rows: int = 10, shows: str = "") -> None:
         self.columns: Mapping[str, Any] = {}
         self.layout = Prose(on_action=self.act, on_edit=lambda _, text: self.find(text))
-        self._on_pick, self._most_rows = on_pick, most_rows
+        self._on_pick, self._most_rows, self._shows = on_pick, most_rows, shows
+        self._about: object = None
+        self._marked: int | None = None
         self._formats: Mapping[str, str] = {}
         self._tips: Mapping[str, str] = {}
         self._wanted, self._sorted_by, self._is_descending, self._first = "", "", False, 0
@@ -31,10 +36,21 @@ class SortableTable:
         columns: Mapping[str, Any],
         formats: Mapping[str, str] | None = None,
         tips: Mapping[str, str] | None = None,
+        about: object = None,
     ) -> None:
-        """`formats` holds a format, such as ".1%", for each column of numbers, and `tips` the columns' meanings."""
+        """`formats` holds a format, such as ".1%", for each column of numbers, and `tips` the columns' meanings.
+
+        The search and the marked row last only while the rows are `about` the same object.
+        """
+        if about is None or about is not self._about:
+            self._wanted, self._marked, self._about = "", None, about
         self.columns, self._formats, self._tips = columns, formats or {}, tips or {}
-        self.find(self._wanted if self._count > self._most_rows else "")
+        self.find(self._wanted)
+
+    def mark(self, row: int | None) -> None:
+        """Mark the row whose result is on show."""
+        self._marked = row
+        self._draw()
 
     @property
     def _count(self) -> int:
@@ -49,7 +65,7 @@ class SortableTable:
                 self._order = np.argsort(values.astype(float) * (-1 if self._is_descending else 1), kind="stable")
             else:
                 self._order = np.argsort(values, kind="stable")[:: -1 if self._is_descending else 1]
-        if words := text.casefold().split():
+        if self._count and (words := text.casefold().split()):
             rows = zip(*(own for title, own in self.columns.items() if not self._formats.get(title)), strict=True)
             has_words = np.array([all(map(" ".join(row).casefold().__contains__, words)) for row in rows], bool)
             self._order = self._order[has_words[self._order]]
@@ -58,6 +74,7 @@ class SortableTable:
     def act(self, name: str) -> None:
         kind, _, rest = name.partition(":")
         if kind == "row" and self._on_pick and rest.isdecimal() and int(rest) < self._count:
+            self.mark(int(rest))
             self._on_pick(int(rest))
         elif kind == "sort":
             # Numbers start with the largest, and text with A.
@@ -91,11 +108,16 @@ class SortableTable:
                     text = term(f"{text[:_LONGEST_CELL]}… (cut short)", text[:_LONGEST_TIP])
                 text = action(f"row:{row}", text) if self._on_pick and not cells else text
                 cells.append(html('<td class="words">{}</td>', text))
-        return html("<tr{}>{}</tr>", html(' data-action="row:{}"', row) if self._on_pick else "", joined(cells))
+        if not self._on_pick:
+            return html("<tr>{}</tr>", joined(cells))
+        is_marked = "true" if row == self._marked else "false"
+        return html('<tr data-action="row:{}" aria-current="{}">{}</tr>', row, is_marked, joined(cells))
 
     def _draw(self) -> None:
         rows = self._order[self._first : self._first + self._most_rows].tolist()
-        place = f"{self._first + 1:,} to {self._first + len(rows):,} of {len(self._order):,}" if rows else "None found"
+        place = f"{self._first + 1:,} to {self._first + len(rows):,} of {len(self._order):,}"
+        if not rows:
+            place = f"None of the {self._count:,} rows holds “{self._wanted[:_LONGEST_QUOTE]}”."
         pager = [
             html(_SEARCH, self._wanted),
             place,
@@ -103,8 +125,10 @@ class SortableTable:
             action("later", "Later ▶", "chip"),
         ]
         self.layout.content = html(
-            '<table class="paged"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>{}',
+            '<div class="sideways"><table class="paged">'
+            '<thead><tr>{}</tr></thead><tbody data-shows="{}">{}</tbody></table></div>{}',
             joined(map(self._heading, self.columns)),
+            self._shows,
             joined(map(self._row, rows)),
             html('<div class="pager">{}</div>', joined(pager)) if self._count > self._most_rows else "",
         )

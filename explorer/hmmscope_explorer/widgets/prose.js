@@ -48,6 +48,8 @@ export function render({model}) {
   listenForTyping(box)
   box.addEventListener("click", ({target}) => {
     const name = target.closest("[data-action]")?.dataset.action
+    const shows = name && target.closest("[data-shows]")?.dataset.shows
+    if (shows) dispatchEvent(new CustomEvent("hmmscope-jump", {detail: shows}))
     if (name == "print" && box.querySelector(".printable")) printAlone(box, box.querySelector(".printable"))
     else if (name?.startsWith("#")) dispatchEvent(new CustomEvent("hmmscope-jump", {detail: name.slice(1)}))
     else if (name !== undefined) model.send_msg(name)

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
+from hmmscope.api.sampling import parse_content
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, emit
 
@@ -12,11 +13,12 @@ def command(
     number: Annotated[int, typer.Option("-n", "--number", min=1, help="How many sequences.")] = 1,
     length: Annotated[int, typer.Option(min=1, help="The length of each.")] = 100,
     seed: options.Seed = 0,
-    content: Annotated[str | None, typer.Option(metavar="H=0.6,E=0.1", help="Target shares for classes.")] = None,
+    content: Annotated[str | None, typer.Option(metavar="H=0.6,E=10%", help="Target shares for classes, by label or by name.")] = None,
     format: Annotated[str, typer.Option(help="three-line or fasta.")] = "three-line",
     output: options.Output = None,
 ) -> None:
     """Draw sequences from a model, with the labels that produced them."""
     check_output(output, [model])
-    target = None if content is None else options.assignments(content, float, "--content", "H=0.6,E=0.1")
-    emit(hs.format_records(hs.sample(hs.load(model), number, length, seed, target), format), output)
+    loaded = hs.load(model)
+    target = parse_content(loaded, content or "")
+    emit(hs.format_records(hs.sample(loaded, number, length, seed, target), format), output)
