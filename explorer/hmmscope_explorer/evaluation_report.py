@@ -1,16 +1,20 @@
 """What the Evaluate page works out in the background, and how its tables read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import hmmscope as hs
 from hmmscope.api.evaluation import evaluation_steps
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, listing, notes_to
 from hmmscope_explorer import score_text
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.markup import facts, html, joined, swatch, table, term
+from hmmscope_explorer.shell.results import Inputs
+from hmmscope_explorer.shell.store_links import EXAMPLES
 
+DRAWN_FROM = "drawn from "  # How the description of a sampled record begins.
+_DRAWN_EXAMPLES = "examples are drawn from the model"  # A card says so in its summary.
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.
 MEANINGS = {
@@ -20,42 +24,111 @@ MEANINGS = {
 }
 
 
-class Report(NamedTuple):
-    results: list[hs.Evaluation]
-    comparison: hs.Comparison | None
-    distance: float | None
+class Scored(NamedTuple):
+    """One model's scores, and what a reader must know in order not to misread them."""
+
+    evaluation: hs.Evaluation
     notes: list[str]
-    left_out: tuple[str, ...] = ()  # Why the first model could not score a record.
 
 
-def report_steps(
-    models: list[hs.HMM], records: Any, options: Mapping[str, Any], earlier: Report | None = None
-) -> Iterator[str | Report]:
-    """`earlier` is a report on the same first model, records and options, whose scores are then kept."""
-    results, left_out = (earlier.results[:1], earlier.left_out) if earlier else ([], ())
-    skipped = list(left_out)
-    notes, comparison, distance = [], None, None
+class Report(NamedTuple):
+    scored: list[Scored]
+    comparison: hs.Comparison | None = None
+    distance: float | None = None
+    why_no_comparison: str = ""
+
+    @property
+    def results(self) -> list[hs.Evaluation]:
+        return [each.evaluation for each in self.scored]
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.comparison:
+            return [*self.scored[0].notes, *filter(None, [self.why_no_comparison])]
+        first, second = (each.notes for each in self.scored)
+        return [text for text in first if text in second] + [
+            f"{each.evaluation.model.name}: {text}"
+            for each in self.scored
+            for text in each.notes
+            if not (text in first and text in second)
+        ]
+
+
+def _sample_notes(result: hs.Evaluation, source: str) -> list[str]:
+    model, count = result.model, len(result.records)
+    own = (DRAWN_FROM + model.name, DRAWN_FROM + "the model")
+    is_own = all(record.description in own for record in result.records)
+    if is_own or (source == EXAMPLES and _DRAWN_EXAMPLES in model.card.summary):
+        return [
+            f"{model.name} is scored on its own samples: {count:,} drawn from the model itself. That shows how well "
+            "hidden classes can be recovered where the model is exactly right, and says nothing of real data."
+        ]
+    if all(record.description.startswith(DRAWN_FROM) for record in result.records):
+        return [f"These are samples {result.records[0].description}, so the scores say nothing of real data."]
+    return []
+
+
+def _left_out_notes(records: Sequence[hs.Record], result: hs.Evaluation, problems: Mapping[int, str]) -> list[str]:
+    """`problems` says, by a record's identity, why the model could not read it."""
+    scored = set(map(id, result.records))
+    left_out = [record for record in records if id(record) not in scored]
+    unread = [record for record in left_out if record.labels and id(record) in problems]
+    unlabelled = [record.id for record in left_out if not (record.labels and id(record) in problems)]
+    notes = []
+    if unlabelled:
+        notes.append(f"Left out {len(unlabelled):,} with no labels to score: {listing(unlabelled)}.")
+    if unread:
+        names = listing(record.id for record in unread)
+        notes.append(f"Left out {len(unread):,} that cannot be read: {names}. {problems[id(unread[0])]}")
+    return notes
+
+
+def _scoring(
+    model: hs.HMM, records: Sequence[hs.Record], source: str, options: Mapping[str, Any]
+) -> Generator[str, None, Scored]:
+    problems: dict[int, str] = {}
+    heard: list[str] = []
+
+    def skipped(record: hs.Record, error: InputError) -> None:
+        problems[id(record)] = str(error)
+
+    steps = evaluation_steps(model, records, skipped=skipped, **options)
+    while True:
+        with notes_to(heard.append):  # A step at a time, since each may run on another thread.
+            step = next(steps)
+        if not isinstance(step, str):
+            break
+        yield f"{model.name}: {step}"
+    _ = step.scores, step.class_scores  # The bootstrap, while still in the background.
+    return Scored(step, [*_sample_notes(step, source), *_left_out_notes(records, step, problems), *heard, *step.notes])
+
+
+def report_steps(inputs: Inputs, first: Scored | None = None) -> Iterator[str | Report]:
+    """Lines of progress, and then the report. `first` is the first model's part, if that is already known."""
+    options = {
+        "decoder": None if inputs.decoder == "own" else inputs.decoder,
+        "mapping": inputs.mapping,
+        "length_correction": inputs.correct,
+        "trim": inputs.trim,
+        "min_overlap": inputs.overlap,
+        "seed": inputs.seed,
+    }
     try:
-        for model in models[len(results) :]:
-            own = results[0].records if results else records
-            for step in evaluation_steps(model, own, skipped=lambda _, error: skipped.append(str(error)), **options):
-                if isinstance(step, str):
-                    yield f"{model.name}: {step}"
-                else:
-                    left_out = left_out if results else tuple(skipped)
-                    results.append(step)
-                    _ = step.scores, step.class_scores  # The bootstrap, while still in the background.
-        if len(results) > 1:
-            comparison = hs.compare(*results)
-            with suppress(InputError):  # Models that emit different symbols have no distance.
-                distance = hs.distance(models[0], models[1], seed=options["seed"])
+        first = first or (yield from _scoring(inputs.model, inputs.records, inputs.source, options))
     except InputError as error:
-        notes.append(f"No comparison: {error}" if results else str(error))
-        del results[1:]
-    if skipped:
-        notes.append(f"{len(skipped):,} left out. {skipped[0]}")
-    notes += [f"{each.model.name}: {text}" if comparison else text for each in results for text in each.notes]
-    yield Report(results, comparison, distance, notes, left_out)
+        raise InputError(f"{inputs.model.name} cannot be scored on {inputs.source}. {error}") from error
+    if inputs.rival is None:
+        yield Report([first])
+        return
+    try:
+        second = yield from _scoring(inputs.rival, first.evaluation.records, "", options)
+        comparison, distance = hs.compare(first.evaluation, second.evaluation), None
+    except InputError as error:
+        yield Report([first], why_no_comparison=f"No comparison with {inputs.rival.name}: {error}")
+        return
+    with suppress(InputError):  # Models that emit different symbols have no distance.
+        distance = hs.distance(inputs.model, inputs.rival, seed=inputs.seed)
+    yield Report([first, second], comparison, distance)
 
 
 def _explained(header: list[str], rows: list[list[str]]) -> str:

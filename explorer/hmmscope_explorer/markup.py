@@ -58,8 +58,17 @@ def notice(text: object, severity: str = "error") -> Markup:
     return html('<div class="message {}" role="status" style="margin:0">{}</div>', severity, text)
 
 
-def table(header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "") -> Markup:
-    body = joined(html("<tr>{}</tr>", joined(html("<td>{}</td>", cell) for cell in row)) for row in rows)
+def table(
+    header: Sequence[object], rows: Iterable[Sequence[object]], kind: str = "", marked: int | None = None
+) -> Markup:
+    """`marked` is the index of the row that is chosen."""
+    body = joined(
+        html(
+            '<tr aria-current="true">{}</tr>' if at == marked else "<tr>{}</tr>",
+            joined(html("<td>{}</td>", cell) for cell in row),
+        )
+        for at, row in enumerate(rows)
+    )
     head = joined(html("<th>{}</th>", cell) for cell in header)
     return html('<table class="{}"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', kind, head, body)
 

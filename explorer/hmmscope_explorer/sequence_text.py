@@ -14,6 +14,7 @@ from hmmscope_explorer.figures.track_data import DASHES, DECODER_NAMES, MOST_CLA
 from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term
 from hmmscope_explorer.model_text import chips, ranked
 
+_WILD, _WILD_IF_UNIFORM = 0.5, 0.2  # Shares of the positions at which two decoders differ.
 _DECODER_MEANINGS = {
     "posterior": "The likeliest class at each position on its own",
     "viterbi": "The single likeliest path",
@@ -75,7 +76,23 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
                 ),
             )
         )
-    return legend(parts)
+    return joined([legend(parts), _why_viterbi_differs(tracks)])
+
+
+def _why_viterbi_differs(tracks: hs.Tracks) -> str:
+    """Nothing, unless Viterbi's labels are so far from the model's own that they would pass for a fault."""
+    model, path = tracks.model, tracks.decodings["viterbi"].classes
+    differing, is_uniform = float((path != tracks.main.classes).mean()), (path == path[0]).all()
+    if differing < (_WILD_IF_UNIFORM if is_uniform else _WILD):
+        return ""
+    found = f"gives only {model.class_name(model.classes[path[0]])}" if is_uniform else f"differs at {differing:.0%}"
+    return html(
+        '<p class="muted"><b>Viterbi {}{}</b> because it follows one path, the likeliest of very many. '
+        "A class whose probability is spread over many paths loses there, though it wins when they are summed, "
+        "as in the answer (►).</p>",
+        found,
+        "" if is_uniform else f" of the {model.unit}s",
+    )
 
 
 def describe_position(tracks: hs.Tracks, index: int) -> Markup:

@@ -1,12 +1,17 @@
 """Which alphabet and which chains the Structure page and its sections show."""
 
+from collections.abc import Sequence
+
 import hmmscope as hs
-from hmmscope.protein.backbone import unbroken_pieces
+from hmmscope.protein.backbone import FRAGMENT, unbroken_pieces
 from hmmscope_explorer.shell.store import Store
 
 USUAL_ALPHABET = "sa27"
 LONGEST_CHAIN = 5_000  # Residues drawn and rebuilt in the browser.
 MOST_CHAINS = 200
+WHAT_IS_DRAWN = (
+    f"this page needs {FRAGMENT} residues in a row, and takes up to {LONGEST_CHAIN:,} (hmmscope rebuild takes more)"
+)
 
 
 def reads_proteins(model: hs.HMM) -> bool:
@@ -34,6 +39,16 @@ def can_show(chain: hs.Record) -> bool:
         return len(chain.sequence) <= LONGEST_CHAIN and bool(unbroken_pieces(chain))
     except hs.InputError:
         return False
+
+
+def first_to_show(chains: Sequence[hs.Record], name: str) -> int:
+    """The index of the first chain that can be drawn, in the file called `name`."""
+    if not any("ca" in chain.tracks for chain in chains):
+        raise hs.InputError(f"{name} has no coordinates. Give a PDB, mmCIF or DSSP file.")
+    for index, chain in enumerate(chains):
+        if can_show(chain):
+            return index
+    raise hs.InputError(f"No chain in {name} can be drawn: {WHAT_IS_DRAWN}. Give another file.")
 
 
 def chain_options(chains: list[hs.Record]) -> dict[str, int]:

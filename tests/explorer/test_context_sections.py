@@ -26,19 +26,19 @@ def test_mutations_open_on_an_example(model):
     section.refresh()
     store.jobs.wait()
     section.refresh()
-    assert store.message == ("", "") and section.mutant.sites == (min(20, len(kept)) - 1,)
+    assert store.message == ("", "") and section.mutant.value.sites == (min(20, len(kept)) - 1,)
     assert len(section.heatmap.cells.data["value"]) == len(kept) * len(alphabet)
 
 
 def test_typing_a_mutation():
     section = opened(Mutations, example="3ENL_A", mutation="A1P", effect="H")
-    assert section.mutant.after.sequence[0] == "P"
+    assert section.mutant.value.after.sequence[0] == "P"
     far = section.store.record.sequence[299]
     section.mutation = f"{far}300W"
-    assert (section.first, section.scans[0].numbers[0]) == (250, 251)
+    assert (section.first, section.scans.value[250].numbers[0]) == (250, 251)
     assert section.heatmap.outline.data["left"] == [48.5]
     section.mutation = "<b>"
-    assert section.mutant.name == f"{far}300W" and "&lt;b&gt;" in section.summary.content
+    assert section.mutant.value is None and "&lt;b&gt;" in section.summary.content
     section.store.index = 0
     section.refresh()
     assert (section.mutation, section.first) == ("", 0)
@@ -48,7 +48,7 @@ def test_a_sequence_that_the_model_cannot_read_is_explained():
     section = opened(Mutations, model="ss3")
     section.store.param.update(records=(hs.Record("p", "MK*V"),), index=0)
     section.refresh()
-    assert "stop" in section.summary.content and section.mutant is None and not section.scans
+    assert "stop" in section.summary.content and section.mutant.value is None and not section.scans.value
 
 
 @pytest.mark.parametrize(("model", "earlier", "symbol"), [("mhmm", "P", "A"), ("rmhmm", "K:exposed", "A:buried")])

@@ -325,7 +325,9 @@ def test_a_choice_from_an_outdated_menu_changes_nothing():
 
 def test_long_segments_are_put_in_wider_bins():
     page = opened("page=sample&model=cpg&length=2000&number=20").pages["sample"]
-    runs = [len(list(run)) for each in page.samples for label, run in groupby(each.labels) if label == "I"]
+    runs = [
+        len(list(run)) for each in page.samples.value.records for label, run in groupby(each.labels) if label == "I"
+    ]
     counts = np.histogram(runs, np.arange(0.5, 2001, 50))[0]
     assert page.lengths.source.data["sampled"] == pytest.approx(counts / len(runs))
 

@@ -38,7 +38,7 @@ def test_the_selection_is_the_stores():
     page._pick_letter(26)
     assert (store.position, store.state, page.strip.title) == (9, "a", "ss3")
     page._chains.value = 0
-    assert (store.record.id, store.position, page.shown.rebuilt.id) == ("1UBI_A", 0, "1UBI_A")
+    assert (store.record.id, store.position, page.shown.value.rebuilt.id) == ("1UBI_A", 0, "1UBI_A")
     assert "chain=" not in explorer.link()
 
 
@@ -49,7 +49,7 @@ def test_a_link_keeps_its_position():
 def test_uploads():
     _, store, page = opened(model="oss36")
     page._take(UBIQUITIN.replace(b"1UBI", b"<b>X"), "mine.pdb")
-    assert page.shown.rebuilt.id == "<b>X_A"
+    assert page.shown.value.rebuilt.id == "<b>X_A"
     with pytest.raises(hs.InputError, match="no coordinates"):
         page._take(b">p\nMKVLA\n", "p.fasta")
     assert store.source == "mine.pdb"

@@ -1,10 +1,10 @@
 """A line about each of many sequences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hmmscope.api.inference import decode_stream
-from hmmscope.api.tracks import accuracy, truths
+from hmmscope.api.tracks import accuracy, decode_pinned, truths
 from hmmscope.data.records import Record, in_groups
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
@@ -14,12 +14,15 @@ from hmmscope.model.hmm import HMM
 _SYMBOLS_A_STEP = 100_000
 
 
-def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, Any], Decoding | None]]:
+def overview(
+    model: HMM, records: Sequence[Record], pins: Mapping[int, str] | None = None
+) -> Iterator[tuple[dict[str, Any], Decoding | None]]:
     """Each record's row of the `summary` format with the share that is `right`, and its decoding.
 
-    One that cannot be decoded has only its `id` and its `problem`.
+    One that cannot be decoded has only its `id` and its `problem`. `pins` holds those of some records, by index.
     """
     problems: dict[int, str] = {}
+    pinned = {id(records[index]): text for index, text in (pins or {}).items()}
 
     def skipped(record: Record, error: InputError) -> None:
         problems[id(record)] = str(error)
@@ -32,4 +35,6 @@ def overview(model: HMM, records: Sequence[Record]) -> Iterator[tuple[dict[str, 
                 yield {"id": record.id, "problem": problems[id(record)]}, None
             else:
                 decoding, truth = next(results)
-                yield figures(decoding) | {"right": accuracy(decoding.classes, truth)}, decoding
+                if own := pinned.get(id(record), ""):
+                    decoding = decode_pinned(model, record, own)
+                yield figures(decoding) | {"right": accuracy(decoding.classes, truth), "pins": own}, decoding

@@ -29,7 +29,8 @@ def _class_called(model: HMM, name: str) -> str:
         return name
     alike = [each for each in model.classes if name.casefold() in (each.casefold(), model.class_name(each).casefold())]
     if len(alike) != 1:
-        known = (each if model.class_name(each) == each else f"{each} ({model.class_name(each)})" for each in model.classes)
+        names = {label: model.class_name(label) for label in model.classes}
+        known = (label if own == label else f"{label} ({own})" for label, own in names.items())
         raise InputError(f"The content names {name}, but the classes are {listing(known)}. Use one of those.")
     return alike[0]
 

@@ -68,7 +68,10 @@ class Tracks:
         import pandas as pd
 
         names = np.array([*self.model.classes, UNKNOWN])
-        labels = {name: each.classes for name, each in self.decodings.items()} | {"true": self.truth}
+        labels = {name: each.classes for name, each in self.decodings.items()} | {
+            "true": self.truth,
+            "pinned": self.pinned,
+        }
         columns: dict[str, Any] = {"position": self.main.numbers, "symbol": list(self.main.symbols)}
         columns |= {name: names[classes].tolist() for name, classes in labels.items() if classes is not None}
         columns |= {f"P({label})": own for label, own in zip(names, self.class_posteriors.T, strict=False)}
@@ -93,6 +96,10 @@ def truths(model: HMM, records: Sequence[Record]) -> list[np.ndarray | None]:
     return [found.get(index) for index in range(len(records))]
 
 
+def split_pins(pins: str) -> list[str]:
+    return list(filter(None, map(str.strip, re.split("[,;]", pins))))
+
+
 def pin(model: HMM, record: Record, pins: str) -> Record:
     """The record with pins such as `10-25=H, 40=E` for labels, in the file's own numbering if it has one."""
     batch = encode(model, [record])
@@ -106,7 +113,7 @@ def pin(model: HMM, record: Record, pins: str) -> Record:
             return int(number) - 1
         raise InputError(f"{record.id} has no position {number} to pin.")
 
-    for part in filter(None, map(str.strip, re.split("[,;]", pins))):
+    for part in split_pins(pins):
         match = _PIN.fullmatch(part)
         if not match or match[3] not in model.classes:
             raise InputError(
@@ -115,6 +122,12 @@ def pin(model: HMM, record: Record, pins: str) -> Record:
         first, last = sorted((index_of(match[1]), index_of(match[2] or match[1])))
         labels[first : last + 1] = [match[3]] * (last + 1 - first)
     return replace(record, labels=(" " if any(len(label) > 1 for label in model.classes) else "").join(labels))
+
+
+def decode_pinned(model: HMM, record: Record, pins: str, decoder: str | None = None) -> Decoding:
+    """One decoding with its posteriors, holding the `pins` fixed, if there are any."""
+    held = pin(model, record, pins) if pins else record
+    return decode(model, [held], decoder, with_posteriors=True, use_labels=bool(pins))[0]
 
 
 def tracks(model: HMM, record: Record | str | np.ndarray, *, pins: str = "", paths: int = 0, seed: int = 0) -> Tracks:

@@ -1,22 +1,23 @@
 """One sequence's tracks beside the graph that explains them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
 import hmmscope as hs
 from hmmscope.analysis import folding
-from hmmscope.api.tracks import up_to_failure
+from hmmscope.api.tracks import split_pins, up_to_failure
 from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.protein.topology import Topology, is_topology_model
-from hmmscope_explorer import sequence_text
+from hmmscope_explorer import pins, sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import MOST_NODES
 from hmmscope_explorer.figures.playback import Playback
 from hmmscope_explorer.figures.tracks import TrackView
-from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.shell import limits
+from hmmscope_explorer.markup import action, html, joined, notice
+from hmmscope_explorer.shell.attached import Attached
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
@@ -30,6 +31,40 @@ _GRAPH_HINT = "A halo's area is the probability of that state here."
 _BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
 
 
+class _Decoded(NamedTuple):
+    tracks: hs.Tracks | None  # Of an impossible sequence, only the part before it fails.
+    summary: str
+
+
+def _decode(inputs: Inputs) -> _Decoded:
+    model, record = inputs.model, inputs.record
+    if record is None:
+        raise InputError("This model has no examples. Paste or upload sequences.")
+    options = {"paths": _SAMPLED_PATHS if inputs.paths else 0, "seed": inputs.seed}
+    refusal = ""
+    try:
+        pins.check_length(model, record)
+        if split_pins(inputs.pins):
+            try:
+                tracks = hs.tracks(model, record, pins=inputs.pins, **options)
+                return _Decoded(tracks, sequence_text.describe_tracks(tracks))
+            except InputError as error:
+                refusal = notice(f"The pins are not applied, here or in saved files. {error} Change or remove them.")
+        tracks = hs.tracks(model, record, **options)
+    except ImpossibleError as error:
+        before = up_to_failure(model, record, error)
+        return _Decoded(before, sequence_text.describe_failure(model, record, error, before))
+    except InputError as error:
+        raise InputError(f"This sequence of {inputs.source} cannot be decoded. {error}") from error
+    return _Decoded(tracks, joined([refusal, sequence_text.describe_tracks(tracks)]))
+
+
+def _table(decoded: _Decoded) -> Any:
+    if decoded.tracks is None:
+        raise InputError("There is nothing to save, since the sequence is impossible from its first position.")
+    return decoded.tracks.table()
+
+
 class DecodePage(Page):
     order = 20
     linked = ("pins", "paths")
@@ -38,17 +73,20 @@ class DecodePage(Page):
     paths = param.Boolean(False)
     pin_label = param.String("", doc="The class that a dragged stretch is pinned to, or empty to drag the view.")
     playing = param.Boolean(False)
-    tracks = param.Parameter(None)
+    decoded = param.Parameter(None)
 
     def build(self) -> Any:
         store = self.store
+        Attached(self, "pins", lambda: pins.pin_owner(store, store.record), "model", "record")
+        self.slot: Slot[_Decoded] = Slot(self, "decoded", _decode, "model", "record", "source", "pins", "paths", "seed")
+        self.chips = Prose(on_action=lambda unwanted: self.param.update(pins=pins.without(self.pins, unwanted)))
         self.picker, self.view, self.graph = (
             SequencePicker(store),
             TrackView(),
             StateGraph(aspect=1.0, is_annotated=False),
         )
         self._playback = Playback(self.view, self.graph, self._stopped_at)
-        self._record: hs.Record | None = None
+        self._drawn: object = None  # While this stays the same, so does the zoom.
         self.view.on_pick(self._pick)
         self.view.on_stretch(self._pin)
         self.graph.on_pick(store.select_state)
@@ -68,13 +106,22 @@ class DecodePage(Page):
             self._jumps,
         )
         self._track_card = Card(
-            "Tracks", _TRACK_HINT, self.summary, self.view.figure, self.view.overview, self._zoom, table=self._table
+            "Tracks",
+            _TRACK_HINT,
+            self.chips,
+            self.summary,
+            self.view.figure,
+            self.view.overview,
+            self._zoom,
+            table=self.slot.csv("tracks", _table),
+            anchor="tracks",
         )
         self._graph_card = Card("Position", _GRAPH_HINT, self.graph.figure, self.readout, self._steps)
         self.follow(self.picker.show, "records", "index")
         self.follow(self._show_model, "model")
-        self.follow(self._decode, "model", "records", "index", "pins", "paths", "seed")
-        self.follow(self._show_position, "tracks", "position", "state", "playing")
+        self.follow(self._show_jumps, "records")
+        self.follow(self._show_tracks, "decoded")
+        self.follow(self._show_position, "decoded", "position", "state", "playing")
         self.follow(lambda: self.view.marking(bool(self.pin_label)), "pin_label")
         self.follow_theme(self.view.figure, self.graph.figure)
         return stack(
@@ -91,58 +138,35 @@ class DecodePage(Page):
         controls.set_options(self._pin_labels, options, "")
         self._pins.placeholder = f"3-8={model.classes[0]}"
 
-    def _decode(self) -> None:
-        store, record = self.store, self.store.record
-        is_same = self.tracks is not None and record is self._record and self.tracks.model.states == store.model.states
-        if self._record is not None and not is_same and self.pins != store.query.get("pins"):
-            self.pins = ""
-        self._record, self.playing = record, False
-        tracks, text = (
-            self._tracks_of(record) if record else (None, "This model has no examples. Paste or upload sequences.")
-        )
-        self.summary.content = text
-        self.view.figure.visible = self.view.overview.visible = tracks is not None
-        self._track_card.describe(_title(record, tracks))
-        count = len(store.records)
+    @property
+    def tracks(self) -> hs.Tracks | None:
+        return self.decoded.value.tracks if self.decoded.value else None
+
+    def _show_jumps(self) -> None:
+        count = len(self.store.records)
         self._jumps.content = html(
             '<div class="buttons right">{}{}</div>',
             action("#answer", "Segments ↓", "button"),
             action("#all", f"Save, or list all {count:,} ↓" if count > 1 else "Save ↓", "button"),
         )
-        if tracks is not None:
-            self.view.show(tracks, keep_view=is_same and len(tracks.path) == len(self.tracks.path))
-        self.tracks = tracks
 
-    def _tracks_of(self, record: hs.Record) -> tuple[hs.Tracks | None, str]:
-        model = self.store.model
-        longest = limits.LARGEST_LATTICE // len(model.states)
-        if len(record.sequence) > longest:
-            return (
-                None,
-                f"With {len(model.states):,} states the browser shows up to {longest:,} symbols. "
-                "Use the command line for this one.",
-            )
-        options = {"paths": _SAMPLED_PATHS * self.paths, "seed": self.store.seed}
-        pin_problem = ""
-        if self.pins:
-            try:
-                tracks = hs.tracks(model, record, pins=self.pins, **options)
-                return tracks, sequence_text.describe_tracks(tracks)
-            except InputError as error:
-                pin_problem = html("<p><b>The pins are not applied.</b> {}</p>", error)
-        try:
-            tracks = hs.tracks(model, record, **options)
-        except ImpossibleError as error:
-            before = up_to_failure(model, record, error)
-            return before, sequence_text.describe_failure(model, record, error, before)
-        except InputError as error:
-            return None, str(error)
-        return tracks, joined([pin_problem, sequence_text.describe_tracks(tracks)])
+    def _show_tracks(self) -> None:
+        result, record, tracks = self.decoded, self.decoded.inputs.record, self.tracks
+        self.playing = False
+        self.chips.content = pins.chips(result.inputs.pins)
+        self.chips.visible = bool(self.chips.content)
+        self.summary.content = result.value.summary if result.value else notice(result.problem)
+        self.view.figure.visible = self.view.overview.visible = self._zoom.visible = tracks is not None
+        self._track_card.describe(_title(record, tracks), _TRACK_HINT if tracks else "")
+        if tracks is not None:
+            drawn = (record, tracks.model.states, len(tracks.path))
+            self.view.show(tracks, keep_view=drawn == self._drawn)
+            self._drawn = drawn
 
     @property
     def _position(self) -> int:
         """The picked position or, until there is one, a worked example."""
-        length = len(self.tracks.path)
+        length = len(self.tracks.path) if self.tracks else 0
         return min(self.store.position, length) or min(20, (length + 1) // 2)
 
     def _show_position(self) -> None:
@@ -206,9 +230,6 @@ class DecodePage(Page):
             self._pick(min(max(self._position + (1 if name == "next" else -1), 1), len(self.tracks.path)), None)
         else:
             self.view.zoom({"in": 0.4, "out": 2.5}.get(name, float("inf")))
-
-    def _table(self) -> Any:
-        return self.tracks and self.tracks.table()
 
     def hide(self) -> None:
         super().hide()

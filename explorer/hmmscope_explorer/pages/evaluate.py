@@ -1,5 +1,6 @@
 """How well a model labels the sequences in hand, alone or beside another."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import param
@@ -10,10 +11,11 @@ from hmmscope.api.examples import needs_structure
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope.protein.labels import MAPPINGS, is_structure_model
-from hmmscope_explorer import evaluation_report, score_text
+from hmmscope_explorer import evaluation_report, evaluation_tables, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter
-from hmmscope_explorer.markup import html, progress
+from hmmscope_explorer.markup import joined, notice, progress
+from hmmscope_explorer.shell.results import Inputs, Result, Slot
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
@@ -22,6 +24,13 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack,
 from hmmscope_explorer.widgets.prose import Prose
 
 _QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
+_AFTER_A_PROBLEM = "Change a setting or upload labelled sequences to score again."
+_SCORED_BY = ("model", "records", "source", "seed", "decoder", "mapping", "correct", "trim", "overlap")
+
+
+def _is_long(inputs: Inputs) -> bool:
+    cells = len(inputs.model.states) * sum(len(each.sequence) for each in inputs.records)
+    return inputs.rival is not None or cells > _QUICK_CELLS
 
 
 class EvaluatePage(Page):
@@ -34,6 +43,7 @@ class EvaluatePage(Page):
     correct = param.Boolean(False)
     trim = param.Integer(0, bounds=(0, 1_000_000))
     overlap = param.Integer(3, bounds=(1, 50))
+    rival = param.Parameter(None, doc="The model that is called `against`.")
     report = param.Parameter(None)
 
     @classmethod
@@ -44,11 +54,14 @@ class EvaluatePage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self._earlier: Report | None = None
+        self._finished: Result[Any] | None = None
+        self.follow(self._show_controls, "model", "source", "own_models", "against")
+        self.slot: Slot[Any] = Slot(self, "report", self._score, *_SCORED_BY, "rival", is_long=_is_long)
+        csv = self.slot.csv
         self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
-        self.records = SortableTable(self._decode)
+        self.records = SortableTable(self._decode, shows="scores")
         self.scatter.on_pick(self._decode)
-        self.status = Prose(on_action=self._cancel)
+        self.status = Prose(on_action=lambda _: self.slot.cancel())
         self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
         self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
         self._structure_controls = [
@@ -80,30 +93,36 @@ class EvaluatePage(Page):
             controls.upload(store, "Upload labelled", self.take, "Sequences with their true labels"),
             self._back,
         )
-        self._score_card = Card("Scores", "", self.scores, table=self._score_table)
-        self._scatter_card = Card("Record by record", "", self.scatter.figure, table=self._record_table)
+        self._score_card = Card(
+            "Scores", "", self.scores, table=csv("scores", evaluation_tables.scores), anchor="scores"
+        )
+        record_table = csv("records", evaluation_tables.records)
+        self._scatter_card = Card("Record by record", "", self.scatter.figure, table=record_table)
         honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
-        confidence = Card("Confidence", honesty, self.confidence.figure, table=lambda: self._first.calibration())
+        confidence = Card(
+            "Confidence", honesty, self.confidence.figure, table=csv("confidence", evaluation_tables.calibration)
+        )
         self._class_card = by_class = Card(
-            "By class", "Point at a heading for its meaning.", self.classes, table=lambda: self._first.class_table()
+            "By class",
+            "Point at a heading for its meaning.",
+            self.classes,
+            table=csv("classes", evaluation_tables.classes),
         )
         self._confusion_card = confusion = Card(
             "Confusion",
             "What each true class was taken for.",
             self.confusion,
-            table=lambda: self._first.confusion_table(),
+            table=csv("confusion", evaluation_tables.confusion),
         )
         self._score_card.styles |= {"flex": "1 1 auto"}
         top = beside(stack(self._score_card, confusion), self._scatter_card, confidence, shares=(1.25, 1, 1))
         top.styles |= {"min-height": screen_height(0, 0.5, least=400)}
-        self._body = stack(top, by_class)
+        self._body = stack(top, by_class, visible=False)
         self._list = Card(
-            "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=self._record_table
+            "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=record_table
         )
-        self.follow(self._show_controls, "model", "source", "own_models", "against")
-        self.follow(self._forget, "model", "records", "seed", *set(self.linked) - {"against"})
-        self.follow(self._start, "model", "records", "seed", *self.linked)
         self.follow(self._show, "report")
+        self.follow(self._mark, "report", "record")
         return stack(bar, self.status, self._body)
 
     def below(self) -> list[Any]:
@@ -115,13 +134,11 @@ class EvaluatePage(Page):
     def _check(self, records: tuple[hs.Record, ...], name: str) -> None:
         if not any(record.labels for record in records):
             raise InputError(f"{name} has no labels. Give three-line records: header, sequence, true labels.")
-        hs.true_classes(
-            self.store.model, [each for each in records[:50] if each.labels and is_usable(self.store.model, each)]
-        )
-
-    @property
-    def _first(self) -> hs.Evaluation:
-        return self.report.results[0]
+        model = self.store.model
+        try:
+            hs.true_classes(model, [each for each in records[:50] if each.labels and is_usable(model, each)])
+        except InputError as error:
+            raise InputError(f"{model.name} cannot be scored on {name}. {error}") from error
 
     def _show_controls(self) -> None:
         store, model = self.store, self.store.model
@@ -133,6 +150,7 @@ class EvaluatePage(Page):
         if self.against not in alike:
             self.against = ""
         store.against = self.against
+        self.rival = store.model_called(self.against) if self.against else None
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
         is_structure = set("HEC") <= set(model.classes) and is_structure_model(model)
@@ -142,61 +160,35 @@ class EvaluatePage(Page):
         self._overlap.visible = is_topology_model(model)
         self._back.visible = store.source != EXAMPLES
 
-    def _forget(self) -> None:
-        self._earlier = None
-
-    def _start(self) -> None:
-        store = self.store
-        self.cancel_job()
-        models = [store.model, *([store.model_called(self.against)] if self.against else [])]
-        options = {
-            "decoder": None if self.decoder == "own" else self.decoder,
-            "mapping": self.mapping,
-            "length_correction": self.correct,
-            "trim": self.trim,
-            "min_overlap": self.overlap,
-            "seed": store.seed,
-        }
-        steps = report_steps(models, store.records, options, self._earlier)
-        if (
-            len(models) == 1
-            and len(store.model.states) * sum(len(each.sequence) for each in store.records) <= _QUICK_CELLS
-        ):
-            *_, report = steps
-            self._advance(report)
-        else:
-            self._advance("Starting")
-            self.start_job(steps, self._advance, pace=0.3)
-
-    def _advance(self, step: str | Report) -> None:
-        if isinstance(step, str):
-            self.status.content = progress(step)
-            self.status.visible = True
-            self._body.styles = self._body.styles | {"opacity": "0.4"}
-        else:
-            self.report = self._earlier = step
-
-    def _cancel(self, _: str) -> None:
-        if self.is_busy:
-            self.cancel_job()
-            self.report = Report([], None, None, ["Cancelled. Change a setting or the sequences to score again."])
+    def _score(self, inputs: Inputs) -> Iterator[str | Report]:
+        """A new rival does not make the first model be scored again."""
+        earlier = self._finished
+        if earlier and earlier.value and earlier.inputs.agree(inputs, *_SCORED_BY):
+            return report_steps(inputs, earlier.value.scored[0])
+        return report_steps(inputs)
 
     def _show(self) -> None:
-        if self.report is None:
-            self._body.visible = self._list.visible = False
-            return
-        results, comparison, _, notes, _ = self.report
-        self.status.content = html('<div class="message warning" style="margin:0">{}</div>', " ".join(notes))
-        self.status.visible = bool(notes)
-        self._body.visible = self._list.visible = bool(results)
-        self._body.styles = self._body.styles | {"opacity": "1"}
-        if not results:
-            return
-        first = results[0]
-        self.scores.content = evaluation_report.describe_scores(self.report)
+        result = self.report
+        self._body.styles = self._body.styles | {"opacity": "0.4" if result.is_pending else "1"}
+        self._list.visible = not (result.is_pending or result.problem)
+        self.status.visible = True
+        if result.is_pending:
+            self.status.content = progress(result.value if isinstance(result.value, str) else "Scoring")
+        elif result.problem:
+            self._body.visible, self._finished = False, None
+            self.status.content = notice(f"{result.problem} {_AFTER_A_PROBLEM}")
+        else:
+            self._body.visible, self._finished = True, result
+            self._show_report(result.inputs, result.value)
+
+    def _show_report(self, inputs: Inputs, report: Report) -> None:
+        results, comparison, first = report.results, report.comparison, report.results[0]
+        self.status.content = notice(joined(report.notes, "<br>"), "warning")
+        self.status.visible = bool(report.notes)
+        self.scores.content = evaluation_report.describe_scores(report)
         self.classes.content = evaluation_report.describe_classes(first)
         self.confusion.content = evaluation_report.describe_confusion(first)
-        self._score_card.describe(f"Scores on {self.store.source[:40]}", score_text.heading(first))
+        self._score_card.describe(f"Scores on {inputs.source[:40]}", score_text.heading(first))
         for card, title in ((self._class_card, "By class"), (self._confusion_card, "Confusion")):
             card.describe(f"{title}: {first.model.name[:24]}" if comparison else title)
         better = f"{first.model.name[:24]} does better" if comparison else "the model does better than it expects"
@@ -211,23 +203,27 @@ class EvaluatePage(Page):
         )
         numbers = {score_text.worded(title, first.model): values for title, values in numbers.items()}
         self.records.show(
-            columns | numbers, dict.fromkeys(numbers, ".1f") | {"positions": ","}, evaluation_report.MEANINGS
+            columns | numbers,
+            dict.fromkeys(numbers, ".1f") | {"positions": ","},
+            evaluation_report.MEANINGS,
+            inputs.records,
         )
 
-    def _score_table(self) -> Any:
-        import pandas as pd
+    @property
+    def _listed(self) -> list[hs.Record]:
+        return self._finished.value.results[0].records if self._finished and self._finished.value else []
 
-        rows = [(each.model.name, name, *score) for each in self.report.results for name, score in each.scores.items()]
-        return pd.DataFrame(rows, columns=["model", "score", "value", "low", "high"])
-
-    def _record_table(self) -> Any:
-        return (self.report.comparison or self._first).record_table()
+    def _mark(self) -> None:
+        self.records.mark(_index_of(self.store.record, self._listed))
 
     def _decode(self, row: int) -> None:
-        record = self._first.records[row]
-        index = next((at for at, each in enumerate(self.store.records) if each is record), None)
+        index = _index_of(self._listed[row], self.store.records) if row < len(self._listed) else None
         if index is not None:
             self.store.param.update(index=index, position=0, page="decode")
+
+
+def _index_of(record: hs.Record | None, records: Sequence[hs.Record]) -> int | None:
+    return next((at for at, each in enumerate(records) if each is record), None)
 
 
 PAGE = EvaluatePage

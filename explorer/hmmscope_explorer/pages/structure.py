@@ -7,7 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.protein.backbone import FRAGMENT, trace_of
+from hmmscope.protein.backbone import DESCRIPTORS, trace_of
 from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
@@ -20,7 +20,8 @@ from hmmscope_explorer.figures.chain_tracks import (
     file_strip,
 )
 from hmmscope_explorer.figures.letter_shapes import Cloud, Gallery
-from hmmscope_explorer.markup import html, legend, swatch, term
+from hmmscope_explorer.markup import html, legend, notice, swatch, term
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
@@ -39,6 +40,18 @@ class _Shown(NamedTuple):
     letters: hs.Decoding
 
 
+def _rebuilt(inputs: Inputs) -> _Shown:
+    chain, alphabet = inputs.backbone, inputs.alphabet
+    if not data.can_show(chain):
+        raise InputError(f"{chain.id} in {inputs.origin} cannot be drawn: {data.WHAT_IS_DRAWN}. Choose another chain.")
+    return _Shown(hs.rebuild(alphabet, chain, inputs.prototypes)[0], hs.decode(alphabet, chain, "viterbi")[0])
+
+
+def _letter_table(alphabet: hs.HMM) -> Any:
+    titles = {name: f"mean {name} (Å)" for name in DESCRIPTORS} | {"share": "share of fragments"}
+    return hs.letter_table(alphabet).rename(columns=titles)
+
+
 class StructurePage(Page):
     order = 70
     suggested_model = data.USUAL_ALPHABET
@@ -54,6 +67,9 @@ class StructurePage(Page):
     residue = param.Integer(0, bounds=(0, None))
     letter = param.String("")
     listed = param.Integer(0, doc="The chain that the menu shows, whoever keeps it.")
+    alphabet = param.Parameter(None)
+    origin = param.String("", doc="Where the chains came from, in words.")
+    backbone = param.Parameter(None, doc="The chain on show.")
     shown = param.Parameter(None)
     strip = param.Parameter(None)
 
@@ -67,6 +83,8 @@ class StructurePage(Page):
 
     def build(self) -> Any:
         store = self.store
+        self.follow(self._find_chain, "model", "records", "index", "chain")
+        self.slot: Slot[_Shown] = Slot(self, "shown", _rebuilt, "backbone", "origin", "alphabet", "prototypes")
         self.scene, self.tracks, self.gallery = Scene(self._pick_residue), ChainTracks(), Gallery()
         self.clouds = [Cloud("d2", "P4"), Cloud("d1", "d3")]
         on_tap(self.tracks.figure, lambda x, _: self._pick_residue(round(x)))
@@ -85,32 +103,29 @@ class StructurePage(Page):
             self._colours,
             controls.checkbox("Rebuilt trace", self.param.overlay),
             controls.select("Prototypes", self.param.prototypes, counts, width=160),
-            controls.download(
-                store,
-                "Save rebuilt PDB",
-                "rebuilt.pdb",
-                lambda: [hs.format_rebuilt([self.shown.rebuilt] if self.shown else [])],
-            ),
+            controls.button(store, "Save rebuilt PDB", self.save_rebuilt),
         )
         self.legend = Prose()
-        self._scene_card = Card("Chain", "Drag to turn it. Click an atom to pick its residue.", self.scene, self.legend)
+        self._scene_card = Card("Chain", "", self.scene, self.legend)
         self._gallery_card = Card(
             "Letters",
             "Each is a shape of four C-alpha atoms, from helix to strand. Nearer atoms are larger. "
             "Click one to find it in the chain.",
             self.gallery.figure,
-            table=lambda: hs.letter_table(self._alphabet),
+            table=lambda: _letter_table(self.alphabet),
         )
-        self._track_card = Card("Tracks", "", self.tracks.figure, table=self._table, height="max(176px, 21vh)")
+        self._track_card = Card(
+            "Tracks", "", self.tracks.figure, table=self.slot.csv("tracks", self._table), height="max(176px, 21vh)"
+        )
         hint = "Dots are fragments of the chains in hand, and a cross is the picked one. "
         hint += "An ellipse holds 80% of a letter's density."
         twist = Card("Length and twist", f"{hint} Right-handed turns have a positive P4.", self.clouds[0].figure)
         self._below = [
             beside(twist, Card("The two bends", hint, self.clouds[1].figure), height=screen_height(60, 0.9, 480))
         ]
-        self.follow(self._show_alphabet, "model", "records")
-        self.follow(self._show_chain, "model", "records", "index", "chain", "prototypes")
-        self.follow(self._show_colours, "shown", "colour", "own_models")
+        self.follow(self._show_alphabet, "alphabet", "records")
+        self.follow(self._show_chain, "shown")
+        self.follow(self._show_colours, "shown", "model", "colour", "own_models")
         self.follow(self._show_selection, "strip", "overlay", "position", "residue", "state", "letter", "dark")
         self.follow_theme(self.tracks.figure, self.gallery.figure)
         height = "max(340px, calc(100vh - 138px - max(176px, 21vh)))"
@@ -121,12 +136,12 @@ class StructurePage(Page):
     def below(self) -> list[Any]:
         return self._below
 
-    @property
-    def _alphabet(self) -> hs.HMM:
-        return data.alphabet_for(self.store.model)
-
     def _take(self, content: bytes, name: str) -> None:
-        self.store.take(content, name, lambda records: trace_of(records[0]))
+        self.store.take(content, name, lambda records: data.first_to_show(records, name))
+        self.store.index = data.first_to_show(self.store.records, name)
+
+    def save_rebuilt(self) -> None:
+        self.slot.save(lambda _, shown: ("rebuilt.pdb", hs.format_rebuilt([shown.rebuilt])))
 
     def _choose_chain(self, event: Any) -> None:
         if not data.holds_structures(self.store):
@@ -135,14 +150,14 @@ class StructurePage(Page):
             self.store.param.update(index=event.new, position=0)
 
     def _pick_letter(self, state: int | None) -> None:
-        name = "" if state is None else self._alphabet.states[state]
-        self.store.param.update(state=name) if self._alphabet is self.store.model else self.param.update(letter=name)
+        name = "" if state is None else self.alphabet.states[state]
+        self.store.param.update(state=name) if self.alphabet is self.store.model else self.param.update(letter=name)
 
     def _pick_residue(self, residue: int) -> None:
-        if self.shown is None or not 0 <= residue < len(self.shown.letters.sequence):
+        if self.shown.value is None or not 0 <= residue < len(self.shown.value.letters.sequence):
             return
-        if self._alphabet is self.store.model:  # Its positions are fragments.
-            self.store.position = 1 + int(np.abs(self.shown.letters.places - residue).argmin())
+        if self.alphabet is self.store.model:  # Its positions are fragments.
+            self.store.position = 1 + int(np.abs(self.shown.value.letters.places - residue).argmin())
         elif data.holds_structures(self.store):
             self.store.position = residue + 1
         else:
@@ -150,50 +165,51 @@ class StructurePage(Page):
 
     @property
     def _picked(self) -> int | None:
-        letters = self.shown.letters
-        places = letters.places.tolist() if self._alphabet is self.store.model else range(len(letters.sequence))
+        letters = self.shown.value.letters
+        places = letters.places.tolist() if self.alphabet is self.store.model else range(len(letters.sequence))
         position = self.store.position if data.holds_structures(self.store) else self.residue
         return places[position - 1] if 0 < position <= len(places) else None
 
     def _show_alphabet(self) -> None:
         chains = [chain for chain in data.chains_in_hand(self.store) if data.can_show(chain)] or hs.example_structures()
         values = np.concatenate([hs.descriptors(chain) for chain in chains])
-        states = np.concatenate([path.states for path in hs.viterbi(self._alphabet, chains)])
-        self.gallery.show(self._alphabet)
-        self._gallery_card.describe(f"The {len(self._alphabet.states)} letters of {self._alphabet.name[:30]}")
+        states = np.concatenate([path.states for path in hs.viterbi(self.alphabet, chains)])
+        self.gallery.show(self.alphabet)
+        self._gallery_card.describe(f"The {len(self.alphabet.states)} letters of {self.alphabet.name[:30]}")
         for cloud in self.clouds:
-            cloud.show(self._alphabet, values, states)
+            cloud.show(self.alphabet, values, states)
 
-    def _show_chain(self) -> None:
+    def _find_chain(self) -> None:
         store, chains = self.store, data.chains_in_hand(self.store)
         self.chain = 0 if data.holds_structures(store) else min(self.chain, len(chains) - 1)
         index = store.index if data.holds_structures(store) else self.chain
         controls.set_options(self._chains, data.chain_options(chains), index)
         self._back.visible = store.source != EXAMPLES and data.holds_structures(store)
-        chain = chains[index]
-        if not data.can_show(chain):
-            raise InputError(
-                f"{chain.id} cannot be drawn: this page needs {FRAGMENT} residues in a row, and takes up to "
-                f"{data.LONGEST_CHAIN:,}. The command line rebuilds longer chains."
-            )
-        self.shown = _Shown(
-            hs.rebuild(self._alphabet, chain, self.prototypes)[0], hs.decode(self._alphabet, chain, "viterbi")[0]
-        )
-        self._scene_card.describe(chain.id[:40])
+        origin = store.source if data.holds_structures(store) else EXAMPLES
+        self.param.update(backbone=chains[index], origin=origin, alphabet=data.alphabet_for(store.model))
+
+    def _show_chain(self) -> None:
+        problem = self.shown.problem
+        self.scene.visible = self._track_card.visible = not problem
+        hint = "" if problem else "Drag to turn it. Click an atom to pick its residue."
+        self._scene_card.describe(self.shown.inputs.backbone.id[:40], hint)
+        if problem:
+            self.legend.content = notice(problem)
 
     def _predictors(self) -> dict[str, hs.HMM]:
         store = self.store
         models = {name: store.model_called(name) for name in store.model_names}
         return {
-            name: model for name, model in models.items() if data.reads_proteins(model) and model is not self._alphabet
+            name: model for name, model in models.items() if data.reads_proteins(model) and model is not self.alphabet
         }
 
     def _show_colours(self) -> None:
-        if self.shown is None:
+        if self.shown.value is None:
+            self.strip = None
             return
-        (rebuilt, letters), predictors = self.shown, self._predictors()
+        (rebuilt, letters), predictors = self.shown.value, self._predictors()
         chain, errors = rebuilt.record, rebuilt.deviations
-        usual = _LETTERS if self._alphabet is self.store.model else self.store.model_title
+        usual = _LETTERS if self.alphabet is self.store.model else self.store.model_title
         shades = [NO_LABEL if np.isnan(each) else palette.on_scale(each / _LARGE_ERROR) for each in errors]
         scale = {
             f"{share * _LARGE_ERROR:g} Å": palette.on_scale(share) for share in np.linspace(0, 1, _MOST_SWATCHES + 1)
@@ -221,9 +237,12 @@ class StructurePage(Page):
 
     def _show_selection(self) -> None:
         if self.strip is None:
+            self.gallery.select(None)
+            for cloud in self.clouds:
+                cloud.select(None, None)
             return
-        (rebuilt, letters), picked, states = self.shown, self._picked, self._alphabet.states
-        name = self.store.state if self._alphabet is self.store.model else self.letter
+        (rebuilt, letters), picked, states = self.shown.value, self._picked, self.alphabet.states
+        name = self.store.state if self.alphabet is self.store.model else self.letter
         state = states.index(name) if name in states else None
         chain, lit = rebuilt.record, letters.places[letters.states == state].tolist()
         ink = palette.DARK_INK if self.store.dark else palette.LIGHT_INK
@@ -245,7 +264,7 @@ class StructurePage(Page):
         self.legend.content = self._legend(ink)
 
     def _legend(self, ink: str) -> str:
-        rebuilt, keys = self.shown.rebuilt, list(self.strip.legend.items())
+        rebuilt, keys = self.shown.value.rebuilt, list(self.strip.legend.items())
         parts = [swatch(colour, label) for label, colour in keys]
         if len(keys) > _MOST_SWATCHES:
             ramp = '{} <span class="swatch" style="width:90px; background:linear-gradient(90deg, {})"></span>{}'
@@ -258,15 +277,13 @@ class StructurePage(Page):
         )
         return html('{}<div class="muted">{}</div>', legend(parts), caution)
 
-    def _table(self) -> Any:
+    def _table(self, shown: _Shown) -> Any:
         import pandas as pd
 
-        if self.strip is None:
-            return None
-        chain = self.shown.rebuilt.record
+        chain = shown.rebuilt.record
         columns = {"residue": list(chain.sequence)} | {strip.title: list(strip.labels) for strip in self._strips}
         return pd.DataFrame(
-            columns | {"rebuilding error": self.shown.rebuilt.deviations},
+            columns | {"rebuilding error (Å)": shown.rebuilt.deviations},
             pd.Index(chain.residue_numbers, name="number"),
         )
 

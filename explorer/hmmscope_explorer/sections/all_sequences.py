@@ -1,7 +1,6 @@
 """Every sequence in hand: a table to search and sort, and the results as a file."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,10 @@ import param
 import hmmscope as hs
 from hmmscope.api.files import formats_for, output_suffix
 from hmmscope.api.overview import overview
+from hmmscope.errors import InputError, listing
 from hmmscope_explorer.markup import progress
+from hmmscope_explorer.pins import usable_pins
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
@@ -19,11 +21,13 @@ from hmmscope_explorer.widgets.prose import Prose
 
 _MOST_CLASS_COLUMNS = 5
 _QUICK_CELLS = 2_000_000  # States times symbols that are decoded at once, without a job.
+_TABLED_BY = ("model", "records", "source", "pins")
 _TIPS = {
     "helices": "The number of helices that cross the membrane",
     "N-terminus": "The side on which the chain starts, after any signal peptide",
     "topology": "Sides (i, o) with each helix's residues between them. S is a signal peptide.",
     "confidence": "The mean posterior probability of the chosen labels",
+    "pins": "Stretches that were held to a class while the rest was decoded",
     "right": "The share of labelled positions at which the chosen label is the true one",
 }
 _FORMATS = {
@@ -38,26 +42,28 @@ _FORMATS = {
 }
 
 
-class _Results:
+class _Decoded:
     """One pass over the records, which fills the table's `rows` and the `parts` of a file together."""
 
-    def __init__(self, model: hs.HMM, records: Sequence[hs.Record], format: str) -> None:
-        self.format, self.total, self.is_complete = format, len(records), False
+    def __init__(self) -> None:
         self.rows: list[dict[str, Any]] = []
         self.parts: list[str] = []
-        self._overview = overview(model, records)
 
-    def _decodings(self) -> Iterator[hs.Decoding]:
-        for row, decoding in self._overview:
+    def steps(self, inputs: Inputs) -> Iterator["_Decoded"]:
+        for part in hs.format_decodings(self._decodings(inputs), inputs.format):
+            self.parts.append(part)
+            yield self
+        yield self
+
+    def _decodings(self, inputs: Inputs) -> Iterator[hs.Decoding]:
+        for row, decoding in overview(inputs.model, inputs.records, inputs.pins):
             self.rows.append(row)
             if decoding is not None:
                 yield decoding
 
-    def steps(self) -> Iterator[None]:
-        for part in hs.format_decodings(self._decodings(), self.format):
-            self.parts.append(part)
-            yield
-        self.is_complete = True
+    @property
+    def problems(self) -> list[str]:
+        return [row["problem"] for row in self.rows if "problem" in row]
 
     def columns(self) -> dict[str, Any]:
         rows = self.rows[:]
@@ -73,61 +79,85 @@ class _Results:
         }
 
 
+def _is_long(inputs: Inputs) -> bool:
+    return len(inputs.model.states) * sum(len(record.sequence) for record in inputs.records) > _QUICK_CELLS
+
+
+def _file(inputs: Inputs, decoded: _Decoded) -> tuple[str, str]:
+    if len(decoded.problems) == len(decoded.rows):
+        raise InputError(f"Nothing in {inputs.source} was decoded. Choose other sequences or another model.")
+    return output_suffix(inputs.format).removeprefix("."), "".join(decoded.parts)
+
+
+def _remarks(inputs: Inputs, decoded: _Decoded) -> list[str]:
+    rows, remarks = decoded.rows[:], []
+    if len(rows) < len(inputs.records):
+        remarks.append(f"Stopped after {len(rows):,} of {len(inputs.records):,}.")
+    if len(rows) > 1 and any("helices" in row for row in rows):
+        remarks.append(f"With a membrane helix: {sum(row.get('helices', 0) > 0 for row in rows):,}.")
+        if "S" in inputs.model.classes:
+            remarks.append(f"With a signal peptide: {sum(row.get('signal peptide') == 'yes' for row in rows):,}.")
+    if inputs.pins:
+        remarks.append(f"Decoded and saved with their pins: {listing(inputs.records[at].id for at in inputs.pins)}.")
+    if problems := decoded.problems:
+        remarks.append(f"Not decoded, and left out of saved files: {len(problems):,}. {problems[0]}")
+    return remarks
+
+
 class AllSequences(Section):
     page = "decode"
     order = 3
 
     format = param.Selector(default="three-line", objects=list(hs.output_formats()))
+    pins = param.Dict({}, doc="By the index of their sequence.")
+    decoded = param.Parameter(None)
 
     def build(self) -> Any:
         store = self.store
-        self.table = SortableTable(lambda row: store.param.update(index=row, position=0))
-        self._wants_file = False
-        self.status = Prose(on_action=lambda _: self.cancel_job(), styles={"flex": "1 1 0"}, align="center")
+        self._tabled: Inputs | None = None
+        self.table = SortableTable(lambda row: store.param.update(index=row, position=0), shows="tracks")
+        self.status = Prose(on_action=lambda _: self.slot.cancel(), styles={"flex": "1 1 240px"}, align="center")
         self._formats = controls.select("Format", self.param.format, width=270)
         save = controls.button(store, "Save all results", self.save, variant="contained")
         hint = "Click a heading to sort, or a row to show it above."
         bar = toolbar(self._formats, save, self.status)
         self.card = Card("All sequences", hint, bar, self.table.layout, anchor="all")
-        self.follow(self._take, "model", "records")
+        self.follow(self._offer_formats, "model")
+        self.follow(self._find_pins, "model", "records", "attached")
+        self.slot: Slot[_Decoded] = Slot(
+            self, "decoded", lambda inputs: _Decoded().steps(inputs), *_TABLED_BY, "format", is_long=_is_long
+        )
+        self.follow(self._show_status, "decoded")
+        self.follow(self._show_table, "decoded")
+        self.follow(lambda: self.table.mark(store.index), "decoded", "index")
         return self.card
 
-    def _take(self) -> None:
-        store, offered = self.store, formats_for(self.store.model)
+    def save(self) -> None:
+        if self.decoded.problem:
+            self.slot.redo()
+        self.slot.save(_file)
+
+    def _offer_formats(self) -> None:
+        offered = formats_for(self.store.model)
         self.format = self.format if self.format in offered else "three-line"
         titles = {f"{name}: {_FORMATS[name]}" if name in _FORMATS else name: name for name in offered}
         controls.set_options(self._formats, titles, self.format)
-        self.card.describe(f"All {len(store.records):,} in {store.source}" if len(store.records) > 1 else "Results")
-        self.table.show({})
-        self._start(wants_file=False)
 
-    def _start(self, wants_file: bool) -> None:
-        store, self._wants_file = self.store, False
-        self.cancel_job()
-        self.results, self._wants_file = _Results(store.model, store.records, self.format), wants_file
-        if len(store.model.states) * sum(len(record.sequence) for record in store.records) <= _QUICK_CELLS:
-            list(self.results.steps())
-            self._finish()
-        else:
-            job = self.start_job(self.results.steps(), lambda _: self._show_status(), pace=0.3)
-            job.param.watch(lambda _: self._finish(), "status")
-            self._show_status()
+    def _find_pins(self) -> None:
+        store = self.store
+        records = store.records if store.attached else ()
+        found = {index: pins for index, record in enumerate(records) if (pins := usable_pins(store, record))}
+        if found != self.pins:
+            self.pins = found
 
-    def save(self) -> None:
-        """Save the file now if it is ready, and otherwise as soon as it is."""
-        if self.results.format != self.format or not (self.results.is_complete or self.is_busy):
-            self._start(wants_file=True)
-        else:
-            self._wants_file = True
-            self._show_status() if self.is_busy else self._send()
-
-    def _send(self) -> None:
-        store, self._wants_file = self.store, False
-        stem = PurePath(store.source).name.split(".")[0].removeprefix("the ").removeprefix("your ")
-        store.saver.save(f"{stem}.{store.model.name}{output_suffix(self.results.format)}", "".join(self.results.parts))
-
-    def _finish(self) -> None:
-        columns = self.results.columns()
+    def _show_table(self) -> None:
+        result, inputs = self.decoded, self.decoded.inputs
+        count = len(inputs.records)
+        self.card.describe(f"All {count:,} in {inputs.source[:60]}" if count > 1 else "Results")
+        if self._tabled is not None and self._tabled.agree(inputs, *_TABLED_BY):
+            return  # Only the format has changed.
+        self._tabled = None if result.is_pending or result.problem else inputs
+        columns = result.value.columns() if result.value and not result.is_pending else {}
         shares = [title for title in columns if title.endswith(" share")]
         columns = {title: own for title, own in columns.items() if title not in shares[_MOST_CLASS_COLUMNS:]}
         formats = {
@@ -135,26 +165,15 @@ class AllSequences(Section):
             for title, own in columns.items()
             if not isinstance(own, list)
         }
-        self.table.show(columns, formats, _TIPS)
-        self._show_status()
-        if self._wants_file and self.results.is_complete:
-            self._send()
+        self.table.show(columns, formats, _TIPS, about=inputs.records)
 
     def _show_status(self) -> None:
-        rows, total = self.results.rows, self.results.total
-        if self.is_busy:
-            then = ", to be saved when done" * self._wants_file
-            self.status.content = progress(f"Decoded {len(rows):,} of {total:,}{then}", len(rows) / total)
-            return
-        notes = [f"Stopped after {len(rows):,} of {total:,}."] * (len(rows) < total)
-        if len(rows) > 1 and any("helices" in row for row in rows):
-            with_helix = sum(row.get("helices", 0) > 0 for row in rows)
-            with_signal = sum(row.get("signal peptide") == "yes" for row in rows)
-            notes.append(f"With a membrane helix: {with_helix:,}.")
-            notes += [f"With a signal peptide: {with_signal:,}."] * ("S" in self.store.model.classes)
-        if problems := [row["problem"] for row in rows if "problem" in row]:
-            notes.append(f"Not decoded, and left out of saved files: {len(problems):,}. {problems[0]}")
-        self.status.content = " ".join(notes)
+        result = self.decoded
+        if result.is_pending:
+            done, total = len(result.value.rows) if result.value else 0, len(result.inputs.records)
+            self.status.content = progress(f"Decoded {done:,} of {total:,}", done / total)
+        else:
+            self.status.content = " ".join(_remarks(result.inputs, result.value)) if result.value else result.problem
 
 
 SECTION = AllSequences

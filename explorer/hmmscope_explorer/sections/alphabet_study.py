@@ -9,6 +9,13 @@ from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.structure_data import USUAL_ALPHABET, alphabet_for
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height
 
+_TWO_SETS_TITLES = {
+    "overlap": "overlap with its partner, 0 to 1",
+    "shift": "distance between the means (Å)",
+    "share": "share of fragments",
+    "partner's share": "partner's share of fragments",
+}
+
 
 class AlphabetStudy(Section):
     page = "structure"
@@ -29,19 +36,19 @@ class AlphabetStudy(Section):
             "How many letters?",
             "Two disjoint sets of 57,000 fragments, solid and dashed. Stars mark the best size tried.",
             charts.bic_figure(curves),
-            table=lambda: pd.concat(curves, names=["model", "letters"]),
+            table=lambda: pd.concat(curves, names=["model", "letters"]).add_prefix("BIC on ").reset_index(),
         )
         stability = Card(
             "Do the two sets agree?",
             "27 letters learned from each set, paired one to one. Equal densities have an overlap of 1.",
             charts.two_sets_figure(frames[TWO_SETS]),
-            table=lambda: frames[TWO_SETS],
+            table=lambda: frames[TWO_SETS].rename_axis("letter").rename(columns=_TWO_SETS_TITLES),
         )
         accuracy = Card(
             "How close is a rebuilt chain?",
             "200 chains that the alphabet never saw. With one prototype, the letters alone give the shape.",
             charts.rebuilding_figure(frames[REBUILDING]),
-            table=lambda: frames[REBUILDING].rename_axis("prototypes"),
+            table=lambda: frames[REBUILDING].rename_axis("prototypes").add_suffix(" RMSD (Å)"),
         )
         return beside(sizes, stability, accuracy, shares=(1.25, 1.05, 0.9), height=screen_height(0, 0.6, 430))
 

@@ -6,7 +6,7 @@ import hmmscope as hs
 from hmmscope.protein.topology import is_topology_model
 from hmmscope_explorer.figures.track_data import DECODER_NAMES
 from hmmscope_explorer.markup import html
-from hmmscope_explorer.shell.views import Section
+from hmmscope_explorer.pins import AnswerSection, pinned_words
 from hmmscope_explorer.widgets.layout import Card, beside
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.segments import SegmentList
@@ -26,32 +26,29 @@ def _written(decoding: hs.Decoding) -> str:
         for at in range(0, len(labels), step)
         for start, row, end in ((numbers[at], symbols, "\n"), ("", labels, "\n\n"))
     )
-    return "".join(lines) + "The saved file has the rest." * (len(numbers) > _MOST_WRITTEN)
+    return "".join(lines) + ("The saved file has the rest." if len(numbers) > _MOST_WRITTEN else "")
 
 
-class Answer(Section):
-    page = "decode"
-    order = 1
-
+class Answer(AnswerSection):
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
         return not is_topology_model(model)
 
     def build(self) -> Any:
-        self.text, self.segments = Prose(scrolls=True), SegmentList(self.store)
+        self.text, self.segments = Prose(scrolls=True), SegmentList(self.store, self.follow_decoding(), "tracks")
         self._card = Card("Labels", "", self.text, anchor="answer")
         self._row = beside(self._card, self.segments.card, shares=(1.75, 1), height="270px")
-        self.follow(self._decode, "model", "records", "index")
+        self.follow(self._show, "decoding")
+        self.follow(self.segments.show, "decoding", "position")
         return self._row
 
-    def _decode(self) -> None:
-        model = self.store.model
-        decoding = self.segments.decode(model.decoder)
+    def _show(self) -> None:
+        inputs, decoding = self.decoding.inputs, self.decoding.value
         self._row.visible = decoding is not None
         if decoding is not None:
             self.text.content = html('<pre class="mono" style="margin:0">{}</pre>', _written(decoding))
-            hint = f"By {model.name[:30]}'s own decoder, {DECODER_NAMES[decoding.decoder]}. Pins are not applied."
-            self._card.describe(f"Labels of {decoding.id[:40]}", hint)
+            hint = f"By {inputs.model.name[:30]}'s own decoder, {DECODER_NAMES[decoding.decoder]}."
+            self._card.describe(f"Labels of {decoding.id[:40]}", hint + pinned_words(inputs.pins))
 
 
 SECTION = Answer

@@ -22,6 +22,15 @@ _COLUMNS = {
     "folds won": ("wins", "{:.0f}", "Folds in which the model beats the three-state HMM"),
     "p": ("p", "{:.3f}", "Sign test: the chance of so many wins if the model were no better"),
 }
+_SAVED_TITLES = {
+    "Q3": "Q3, %",
+    "SD": "SD of Q3 over folds",
+    "gain": "points of Q3 over HMM",
+    "QH": "helix found, %",
+    "QE": "strand found, %",
+    "QC": "coil found, %",
+    "p": "p of the sign test",
+}
 _FOOTNOTE = "* Reads accessibility from the structure: not a prediction from sequence."
 
 
@@ -46,13 +55,13 @@ class ContextGains(Section):
             "",
             toolbar(decoder, Prose(_FOOTNOTE, styles={"flex": "1 1 0"}, align="center")),
             self.scores,
-            table=lambda: self._comparison.scores(self.gains_decoder),
+            table=lambda: self._comparison.scores(self.gains_decoder).rename(columns=_SAVED_TITLES),
         )
         self._chart_card = Card(
             "",
             "How much more often each amino acid is labelled right than by the three-state HMM.",
             self.bars.figure,
-            table=lambda: self._comparison.residue_gains(self.gains_decoder),
+            table=lambda: self._comparison.residue_gains(self.gains_decoder).add_prefix("points of Q3 gained by "),
         )
         self.follow(self._show, "model", "gains", "gains_decoder")
         return beside(self._score_card, self._chart_card, height="420px")

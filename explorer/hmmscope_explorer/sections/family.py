@@ -1,6 +1,6 @@
 """Decoding with homologs: each row of an alignment, its weight, and the consensus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,27 +13,31 @@ from hmmscope.api.files import ASSETS
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures.family import FamilyPlot, Panel, row_panel
-from hmmscope_explorer.markup import action, html, joined, legend, progress, term
+from hmmscope_explorer.markup import action, html, joined, legend, notice, progress, term
 from hmmscope_explorer.sequence_text import class_swatches
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.data import Data
+from hmmscope_explorer.shell.jobs import Job
+from hmmscope_explorer.shell.results import Inputs, Slot
+from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, toolbar
 from hmmscope_explorer.widgets.prose import Prose
 
 _EXAMPLES = {"fibronectin type III": "fn3", "globins": "globins45"}
-_OWN = "own"
+_NONE, _KIND = "none", "family"
 _ROWS = 6  # Homologs on show at a time.
 _MOST_SYMBOLS = 6_000_000  # In the rows and in the alignment together.
 _HINT = (
     "Each row is decoded alone: its bar is the likeliest class, and its curves are the posteriors, from 0 to 1. "
     "The consensus is their weighted mean."
 )
+_INVITATION = "Upload an alignment of homologs, or search a database for those of the sequence above."
 _WEIGHT = "Henikoff weights: a row counts for more the less it is like the others, so close relatives share a vote"
 
 
-class Result(NamedTuple):
+class Merged(NamedTuple):
     family: hs.Family
     alone: hs.Decoding
     consensus: hs.Consensus
@@ -50,13 +54,39 @@ def _example(name: str) -> hs.Family:
     return hs.read_family(path, query=next((record.id for record in hs.read(path) if record.labels), None))
 
 
-def _decoded(model: hs.HMM, family: hs.Family) -> Result:
+def _decoded(inputs: Inputs) -> Iterator[Merged]:
+    model, family = inputs.model, inputs.homologs
+    if family is None:
+        raise InputError(_INVITATION)
     size = sum(len(record.sequence) for record in family.records) + len(family) * len(family.query.sequence)
     longest = max(len(record.sequence) for record in family.records)
     if size > _MOST_SYMBOLS or longest * len(model.states) > limits.LARGEST_LATTICE:
-        raise InputError("This family is too large for the browser. Use hmmscope decode --family for it.")
-    merged = hs.consensus(model, family)
-    return Result(family, hs.decode(model, [family.query], merged.decoding.decoder)[0], merged)
+        raise InputError(f"{inputs.title} is too large for the browser. Use hmmscope decode --family for it.")
+    try:
+        merged = hs.consensus(model, family)
+    except InputError as error:
+        raise InputError(f"{inputs.title} cannot be decoded. {error}") from error
+    yield Merged(family, hs.decode(model, [family.query], merged.decoding.decoder)[0], merged)
+
+
+def _searched(query: hs.Record, database: Data, model: hs.HMM) -> Iterator[hs.Family]:
+    try:
+        yield hs.find_family(query, database.records(model))
+    except InputError as error:
+        raise InputError(f"{database.name} could not be searched for homologs of {query.id}. {error}") from error
+
+
+def _is_same(first: hs.Family, second: hs.Family) -> bool:
+    return first.records == second.records and np.array_equal(np.asarray(first.places), np.asarray(second.places))
+
+
+def _saved_table(merged: Merged) -> Any:
+    titles = {
+        "weight": "weight in the consensus",
+        "identity": "identity with the query",
+        "labels": "likeliest class at each of the query's positions",
+    }
+    return merged.consensus.table().rename(columns=titles)
 
 
 class FamilySection(Section):
@@ -64,7 +94,11 @@ class FamilySection(Section):
     order = 30
     linked = ("family",)
 
-    family = param.Selector(objects=["", *_EXAMPLES.values(), _OWN], doc="Empty for the usual example, if one suits.")
+    family = param.String("", doc="An example's name, an item's id or `none`. Empty for the usual choice.")
+    homologs = param.Parameter(None, doc="The family that it names.")
+    protein = param.Parameter(None, doc="That family's query.")
+    title = param.String("", doc="What that family is called.")
+    searching = param.String("", doc="Markup on how a search stands, until there is a family to show.")
     first_row = param.Integer(0)
     result = param.Parameter(None)
 
@@ -74,9 +108,21 @@ class FamilySection(Section):
 
     def build(self) -> Any:
         store = self.store
-        self._own: hs.Family | None = None
+        self._search: Job | None = None
+        self.follow(self._choose, "model", "source", "family", "items")
+        self.slot: Slot[Merged] = Slot(
+            self,
+            "result",
+            _decoded,
+            "model",
+            "homologs",
+            "protein",
+            "title",
+            is_long=lambda inputs: inputs.homologs is not None,
+        )
+        self._save = controls.button(store, "Save consensus", self.save)
         self.plot, self.summary = FamilyPlot(), Prose(on_action=self._act)
-        self._choice = controls.select("Family", self.param.family, _EXAMPLES, width=210)
+        self._choice = controls.select("Family", self.param.family, {"(none)": ""}, width=210)
         bar = toolbar(
             self._choice,
             controls.upload(
@@ -88,73 +134,87 @@ class FamilySection(Section):
                 self.search,
                 "Proteins as FASTA, to search for homologs of the sequence above",
             ),
-            controls.download(
-                store,
-                "Save consensus",
-                "consensus.3line",
-                lambda: hs.format_decodings([self.result.together] if self.result else []),
-            ),
+            self._save,
         )
-        self._card = Card("With homologs", _HINT, bar, self.summary, self.plot.figure, table=self._table)
-        self.follow(self._choose, "model", "family")
-        self.follow(self._show, "result", "first_row", "records")
+        table = self.slot.csv("homologs", _saved_table)
+        self._card = Card("With homologs", "", bar, self.summary, self.plot.figure, table=table)
+        self.follow(self._show, "result", "searching", "first_row", "records")
         return self._card
 
-    def settings(self) -> dict[str, str]:
-        return {} if self.family == _OWN else super().settings()
-
     def take(self, content: bytes | str, name: str) -> None:
-        model = self.store.model
-        self._start(lambda: hs.parse_family(content, name, model), f"Reading {name}", is_own=True)
+        self._keep(name, hs.parse_family(content, name, self.store.model))
 
     def search(self, content: bytes | str, name: str) -> None:
-        query, targets = self.store.record, Data.of(content, name).records(self.store.model)
-        if query is None:
-            raise InputError("Choose a sequence above, whose homologs are to be found.")
-        self._start(lambda: hs.find_family(query, targets), f"Searching {name} for homologs of {query.id}", is_own=True)
+        if (query := self.store.record) is None:
+            raise InputError(f"Choose a sequence above, whose homologs are to be found in {name}.")
 
-    @property
-    def _usual(self) -> str:
-        """Both examples are soluble, and would show nothing under a model of membrane proteins."""
-        return "" if is_topology_model(self.store.model) else "fn3"
+        def found(family: hs.Family) -> None:
+            if len(family) > 1:
+                self._keep(f"{query.id[:24]} in {name}", family)
+            else:
+                text = f"No homologs of {query.id} were found in {name}. Try a larger database, or upload an alignment."
+                self.searching = notice(text, "warning")
+
+        def stopped(event: Any) -> None:
+            if event.new in ("failed", "cancelled"):
+                self.searching = ""
+
+        self._cancel_search()
+        # Not this view's job, which any change of model would cancel.
+        self._search = self.store.jobs.start(
+            _searched(query, Data.of(content, name), self.store.model), found, paused=True
+        )
+        self._search.param.watch(stopped, "status")
+        self.param.update(family=_NONE, searching=progress(f"Searching {name} for homologs of {query.id}"))
+        self._search.resume()
+
+    def save(self) -> None:
+        self.slot.save(lambda _, merged: ("consensus.3line", "".join(hs.format_decodings([merged.together]))))
+
+    def _keep(self, name: str, family: hs.Family) -> None:
+        workspace = self.store.workspace
+        same = (item for item in workspace.of_kind(_KIND) if item.name == name and _is_same(item.value, family))
+        item = next(same, None) or workspace.add(_KIND, name, family, page=self.page, key="family")
+        self.store.tell("")
+        self.param.update(family=item.id, searching="")
+
+    def _cancel_search(self) -> None:
+        if self._search is not None:
+            self._search.cancel()
 
     def _choose(self) -> None:
-        if self.family == _OWN and self._own is None:
-            self.family = self.param.family.default
-        name = self.family or self._usual
-        family = self._own if self.family == _OWN else _example(name) if name else None
-        if family is None:
-            self.cancel_job()
-            self.result = None
-            self._show()
-        elif not (self.result and self.result.family is family and self.result.alone.model is self.store.model):
-            self.result = None
-            self._start(lambda: family, "Decoding")
-
-    def _start(self, get: Callable[[], hs.Family], doing: str, is_own: bool = False) -> None:
-        model = self.store.model
-
-        def steps() -> Iterator[Result]:
-            yield _decoded(model, get())
-
-        def done(result: Result) -> None:
-            if is_own:
-                self._own = result.family
-                self.store.tell("")
-            self.param.update(result=result, first_row=0, **({"family": _OWN} if is_own else {}))
-
-        job = self.start_job(steps(), done, paused=True)
-        job.param.watch(lambda event: self._show() if event.new in ("failed", "cancelled") else None, "status")
-        self.summary.content = progress(doing)
-        job.resume()
+        store = self.store
+        # Both examples are soluble, and beside the visitor's own sequences they would pass for those sequences' family.
+        usual = "fn3" if store.source == EXAMPLES and not is_topology_model(store.model) else _NONE
+        own = {item.id: item for item in store.workspace.of_kind(_KIND)}
+        options = {"(none)": _NONE} | _EXAMPLES | {f"{item.name} (yours)": id for id, item in own.items()}
+        if self.family and self.family not in options.values():
+            store.tell("The family that was chosen is not in your work. Upload its alignment again.", "warning")
+            self.family = _NONE
+        chosen = self.family or usual
+        controls.set_options(
+            self._choice,
+            {title: self.family if name == chosen else name for title, name in options.items()},
+            self.family,
+        )
+        if chosen == _NONE:
+            self.param.update(homologs=None, protein=None, title="")
+            return
+        family, title = (
+            (own[chosen].value, own[chosen].name) if chosen in own else (_example(chosen), "an example family")
+        )
+        if family is not self.homologs:
+            self.param.update(homologs=family, protein=family.query, title=title, first_row=0)
 
     def _act(self, name: str) -> None:
         if name == "cancel":
-            self.cancel_job()
+            self.slot.cancel() if self.result.is_pending else self._cancel_search()
+        elif name == "again":
+            self.slot.redo()
         elif name in ("earlier", "later"):
             self.first_row += _ROWS if name == "later" else -_ROWS
 
-    def _truth(self, result: Result) -> np.ndarray | None:
+    def _truth(self, result: Merged) -> np.ndarray | None:
         """The query's true classes, from its alignment or from a labelled sequence in hand."""
         known = (result.family.query, *self.store.records)
         record = next((each for each in known if each.labels and each.sequence == result.alone.sequence), None)
@@ -165,27 +225,28 @@ class FamilySection(Section):
         return truth if truth is not None and (truth >= 0).any() else None
 
     def _show(self) -> None:
-        result = self.result
-        own = {self._own.query.id[:24] + " (yours)": _OWN} if self._own else {}
-        usual = "" if self.family == self._usual else self.family
-        examples = {title: "" if name == self._usual else name for title, name in _EXAMPLES.items()}
-        controls.set_options(self._choice, ({} if self._usual else {"(none)": ""}) | examples | own, usual)
-        self.plot.figure.visible = result is not None
-        self._card.describe("With homologs" + ": an example family" * (result is not None and self.family != _OWN))
-        if result is None:
-            if not self.is_busy:
-                self.summary.content = (
-                    "Upload an alignment of homologs, or search a database for those of the sequence above."
-                )
-            return
+        inputs, merged = self.result.inputs, self.result.value
+        self.plot.figure.visible = self._save.visible = merged is not None
+        title = f"With homologs: {inputs.title}" if inputs.title else "With homologs"
+        self._card.describe(title, f"Its query is {inputs.protein.id[:40]}. {_HINT}" if merged else "")
+        if merged is not None:
+            self._show_merged(merged)
+        elif self.result.is_pending:
+            self.summary.content = progress("Decoding")
+        elif inputs.homologs is None:
+            self.summary.content = self.searching or self.result.problem
+        else:
+            self.summary.content = notice(html("{} {}", self.result.problem, action("again", "Try again")))
+
+    def _show_merged(self, result: Merged) -> None:
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
         count = len(merged.family)
-        distant = ", and only close relatives" * is_topology_model(model)
+        distant = ", and only close relatives" if is_topology_model(model) else ""
         parts: list[str] = [
             html(
                 "{:,} rows{}. ",
                 len(result.family),
-                f", {count:,} of them used (no copies{distant})" * (count < len(result.family)),
+                f", {count:,} of them used (no copies{distant})" if count < len(result.family) else "",
             )
         ]
         homologs = 1 + np.argsort(-merged.weights[1:], kind="stable")
@@ -194,8 +255,8 @@ class FamilySection(Section):
         panels = [row_panel(merged, row) for row in (0, *shown)]
         if shown:
             parts.append(html("Homologs {} to {} by {}. ", first + 1, first + len(shown), term("weight", _WEIGHT)))
-            parts += [action("earlier", "◀ Heavier", "chip"), " "] * (first > 0)
-            parts += [action("later", "Lighter ▶", "chip"), " "] * (first + _ROWS < len(homologs))
+            parts += [action("earlier", "◀ Heavier", "chip"), " "] if first > 0 else []
+            parts += [action("later", "Lighter ▶", "chip"), " "] if first + _ROWS < len(homologs) else []
         panels.append(Panel("CONSENSUS", result.together.classes, result.together.class_posteriors, 1.6))
         changed = int((result.alone.classes != result.together.classes).sum())
         parts.append(f"Homologs change {changed:,} of the query's {len(result.alone.classes):,} labels")
@@ -205,9 +266,6 @@ class FamilySection(Section):
             parts.append(f", and the share that is right goes from {before:.0%} to {after:.0%}")
         self.summary.content = joined([*parts, ".", legend(class_swatches(model))])
         self.plot.show(model, panels)
-
-    def _table(self) -> Any:
-        return self.result and self.result.consensus.table()
 
 
 SECTION = FamilySection

@@ -1,5 +1,6 @@
 """The current model's states against those of the model that it is compared with."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import param
@@ -9,6 +10,7 @@ from hmmscope.api.encoding import is_usable
 from hmmscope.api.state_matching import matching_steps
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside
@@ -18,41 +20,72 @@ _OVERLAP = "The positions that two states share, over the geometric mean of thei
 _TIPS = {"overlap": _OVERLAP, "mutual": "Whether each is the other's closest"}
 
 
+def _matching(inputs: Inputs) -> Iterator[tuple[hs.StateMatch, int]]:
+    """Ever better matches, each with the number of sequences that will be used."""
+    if inputs.rival is not None:
+        models = inputs.model, inputs.rival
+        usable = [each for each in inputs.records[:_MOST_RECORDS] if all(is_usable(own, each) for own in models)]
+        yield from ((match, len(usable)) for match in matching_steps(*models, usable))
+
+
+def _overlaps(found: tuple[hs.StateMatch, int]) -> Any:
+    match = found[0]
+    return match.overlap.rename_axis(f"state of {match.first.name}").add_prefix(f"overlap with {match.second.name}'s ")
+
+
+def _closest(found: tuple[hs.StateMatch, int]) -> Any:
+    match = found[0]
+    titles = {
+        "closest": f"closest state of {match.second.name}",
+        "overlap": "overlap, 0 to 1",
+        "mutual": "each is the other's closest",
+        "positions": "expected positions in the state",
+    }
+    return match.table.rename_axis(f"state of {match.first.name}").rename(columns=titles)
+
+
 class StateMatchSection(Section):
     page = "evaluate"
     order = 10
 
+    rival = param.Parameter(None)
     match = param.Parameter(None)
 
     def build(self) -> Any:
         store = self.store
+        self.follow(self._find_rival, "against", "own_models")
+        slot: Slot[tuple[hs.StateMatch, int]] = Slot(
+            self,
+            "match",
+            _matching,
+            "model",
+            "rival",
+            "records",
+            "source",
+            is_long=lambda inputs: inputs.rival is not None,
+        )
         self.heatmap = Heatmap("state match", [("states", "@row{name} and @column{name}"), ("overlap", "@value{0.00}")])
         self.table = SortableTable(lambda row: store.select_state(store.model.states[row]), most_rows=15)
         self._card = Card(
-            "Which states correspond?", "", self.heatmap.figure, table=lambda: self.match and self.match.overlap
+            "Which states correspond?", "", self.heatmap.figure, table=slot.csv("state-overlaps", _overlaps)
         )
-        closest = Card("Closest states", "", self.table.layout, table=lambda: self.match and self.match.table)
+        closest = Card("Closest states", "", self.table.layout, table=slot.csv("closest-states", _closest))
         self._row = beside(self._card, closest, shares=(1.9, 1), height="520px")
-        self.follow(self._start, "model", "records", "against")
         self.follow(self._show, "match")
         self.follow(lambda: self.heatmap.highlight(row=store.state_index), "match", "state")
+        self.follow(lambda: self.table.mark(store.state_index), "match", "state")
         return self._row
 
-    def _start(self) -> None:
-        store, self.match = self.store, None
-        self.cancel_job()
-        if store.against in store.model_names:
-            models = store.model, store.model_called(store.against)
-            usable = [each for each in store.records[:_MOST_RECORDS] if all(is_usable(own, each) for own in models)]
-            if usable:
-                self._card.describe(hint=f"{_OVERLAP}. On {len(usable):,} of {store.source[:40]}.")
-                self.start_job(matching_steps(*models, usable), lambda match: self.param.update(match=match), pace=2.0)
+    def _find_rival(self) -> None:
+        store = self.store
+        self.rival = store.model_called(store.against) if store.against in store.model_names else None
 
     def _show(self) -> None:
-        match: hs.StateMatch | None = self.match
-        self._row.visible = match is not None
-        if match is None:
+        self._row.visible = self.match.value is not None and not self.match.is_pending
+        if not self._row.visible:
             return
+        match, count = self.match.value
+        self._card.describe(hint=f"{_OVERLAP}. On {count:,} of {self.match.inputs.source[:40]}.")
         first, second, overlap, table = match.first, match.second, match.overlap.to_numpy(), match.table
         self.heatmap.scale(palette.SEQUENTIAL, 0, float(overlap.max()), "overlap")
         self.heatmap.show(first.states, second.states, overlap, row_groups=first.labels, column_groups=second.labels)

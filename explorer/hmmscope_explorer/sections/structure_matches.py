@@ -6,12 +6,14 @@ import numpy as np
 import param
 
 import hmmscope as hs
+from hmmscope.errors import InputError
 from hmmscope.protein.backbone import trace_of
 from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
 from hmmscope_explorer.figures.heatmap import Heatmap
-from hmmscope_explorer.markup import html, joined, legend, swatch
+from hmmscope_explorer.markup import html, joined, legend, notice, swatch
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
@@ -33,6 +35,19 @@ _COLUMNS = {
 }
 
 
+def _search(inputs: Inputs) -> list[hs.StructureMatch]:
+    sizes = np.cumsum([len(chain.sequence) for chain in inputs.others])
+    targets = inputs.others[: np.searchsorted(sizes, _MOST_RESIDUES)]
+    if not (matches := hs.align_structures(inputs.alphabet, inputs.wanted, targets)):
+        raise InputError(f"No chain is like {inputs.wanted.id}. Choose another, or upload more structures.")
+    return matches
+
+
+def _saved_table(matches: list[hs.StructureMatch]) -> Any:
+    titles = {"score": "score (bits)", "pairs": "aligned residues", "rmsd": "RMSD (Å)", "tm_score": "TM-score"}
+    return hs.match_table(matches).rename(columns=titles | {"identity": "share of pairs with one amino acid"})
+
+
 class StructureMatches(Section):
     page = "structure"
     order = 20
@@ -40,12 +55,16 @@ class StructureMatches(Section):
 
     find = param.String("", doc="The query's id.")
     match = param.String("", doc="The id of the chain that is superposed on it.")
-    matches = param.Parameter(())
+    alphabet = param.Parameter(None)
+    wanted = param.Parameter(None, doc="The query.")
+    others = param.Parameter((), doc="The chains among which it is sought.")
+    matches = param.Parameter(None)
 
     def build(self) -> Any:
-        store = self.store
+        self.follow(self._choose, "model", "records", "find")
+        self.slot: Slot[list[hs.StructureMatch]] = Slot(self, "matches", _search, "wanted", "others", "alphabet")
         self.table, self.scene, self.alignment, self.legend = (
-            SortableTable(self._pick, most_rows=8),
+            SortableTable(self._pick, most_rows=8, shows="superposed"),
             Scene(),
             Prose(scrolls=True),
             Prose(),
@@ -54,46 +73,52 @@ class StructureMatches(Section):
             "substitutions", [("letters", "@row{name} and @column{name}"), ("score", "@value{+0.0} bits")]
         )
         self._queries = controls.select("Find chains like", self.param.find, {"none": ""}, width=200)
-        self._best: hs.StructureMatch | None = None
-        save = controls.download(
-            store,
-            "Save superposed PDB",
-            "superposed.pdb",
-            lambda: [hs.format_superposed(self._best)] if self._best else [],
-        )
-        search = Card(
+        save = controls.button(self.store, "Save superposed PDB", self.save_superposed)
+        self._search_card = search = Card(
             "Structures as strings",
-            "Letters are aligned like amino acids, against the chains in hand and the bundled ones.",
+            "",
             toolbar(self._queries, save),
             self.table.layout,
             self.alignment,
-            table=lambda: hs.match_table(list(self.matches)).set_index("query"),
+            table=self.slot.csv("matches", _saved_table),
         )
-        self._scene_card = Card("Superposed", "On the aligned pairs.", self.scene, self.legend)
+        self._scene_card = Card("Superposed", "On the aligned pairs.", self.scene, self.legend, anchor="superposed")
         hint = "Letters that posteriors confuse, directly or through others, score well."
         matrix = Card(
             "Substitution scores",
             hint,
             self.scores.figure,
-            table=lambda: hs.substitution_matrix(data.alphabet_for(store.model)),
+            table=lambda: hs.substitution_matrix(self.alphabet).rename_axis("letter").add_prefix("bits against "),
         )
-        self.follow(self._show_scores, "model")
-        self.follow(self._search, "model", "records", "find")
+        self.follow(self._show_scores, "alphabet")
+        self.follow(self._show_matches, "matches")
         self.follow(self._show_match, "matches", "match")
         return stack(
             beside(search, self._scene_card, matrix, shares=(1.25, 0.9, 1.1), height=screen_height(0, 0.62, 520))
         )
 
     def _pick(self, row: int) -> None:
-        self.match = self.matches[row].target.id
+        self.match = self.matches.value[row].target.id
+
+    def _best_of(self, matches: list[hs.StructureMatch]) -> int:
+        """The row that is superposed."""
+        wanted = self.match or (_WORKED_EXAMPLE[1] if matches[0].query.id == _WORKED_EXAMPLE[0] else "")
+        return next((row for row, each in enumerate(matches) if each.target.id == wanted), 0)
+
+    def save_superposed(self) -> None:
+        def file(_: Inputs, matches: list[hs.StructureMatch]) -> tuple[str, str]:
+            best = matches[self._best_of(matches)]
+            return f"with-{best.target.id[:40]}.pdb", hs.format_superposed(best)
+
+        self.slot.save(file)
 
     def _show_scores(self) -> None:
-        scores = hs.substitution_matrix(data.alphabet_for(self.store.model))
+        scores = hs.substitution_matrix(self.alphabet)
         reach = float(np.ceil(np.abs(scores.to_numpy()).max())) or 1.0
         self.scores.scale(palette.DIVERGING, -reach, reach, "bits")
         self.scores.show(list(scores.index), list(scores.columns), scores.to_numpy())
 
-    def _search(self) -> None:
+    def _choose(self) -> None:
         chains: dict[str, hs.Record] = {}
         for chain in filter(data.can_show, [*data.chains_in_hand(self.store), *hs.example_structures()]):
             chains.setdefault(chain.id, chain)
@@ -102,10 +127,15 @@ class StructureMatches(Section):
         self.find = self.find if self.find in chains and self.find != usual else ""
         controls.set_options(self._queries, {name: "" if name == usual else name for name in chains}, self.find)
         query = chains.pop(self.find or usual)
-        sizes = np.cumsum([len(chain.sequence) for chain in chains.values()])
-        targets = list(chains.values())[: np.searchsorted(sizes, _MOST_RESIDUES)]
-        self.matches = tuple(hs.align_structures(data.alphabet_for(self.store.model), query, targets))
-        found = hs.match_table(list(self.matches))
+        self.param.update(wanted=query, others=list(chains.values()), alphabet=data.alphabet_for(self.store.model))
+
+    def _show_matches(self) -> None:
+        inputs, matches = self.matches.inputs, self.matches.value or []
+        hint = "Letters are aligned like amino acids, against the chains in hand and the bundled ones."
+        if sum(len(chain.sequence) for chain in inputs.others) >= _MOST_RESIDUES:
+            hint += f" Only their first {_MOST_RESIDUES:,} residues are searched; hmmscope align takes more."
+        self._search_card.describe(hint=hint)
+        found = hs.match_table(matches)
         self.table.show(
             {title: found[name].tolist() for name, (title, *_) in _COLUMNS.items()},
             {title: pattern for title, pattern, _ in _COLUMNS.values()},
@@ -113,10 +143,13 @@ class StructureMatches(Section):
         )
 
     def _show_match(self) -> None:
-        if not self.matches:
+        matches = self.matches.value
+        self._scene_card.visible = self.table.layout.visible = bool(matches)
+        if not matches:
+            self.alignment.content = notice(self.matches.problem, "warning")
             return
-        wanted = self.match or (_WORKED_EXAMPLE[1] if self.matches[0].query.id == _WORKED_EXAMPLE[0] else "")
-        best = self._best = next((each for each in self.matches if each.target.id == wanted), self.matches[0])
+        best = matches[row := self._best_of(matches)]
+        self.table.mark(row)
         scene = BackboneScene(best.query)
         scene.line(best.query, trace_of(best.query), palette.BLUE, 9)
         scene.line(best.target, best.trace, palette.ORANGE, 4)

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope_explorer.shell.views import View
+from hmmscope_explorer.shell.views import View, is_same
 from hmmscope_explorer.widgets.saver import spreadsheet_text
 
 Value = TypeVar("Value")
@@ -24,6 +24,9 @@ class Inputs(SimpleNamespace):
     @classmethod
     def of(cls, view: View, *names: str) -> "Inputs":
         return cls(**{name: getattr(view if name in view.param else view.store, name) for name in names})
+
+    def agree(self, other: "Inputs", *names: str) -> bool:
+        return all(is_same(getattr(self, name), getattr(other, name)) for name in names)
 
     def file_name(self, ending: str) -> str:
         """The data and the models among the inputs, and then `ending`, as in `1UBI_A.oss36.tracks.csv`."""

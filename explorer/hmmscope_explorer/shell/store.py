@@ -37,6 +37,7 @@ class Store(Messages):
     position = param.Integer(0, bounds=(0, None), doc="The picked position, counted from 1, or 0.")
     seed = param.Integer(0, bounds=(0, 2**31))
     places = param.Dict({}, doc="Where the visitor has dragged graph nodes. Assign a new dict, and it is kept.")
+    attached = param.Dict({}, doc="Pins and the like, by their name and what they belong to. See `attached.py`.")
     lesson = param.String("", doc="The name of the lesson in progress, or empty.")
     part = param.Integer(1, doc="Its step, counted from 1.")
     dark = param.Boolean(False)
@@ -50,13 +51,14 @@ class Store(Messages):
         workspace: Workspace | None = None,
     ) -> None:
         self.workspace = workspace or Workspace()
-        super().__init__(places=self.workspace.places)
+        super().__init__(places=self.workspace.places, attached=self.workspace.drafts.get("attached", {}))
         self.catalog = catalog or load_catalog()
         self.jobs = Jobs(document, self)
         self.saver = Saver(margin=0, width=0, height=0)
         self._stale: list[str] = []
         self.follow(query or {})
         self.param.watch(lambda event: setattr(self.workspace, "places", event.new), "places")
+        self.param.watch(lambda event: self.workspace.drafts.update(attached=event.new), "attached")
         self.param.watch(lambda *_: self.set_notes(None, ()), ["page", "model_name", "model_item", "data"])
         self.workspace.attach(self._workspace_changed)
         if self.jobs.has_page:
@@ -261,10 +263,11 @@ class Store(Messages):
         with batch_call_watchers(self):
             self._stale, self.message = [], NO_MESSAGE
             view = LinkedView(self, query)
-            self.param.update(page=view.query["page"], query=view.query, lesson=view.lesson, part=view.part)
+            self.param.update(page=view.query["page"], lesson=view.lesson, part=view.part)
             self._set_model(view.model)
             self._set_data(view.data, view.typed)
             self.param.update(view.selection(self.model, self.records))
+            self.query = view.page_settings()
             for setting in view.stale:
                 self.stale(setting)
             if view.refusal:

@@ -16,6 +16,7 @@ TYPED = "what you typed"  # On the Learn page, to be shared. A paste may be priv
 LONGEST_TYPED = 1_000
 _MODEL_KEYS = ("model", "edited", "own_model")
 _SELECTION_KEYS = ("example", "record", "state", "position", "seed")
+_SEQUENCE_KEYS = ("pins", "mutation")  # Settings of one sequence, which would mislead in any other.
 LINKED = ("page", "theme", "own_data", "sequence", "lesson", "part", *_MODEL_KEYS, *_SELECTION_KEYS)
 
 
@@ -142,6 +143,11 @@ class LinkedView:
             return (record,)
         self.stale.append("the sequence")
         return ()
+
+    def page_settings(self) -> dict[str, str]:
+        """The query, less what belongs to a sequence that the link could not open. Call it after `selection`."""
+        is_other = self.missing or any(each.startswith(("example=", "record=", "the sequence")) for each in self.stale)
+        return {key: text for key, text in self.query.items() if not (is_other and key in _SEQUENCE_KEYS)}
 
     def selection(self, model: hs.HMM, records: Records) -> dict[str, str | int]:
         """Values for the store's state, index, position and seed."""

@@ -116,7 +116,7 @@ class View(param.Parameterized):
 
     def _next_due(self) -> Callable[[], None] | None:
         now = self._values()
-        changed = {name for name, value in now.items() if not _same(value, self._seen.get(name))}
+        changed = {name for name, value in now.items() if not is_same(value, self._seen.get(name))}
         self._seen = now
         self._due |= {method for method, names in self._followers if names & changed}
         method = next((method for method, _ in self._followers if method in self._due), None)
@@ -130,7 +130,7 @@ class View(param.Parameterized):
         return links.settings(self, self.linked)
 
 
-def _same(first: Any, second: Any) -> bool:
+def is_same(first: Any, second: Any) -> bool:
     return first is second or (isinstance(first, str | int | float) and first == second)
 
 

@@ -13,7 +13,9 @@ def command(
     number: Annotated[int, typer.Option("-n", "--number", min=1, help="How many sequences.")] = 1,
     length: Annotated[int, typer.Option(min=1, help="The length of each.")] = 100,
     seed: options.Seed = 0,
-    content: Annotated[str | None, typer.Option(metavar="H=0.6,E=10%", help="Target shares for classes, by label or by name.")] = None,
+    content: Annotated[
+        str | None, typer.Option(metavar="H=0.6,E=10%", help="Target shares for classes, by label or by name.")
+    ] = None,
     format: Annotated[str, typer.Option(help="three-line or fasta.")] = "three-line",
     output: options.Output = None,
 ) -> None:
