@@ -9,6 +9,7 @@ import hmmscope as hs
 from hmmscope.analysis import graph, states
 from hmmscope.api.inspection import state_columns
 from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.table_data import emission_data
 from hmmscope_explorer.markup import action, facts, html, joined, swatch, table, term
 
 NEQ = term(
@@ -42,9 +43,12 @@ def ranked(model: hs.HMM, shares: np.ndarray, meaning: str, most: int = 4) -> Ma
 def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
     symbols, values, is_distribution = states.symbol_table(model)
     if not is_distribution:
-        return [
-            ("Means", ", ".join(f"{name} {value:.4g}" for name, value in zip(symbols[:8], values[state], strict=False)))
-        ]
+        data = emission_data(model)
+        means = (
+            html("<b>{}</b>&nbsp;{} {}", name, data.text(row, state), data.remark(row, state))
+            for row, name in enumerate(symbols[:8])
+        )
+        return [("Means", joined(means, " &nbsp;"))]
     odds = model.derived(states.log_odds)[state]
 
     def listed(order: np.ndarray, sign: int) -> Markup:
@@ -110,7 +114,10 @@ def describe_architecture(model: hs.HMM) -> Markup:
             "<p>{} states and {:,} {}. Of {:,} possible transitions, {:,} are {} and {:,} are above 0.1.</p>",
             len(model.states),
             summary.parameters,
-            term("free parameters", "Transition and emission probabilities that are not zero, less one for each row"),
+            term(
+                "free parameters",
+                "The numbers that training can set: those that are not zero, less one for each sum that must be 1",
+            ),
             len(model.states) ** 2,
             summary.present_transitions,
             term("present", "With a probability of 0.001 or more"),

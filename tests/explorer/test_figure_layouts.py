@@ -8,7 +8,8 @@ from hmmscope.model.card import Table
 from hmmscope_explorer import print_figure
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot
 from hmmscope_explorer.figures.correspondence_data import point_columns
-from hmmscope_explorer.figures.graph_data import USUAL_ASPECT, GraphData, grouping
+from hmmscope_explorer.figures.graph_data import GraphData
+from hmmscope_explorer.figures.graph_groups import grouping
 from hmmscope_explorer.figures.graph_names import fitted_on_screen
 from hmmscope_explorer.figures.graph_rims import dotted, with_ends_apart
 from hmmscope_explorer.print_figures.loops import loop_figure
@@ -33,7 +34,7 @@ def loop_model(counts):
 
 def drawn(name, view="states"):
     model = hs.load(name)
-    return GraphData(model, grouping(model, view, None).groups, USUAL_ASPECT)
+    return GraphData(model, grouping(model, view))
 
 
 def test_rare_outliers_do_not_set_the_printed_frame_and_are_explained():
@@ -62,8 +63,8 @@ def test_an_outlier_can_be_picked_wherever_the_edge_puts_it():
 
 
 def test_names_are_broken_between_words_and_shortened_only_with_a_sign():
-    nodes = drawn("membrane", "classes").nodes
-    assert [text.replace("\n", " ") for text in nodes["text"]] == nodes["name"]
+    data = drawn("membrane", "classes")
+    assert [text.replace("\n", " ") for text in data.lettering(has_bars=True)["text"]] == data.names
     assert fitted_on_screen("membrane", True, 0.55)[0] < fitted_on_screen("distrait", True, 0.55)[0]
     (line,) = fitted_on_screen("transmembranehelix12", False, 0.86)[1]
     assert "…" in line and line.endswith("12")

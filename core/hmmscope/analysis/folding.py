@@ -25,6 +25,23 @@ def chains(model: HMM) -> Groups:
     return tuple(group for run in runs for group in ([run] if len(run) >= _SHORTEST_CHAIN else zip(run)))
 
 
+def modules(model: HMM) -> Groups:
+    """All states, with those of one class that are linked to one of its chains as one group.
+
+    So the helices that cross a membrane outwards and inwards are two modules, although they are one class.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    linked = (model.transitions > 0) & states.same_label(model)
+    long = [chain for chain in model.derived(chains) if len(chain) > 1]
+    for chain in long:
+        linked[chain[0], list(chain)] = True
+    parts = connected_components(linked, connection="weak")[1]
+    found = [tuple(np.flatnonzero(parts == part).tolist()) for part in {parts[chain[0]] for chain in long}]
+    alone = set(range(len(parts))).difference(*found)
+    return tuple(sorted([*found, *zip(alone)]))
+
+
 def by_label(model: HMM) -> Groups:
     labels = np.array(model.labels)
     return tuple(tuple(np.flatnonzero(labels == label).tolist()) for label in dict.fromkeys(model.labels))

@@ -195,7 +195,10 @@ class LoopTable(Heatmap):
         residuals = loops.analysis.residuals
         limit = max(float(np.abs(residuals).max()), 4.0)
         self.scale(palette.DIVERGING, -limit, limit, "residual")
-        names = [type_name(model, each).replace(" → ", "→") for each in loops.loop_types]
+        names = [
+            type_name(model, each).replace(" → ", "\n→ " if len(loops.loop_types) <= 5 else "→")
+            for each in loops.loop_types
+        ]
         self.show(loops.states, names, residuals, written=loops.counts, pattern="{:,}", count=loops.counts)
         if len(names) <= 5:
             self.figure.xaxis.major_label_orientation = "horizontal"

@@ -1,17 +1,18 @@
 """The state graph."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.analysis import folding
 from hmmscope.analysis.graph import DEFAULT_THRESHOLD
-from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures import graph_groups, palette
 from hmmscope_explorer.figures.base import (
     FONT,
     empty_source,
@@ -24,36 +25,25 @@ from hmmscope_explorer.figures.base import (
     once_a_frame,
     set_rows,
 )
-from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, USUAL_ASPECT, GraphData, choose_groups, drawing
+from hmmscope_explorer.figures.graph_data import EDGE_COLUMNS, GraphData, drawing
+from hmmscope_explorer.figures.graph_groups import Grouping
+from hmmscope_explorer.figures.graph_key import surround
+from hmmscope_explorer.figures.graph_layout import Layout
+from hmmscope_explorer.figures.graph_places import with_one_moved
 
-_ENTRY_SAMPLE = np.array([[-1.85, 0.32], [-1.05, 0.0], [-1.85, -0.32]])
-
-# Text and lines are sized in pixels, so they are scaled here to stay in proportion with the nodes.
-_FIT = """
-const [left, bottom, right, top] = extent.data.edges
-const {width, height} = view.frame.bbox
-const scale = Math.min(width / (right - left), height / (top - bottom), 62)
-if (!(scale > 0)) return
-quietly(plot.x_range, {start: (left + right - width / scale) / 2, end: (left + right + width / scale) / 2})
-quietly(plot.y_range, {start: (bottom + top - height / scale) / 2, end: (bottom + top + height / scale) / 2})
-const pixels = (size) => `${Math.min(size * scale, 22).toFixed(1)}px`
-for (const source of sized) source.data.font = Array.from(source.data.text_size, pixels)
-quietly(small, {text_font_size: {value: `${Math.min(0.72 * scale, 16).toFixed(1)}px`}})
-for (const source of sized) source.change.emit()
-extent.pixels = Math.min(scale, 40)
-choose.execute(plot)
-"""
+_MOST_MAPS = 200
+_VIEW, _STYLE = (Path(__file__).with_name(f"graph_view.{kind}").read_text(encoding="utf-8") for kind in ("js", "css"))
 # The browser holds all arrows, and copies those on show into the sources that are drawn.
 _CHOOSE_ARROWS = """
-const {probability, kept, source: from, target: to} = edges.data, node = chosen.data.node[0]
+const {probability, kept, text, source: from, target: to} = edges.data, node = chosen.data.node[0]
 const copy = (source, rows) => {
   const columns = Object.entries(edges.data).map(([key, column]) => [key, rows.map((at) => column[at])])
   const data = Object.fromEntries(columns)
   data.pixels = data.width.map((width) => Math.max(width * (extent.pixels ?? 15), 0.7))
   source.setv({data}, {sync: false})
 }
-const rows = [...probability.keys()].filter((at) => probability[at] > range.start || kept[at])
-const inputs = () => [edges.data, range.start, extent.pixels, shown.data]
+const rows = [...probability.keys()].filter((at) => probability[at] > range.start || kept[at] || text[at])
+const inputs = () => [edges.data, range.start, extent.pixels, extent.shifts, shown.data]
 if (inputs().some((input, at) => input !== shown.madeFrom?.[at])) copy(shown, rows)
 shown.madeFrom = inputs()
 copy(lit, rows.filter((at) => from[at] === node || to[at] === node))
@@ -64,18 +54,26 @@ class StateGraph:
     """States as nodes and transitions as arrows, built once and filled by `show`.
 
     `shown` is the range of probabilities whose arrows are drawn; a change to its start needs no server.
-    Unless `is_annotated`, Neq and the entry and exit marks are left out, and nodes are pale so that halos show.
+    A small graph has all its arrows. Nodes can be dragged if there is a `store` to keep their places, and its
+    view must then have `catch_up` follow `places`.
+    Unless `is_annotated`, nodes have only their names, and are pale so that halos show.
     """
 
-    def __init__(self, aspect: float = USUAL_ASPECT, is_annotated: bool = True) -> None:
+    def __init__(self, store: Any = None, is_annotated: bool = True) -> None:
         self.figure = plot = new_figure(
             "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=2
         )
+        plot.stylesheets = [_STYLE]
         self.shown = Range1d(DEFAULT_THRESHOLD, 1)
         self.note, self._is_annotated = "", is_annotated
         self.data: GraphData | None = None
-        self._aspect, self._colouring = aspect, ""
-        self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1]})
+        self._store, self._colouring = store, ""
+        self._selected: int | None = None
+        self._probabilities: np.ndarray | None = None
+        self.dragged: Layout | None = None  # The visitor's own layout, if that is on show.
+        self._extent = ColumnDataSource({"edges": [-1, -1, 1, 1], "map": [""] * 4, "is_moved": [False] * 4})
+        if store is not None:
+            self._extent.on_change("tags", lambda _, __, tags: self._dropped(tags[0], tags[2:]))
         self._drawings = count()
         self._boxes = empty_source("left", "bottom", "right", "top", "colour")
         self._edges = empty_source(*EDGE_COLUMNS)
@@ -96,9 +94,9 @@ class StateGraph:
             name="graph nodes",
         )
         self._captions = empty_source("x", "y", "text", "text_size", "font")
-        self._rings = empty_source("x", "y", "radius", "fill", "dash", "width")
-        self._marks = empty_source("xs", "ys")
-        self._bars = empty_source("left", "right", "bottom", "top")
+        self._rings = empty_source("node", "x", "y", "radius", "fill", "dash", "width")
+        self._marks = empty_source("node", "xs", "ys")
+        self._bars = empty_source("left", "right", "bottom", "top", "node")
         self.glow = empty_source("x", "y", "radius", name="graph glow")
         self.chosen = empty_source("x", "y", "node", name="graph selection")
         self._draw(plot)
@@ -145,7 +143,8 @@ class StateGraph:
             text_font_style="bold",
             visible=self._is_annotated,
         )
-        inked(text("x", "y", "text", source=shown, text_font_size="15px"))
+        backing = {"background_fill_color": "#F1F3F5", "padding": 2, "border_radius": 3}
+        numbers = text("x", "y", "text", source=shown, text_color=palette.BLACK, **backing)
         inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
         tips = [
             ("state", "@name (@label@meaning)"),
@@ -163,12 +162,18 @@ class StateGraph:
         )
         fit = on_rescale(
             plot,
-            _FIT,
+            _VIEW,
             follows_ranges=False,
             extent=self._extent,
-            sized=[self.nodes, self._captions],
+            nodes=self.nodes,
+            edges=self._edges,
+            captions=self._captions,
+            chosen=self.chosen,
+            attached=[self.nodes, self.glow, self.chosen, self._rings, self._marks, self._bars],
+            is_movable=self._store is not None,
+            numbers=numbers.glyph,
             choose=choose,
-            small=notes.glyph,
+            notes=notes.glyph,
         )
         self._extent.js_on_change("data", fit)
 
@@ -195,31 +200,56 @@ class StateGraph:
 
         `only` names the states to draw, in place of those that the view would choose.
         """
-        groups, self.note = (tuple(zip(sorted(only))), "") if only else choose_groups(model, view, selected)
-        if self.data is None or self.data.model is not model or self.data.groups != groups:
-            self._show_data(self._data_for(model, groups, keep_places), colouring)
+        grouping = graph_groups.only(only) if only else graph_groups.grouping(model, view, selected)
+        self.note, self._selected = grouping.note, selected
+        data, kept = self.data, self._kept_layout(model, grouping)
+        if data is None or data.model is not model or data.grouping != grouping:
+            is_held = keep_places and kept is None and data is not None and data.groups == grouping.groups
+            self._probabilities = None
+            self._show_data(model, grouping, data.layout if data and is_held else kept, colouring)
+        elif kept is not self.dragged:
+            self._show_data(model, grouping, kept, colouring)
         elif colouring != self._colouring:
-            self._show_colours(self.data, colouring)
+            self._show_colours(data, colouring)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
         assert self.data is not None
-        set_rows(
-            self.chosen,
-            [(*self.data.layout.places[node], node) for node, group in enumerate(groups) if selected in group],
-        )
+        places, groups = self.data.layout.places, self.data.groups
+        set_rows(self.chosen, [(*places[node], node) for node, group in enumerate(groups) if self._selected in group])
 
-    def _data_for(self, model: hs.HMM, groups: folding.Groups, keep_places: bool) -> GraphData:
-        if keep_places and self.data is not None and self.data.groups == groups:
-            return GraphData(model, groups, self._aspect, self.data.layout)
-        return drawing(model, groups, self._aspect)
+    def _kept_layout(self, model: hs.HMM, grouping: Grouping) -> Layout | None:
+        return None if self._store is None else self._store.places.get(_map_name(model, grouping))
 
-    def _show_data(self, data: GraphData, colouring: str) -> None:
-        self.data = data
+    def catch_up(self) -> None:
+        """Move the nodes to where the visitor last put them, here or on another page."""
+        if self.data is not None:
+            kept = self._kept_layout(self.data.model, self.data.grouping)
+            if kept is not self.dragged:
+                self._show_data(self.data.model, self.data.grouping, kept, self._colouring)
+                self._show_selection()
+
+    def _dropped(self, map_name: str, move: Sequence[float]) -> None:
+        """Keep a `move` of (node, x, y). Without one, all nodes go back."""
+        if self.data is None or map_name != _map_name(self.data.model, self.data.grouping):
+            return
+        places = {name: each for name, each in self._store.places.items() if name != map_name}
+        if move:
+            layout = self.dragged or self.data.layout
+            moved = with_one_moved(layout.places, int(move[0]), np.array(move[1:], float))
+            places[map_name] = Layout(moved, layout.boxes, {})
+        self._store.places = dict(list(places.items())[-_MOST_MAPS:])
+
+    def _show_data(self, model: hs.HMM, grouping: Grouping, held: Layout | None, colouring: str) -> None:
+        self.data = data = drawing(model, grouping) if held is None else GraphData(model, grouping, held=held)
+        self.dragged = self._kept_layout(model, grouping)
         self._edges.data = dict(data.edges)
         set_rows(
             self._boxes,
             [(*box, data.class_colours[data.labels.index(label)]) for label, box in data.layout.boxes.items()],
         )
-        set_rows(self._bars, data.length_bars())
-        set_rows(self.glow, [])
+        set_rows(self._bars, data.length_bars() if self._is_annotated else [])
+        self.light(self._probabilities)
         self._show_colours(data, colouring)
 
     def _show_colours(self, data: GraphData, colouring: str) -> None:
@@ -227,6 +257,7 @@ class StateGraph:
         fills, legend = data.fills(colouring)
         fills = fills if self._is_annotated else list(map(palette.paler, fills))
         self.nodes.data = data.nodes | {
+            **data.lettering(has_bars=self._is_annotated),
             "fill": fills,
             "dash": [palette.outline(fill)[0] for fill in fills],
             "width": [palette.outline(fill)[1] for fill in fills],
@@ -237,48 +268,16 @@ class StateGraph:
                 for fill in fills
             ],
         }
-        places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
-        margin = np.array([3.4, 2.9] if len(places) <= 4 else [2.3, 2.1] if self._is_annotated else [2.7, 2.7])
-        low, high = (
-            np.vstack([places - margin, boxes]).min(axis=0),
-            np.vstack([places + margin, boxes]).max(axis=0),
-        )
-        captions = [
-            (
-                box[0] + 0.4,
-                box[3] - 0.75,
-                data.model.class_name(label)[:30],
-                min(1.0, 1.6 * (box[2] - box[0] - 0.6) / len(data.model.class_name(label)[:30])),
-            )
-            for label, box in data.layout.boxes.items()
-        ]
-        rings: list[tuple[Any, ...]] = [(x, y, 1.2, None) for x, y in data.gates("exit") if self._is_annotated]
-        marks = [tuple(corners.T) for corners in data.entry_marks if self._is_annotated]
-        # The legend is drawn among the nodes, so that it is saved with them.
-        items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]
-        size = min(
-            0.9,
-            (high[0] - low[0]) / 36,
-            (high[0] - low[0]) / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1),
-        )
-        x, y = low[0] + 0.3, low[1] - 0.9
-        for colour, meaning in items:
-            if colour == "entry":
-                marks.append(tuple(([x + 1.9 * size, y] + size * _ENTRY_SAMPLE).T))
-            else:
-                rings += [
-                    (x + size / 2, y, radius * size, None if colour == "exit" else colour)
-                    for radius in ((0.5, 0.34) if colour == "exit" else (0.5,))
-                ]
-            captions.append((x + 1.3 * size, y, meaning, size))
-            x += size * (2.3 + 0.52 * len(meaning))
+        captions, rings, marks, edges = surround(data, legend, self._is_annotated)
         set_rows(self._rings, [(*ring, *palette.outline(ring[-1])) for ring in rings])
         set_rows(self._marks, marks)
         set_rows(self._captions, [(*caption, "10px") for caption in captions])
         # Set last, and always anew: its change is what makes the browser size the text.
         self._extent.data = {
             "drawing": [next(self._drawings)] * 4,
-            "edges": [low[0] - 0.2, low[1] - (1.7 if items else 0.2), high[0] + 0.2, high[1] + 0.2],
+            "map": [_map_name(data.model, data.grouping)] * 4,
+            "is_moved": [self.dragged is not None] * 4,
+            "edges": edges,
         }
 
     def forget_selection(self) -> None:
@@ -292,6 +291,7 @@ class StateGraph:
 
     def light(self, probabilities: np.ndarray | None) -> None:
         """Put a halo round each node, sized by the probability of its states."""
+        self._probabilities = probabilities
         if self.data is None or probabilities is None:
             set_rows(self.glow, [])
         else:
@@ -300,6 +300,12 @@ class StateGraph:
                 "y": self.data.nodes["y"],
                 "radius": self.glow_radii(probabilities),
             }
+
+
+def _map_name(model: hs.HMM, grouping: Grouping) -> str:
+    """What a layout is kept under. It leaves out the probabilities, so that editing or training them moves no node."""
+    nodes = repr([(model.states[group[0]], model.labels[group[0]], len(group)) for group in grouping.groups])
+    return f"{model.name} {zlib.crc32(nodes.encode()):x}"
 
 
 def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float = DEFAULT_THRESHOLD) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pygraphviz
 
-from hmmscope_explorer.figures.graph_places import Box, place_nodes
+from hmmscope_explorer.figures.graph_places import Box, grown, place_nodes
 from hmmscope_explorer.figures.graph_rims import Edge, box_lines, clearest, directions, dotted, turned, with_ends_apart
 
 _POINTS = 18.0  # Graphviz's points in one radius.
@@ -19,7 +19,6 @@ _BEZIER_WEIGHTS = np.array(
 )
 _LOOP = np.array([[-0.8, 0.6], [-1.5, 1.3], [-1.2, 2.05], [-0.6, 2.0], [0.0, 1.95], [0.15, 1.5], [0.05, 1.0]])
 _LOOP_SIDES = directions(sorted(range(-75, 285, 15), key=lambda angle: abs(angle - 105)))  # `_LOOP` is on the first.
-_SMALL_RING = 4
 _MOST_ROUTED = 160
 _graphviz = threading.Lock()  # It keeps global state.
 
@@ -52,16 +51,11 @@ def _routed(places: np.ndarray, edges: list[Edge]) -> dict[Edge, np.ndarray]:
     }
 
 
-def _turned(places: np.ndarray, node: int, points: np.ndarray) -> np.ndarray:
-    """Points above a node, moved below it if it is at the bottom of a small ring."""
-    return -points if len(places) <= _SMALL_RING and places[node, 1] < places[:, 1].mean() - 1 else points
-
-
 def arc(places: np.ndarray, edge: Edge) -> np.ndarray:
     """A gentle curve between two nodes' rims, or a loop on top of one."""
     start, end = places[edge[0]], places[edge[1]]
     if edge[0] == edge[1]:
-        return start + _turned(places, edge[0], _bezier(_LOOP))
+        return start + _bezier(_LOOP)
     middle = (start + end) / 2 + 0.115 * (end - start)[::-1] * [-1, 1]
     start, end = (point + (middle - point) / np.linalg.norm(middle - point) for point in (start, end))
     return _bezier(np.array([start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end]))
@@ -85,25 +79,37 @@ def _loops(places: np.ndarray, looped: list[int], lines: list[np.ndarray]) -> di
     return loops
 
 
-@lru_cache(maxsize=64)
-def _lay_out(labels: tuple[str, ...], weighted: tuple[tuple[Edge, float], ...], aspect: float) -> Layout:
-    weights = np.zeros((len(labels), len(labels)))
-    for edge, weight in weighted:
-        weights[edge] = weight + 0.01
-    is_boxed = len(set(labels)) < len(labels)
-    places, boxes = place_nodes(labels if is_boxed else ("",) * len(labels), weights, aspect)
-    curves = {edge: arc(places, edge) for edge, _ in weighted if edge[0] != edge[1]}
+def _curves(places: np.ndarray, boxes: dict[str, Box], edges: list[Edge]) -> dict[Edge, np.ndarray]:
+    curves = {edge: arc(places, edge) for edge in edges if edge[0] != edge[1]}
     blocked = [edge for edge, curve in curves.items() if _crosses_a_node(places, edge, curve)]
     if 0 < len(blocked) <= _MOST_ROUTED:
         curves |= _routed(places, blocked)
-    if len(labels) > _SMALL_RING:
-        curves = with_ends_apart(places, curves)
-        looped = np.flatnonzero(weights.diagonal()).tolist()
-        curves |= _loops(places, looped, [*curves.values(), *box_lines(boxes.values())])
-    return Layout(places, boxes, curves)
+    curves = with_ends_apart(places, curves)
+    looped = [source for source, target in edges if source == target]
+    return curves | _loops(places, looped, [*curves.values(), *box_lines(boxes.values())])
 
 
-def lay_out(labels: Sequence[str], transitions: np.ndarray, shown: np.ndarray, aspect: float) -> Layout:
-    """Place nodes for the `shown` transitions, with a box for each label unless each node has its own."""
-    edges = zip(*(part.tolist() for part in np.nonzero(shown)), strict=True)
-    return _lay_out(tuple(labels), tuple((edge, round(float(transitions[edge]), 1)) for edge in edges), aspect)
+@lru_cache(maxsize=64)
+def _usual_layout(labels: tuple[str, ...], weighted: tuple[tuple[Edge, float], ...], aspect: float) -> Layout:
+    weights = np.zeros((len(labels), len(labels)))
+    for edge, weight in weighted:
+        weights[edge] = weight + 0.01
+    places, boxes = place_nodes(labels, weights, aspect)
+    boxes.pop("", None)
+    return Layout(places, boxes, _curves(places, boxes, [edge for edge, _ in weighted]))
+
+
+def lay_out(
+    labels: Sequence[str], transitions: np.ndarray, shown: np.ndarray, aspect: float, held: Layout | None
+) -> Layout:
+    """Curves for the `shown` transitions, between nodes that are well placed or else `held` where they were.
+
+    Each label has a box, unless each node would have its own. Nodes with an empty label have none.
+    """
+    edges: list[Edge] = list(zip(*(part.tolist() for part in np.nonzero(shown)), strict=True))
+    if held is not None:
+        boxes = {label: grown(box, held.places[np.array(labels) == label]) for label, box in held.boxes.items()}
+        return Layout(held.places, boxes, _curves(held.places, boxes, edges))
+    named = [label for label in labels if label]
+    boxed = tuple(labels) if len(set(named)) < len(named) else ("",) * len(labels)
+    return _usual_layout(boxed, tuple((edge, round(float(transitions[edge]), 1)) for edge in edges), aspect)

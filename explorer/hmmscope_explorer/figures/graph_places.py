@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope_explorer.figures.graph_groups import FEW_NODES
+
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 _PITCH = np.array([4.1, 4.2])
@@ -17,6 +19,9 @@ _TITLE_ROOM = 1.3
 _BOX_GAP = 0.7
 _MOST_STRETCH = 1.3
 _MOST_SPREAD = 1.6
+_RING_RADII = {1: 0.0, 2: 2.9, 3: 3.9, 4: 4.6, 5: 6.0}
+_LEAST_GAP = 4.5
+_LEAST_DROPPED_GAP = 2.8
 _TRIES = 24
 
 
@@ -119,15 +124,53 @@ def _box_order(labels: Sequence[str], weights: np.ndarray) -> list[str]:
     return order
 
 
+def _few_places(linked: np.ndarray) -> np.ndarray:
+    """A ring or, where few nodes are linked, a figure in which they are as far apart as their links make them."""
+    count = len(linked)
+    angles = np.pi * (1 - {3: 1 / 6, 4: 1 / 4}.get(count, 0) - 2 * np.arange(count) / count)
+    places = _RING_RADII.get(count, 7.0) * np.column_stack([np.cos(angles), np.sin(angles)])
+    if count <= 4 or linked.sum() > 3 * count:
+        return places * ([1.25, 1] if count > 3 else 1)
+    import networkx
+
+    graph = networkx.from_numpy_array(linked)
+    # Less than the count of links, so that a long row of nodes curls up and they can be drawn larger.
+    apart = np.minimum(networkx.floyd_warshall_numpy(graph), count) ** 0.72
+    found = networkx.kamada_kawai_layout(
+        graph, dist={node: dict(enumerate(row)) for node, row in enumerate(apart)}, pos=dict(enumerate(places / count))
+    )
+    places = np.array(list(found.values()))
+    places = places @ np.linalg.svd(places)[2].T  # Lengthwise, with the first node at the upper left.
+    places *= np.where(places[0] > 0, [-1, 1.25], [1, -1.25])
+    gaps = np.linalg.norm(places[:, None] - places, axis=2)
+    return places * _LEAST_GAP / gaps[gaps > 0].min()
+
+
+def with_one_moved(places: np.ndarray, node: int, place: np.ndarray) -> np.ndarray:
+    """The places with a node at the nearest point to `place` that leaves room for an arrow to each other node."""
+    turns = np.arange(4_000)  # A sunflower's spiral tries nearer points first.
+    tried = place + 0.2 * np.sqrt(turns)[:, None] * np.column_stack([np.cos(2.4 * turns), np.sin(2.4 * turns)])
+    gaps = np.linalg.norm(tried[:, None] - np.delete(places, node, axis=0), axis=2).min(axis=1, initial=np.inf)
+    moved = places.copy()
+    moved[node] = tried[np.minimum(gaps, _LEAST_DROPPED_GAP).argmax()]
+    return moved
+
+
+def grown(box: Box, places: np.ndarray) -> Box:
+    """A box made large enough for nodes that have been moved."""
+    left, bottom = np.minimum(box[:2], places.min(axis=0) - _MARGIN)
+    right, top = np.maximum(box[2:], places.max(axis=0) + _MARGIN + [0, _TITLE_ROOM])
+    return left, bottom, right, top
+
+
 def place_nodes(labels: Sequence[str], weights: np.ndarray, aspect: float) -> tuple[np.ndarray, dict[str, Box]]:
     """Each node's place, and a box for each label. `weights` holds the probabilities of the arrows on show."""
     count = len(labels)
     weights = weights * (1 - np.eye(count))
     pull = weights + weights.T + 0.5 * (weights + weights.T > 0)
     order = _box_order(labels, pull)
-    if count <= 4 and len(order) == 1:
-        angles = np.pi * (1 - {3: 1 / 6, 4: 1 / 4}.get(count, 0) - 2 * np.arange(count) / count)
-        return (2.9 if count < 3 else 3.9) * np.column_stack([np.cos(angles), np.sin(angles)]), {}
+    if count <= FEW_NODES and len(order) == 1:
+        return _few_places(pull > 0), {}
     boxes, box_cells = _boxes([labels.count(label) for label in order], aspect)
     cells, box_of_cell = np.vstack(box_cells), np.repeat(np.arange(len(order)), list(map(len, box_cells)))
     # Empty cells are held by nodes without arrows, so that moving into one is a swap like any other.

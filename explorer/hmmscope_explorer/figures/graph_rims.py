@@ -54,6 +54,26 @@ def clearest(place: np.ndarray, sides: np.ndarray, taken: np.ndarray, reach: flo
     return sides[(crowding + 0.01 * np.arange(len(sides))).argmin()]
 
 
+def number_places(places: np.ndarray, curves: dict[Edge, np.ndarray]) -> dict[Edge, np.ndarray]:
+    """Where each arrow's number goes: beyond a loop, or else on the arrow and clear of other arrows and numbers."""
+    points = {edge: dotted([curve]) for edge, curve in curves.items()}
+    chosen: dict[Edge, np.ndarray] = {}
+
+    def crowding(edge: Edge, taken: dict[Edge, np.ndarray], size: list[float]) -> np.ndarray:
+        others = np.vstack([np.empty((0, 2)), *(each for other, each in taken.items() if other != edge)])
+        return np.exp(-(((points[edge][:, None] - others) / size) ** 2).sum(axis=2)).sum(axis=1)
+
+    for edge in [*curves] * 2:  # On the second round each number knows of all the others.
+        if edge[0] == edge[1]:
+            outward = points[edge].mean(axis=0) - places[edge[0]]
+            chosen[edge] = places[edge[0]] + outward / np.linalg.norm(outward) * [2.95, 2.6]
+        else:
+            off_middle = np.linspace(-0.43, 0.57, len(points[edge])) ** 2
+            cost = 12 * off_middle + 0.5 * crowding(edge, points, [0.6, 0.35]) + 12 * crowding(edge, chosen, [1.2, 0.6])
+            chosen[edge] = points[edge][cost.argmin()]
+    return chosen
+
+
 def _spread(angles: np.ndarray, room: np.ndarray) -> np.ndarray:
     """The least turns that give rising angles their `room` to each side."""
     gaps = room[:-1] + room[1:]

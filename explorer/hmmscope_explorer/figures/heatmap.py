@@ -1,6 +1,6 @@
 """A table as coloured cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -22,15 +22,22 @@ from hmmscope_explorer.figures.base import (
 _MOST_CELLS = 30_000
 _MOST_WRITTEN = 400
 
-# A cell holds its number where that fits, and otherwise its mark.
+# A cell holds the fullest of its texts that fits in every cell: a number with its remark, the number, or its mark.
 _FIT_TEXT = """
-const size = Math.min(13, 1.4 * across, 1.4 * down).toFixed()
+const size = Math.min(13, 1.4 * across, 1.4 * down)
+const fits = (field) => {
+  const texts = layers.flatMap((layer) => layer.data_source.data[field]).map((text) => text.split("\\n"))
+  return texts.some(([line]) => line) && texts.every((lines) =>
+    (1.25 * lines.length - 0.25) * size < down && lines.every((line) => 0.54 * size * line.length < across))
+}
+const field = ["stacked", "beside", "text"].find(fits) ?? "mark"
 for (const layer of layers) {
-  const field = across > 34 && down > 13 && layer.data_source.data.text[0] ? "text" : "mark"
   quietly(layer, {visible: across > 4 && down > 4})
-  quietly(layer.glyph, {text: {field}, text_font_size: {value: `${size}px`}})
+  quietly(layer.glyph, {text: {field}, text_font_size: {value: `${size.toFixed()}px`}})
 }
 """
+
+CellText = Callable[[int, int], str]  # From a row and a column.
 
 
 class Heatmap:
@@ -47,7 +54,9 @@ class Heatmap:
         self._mapper = LinearColorMapper(palette=palette.DIVERGING, low=-1, high=1)
         self.cells = empty_source("column", "row", "shade", "value")
         # Bokeh fails on text with a column of colours if the column grows while the page is being laid out.
-        self._written = {ink: empty_source("x", "y", "text", "mark") for ink in (palette.BLACK, palette.WHITE)}
+        self._written = {
+            ink: empty_source("x", "y", "text", "beside", "stacked", "mark") for ink in (palette.BLACK, palette.WHITE)
+        }
         self._dividers = empty_source("x0", "y0", "x1", "y1")
         self._bands = empty_source("left", "right", "top", "bottom", "colour")
         self.outline = empty_source("left", "right", "top", "bottom", name=f"{name} selection")
@@ -92,6 +101,8 @@ class Heatmap:
         drawn: np.ndarray | None = None,
         written: np.ndarray | None = None,
         pattern: str = "{:.2f}",
+        text: CellText | None = None,
+        remark: CellText | None = None,
         row_groups: Sequence[object] = (),
         column_groups: Sequence[object] = (),
         column_colours: Sequence[str] = (),
@@ -99,6 +110,7 @@ class Heatmap:
     ) -> None:
         """Draw the cells that `drawn` marks, or all. A small table also has `written`, or its values, in its cells.
 
+        `text` writes a cell in place of the `pattern`, and a `remark` follows where there is room.
         A line is drawn wherever a group changes, and `column_colours` makes a band under the columns.
         """
         height, width = self._shape = values.shape
@@ -113,7 +125,10 @@ class Heatmap:
         self.cells.data = {"column": column.astype(np.int32), "row": row.astype(np.int32)} | {
             key: part.astype(np.float32) for key, part in numbers.items()
         }
-        self._write(row, column, shades, values if written is None else written, pattern)
+        table = values if written is None else written
+        self._write(
+            row, column, shades, text or (lambda *cell: pattern.format(table[cell]).replace("inf", "∞")), remark
+        )
         self._rows.show(rows)
         self._columns.show(columns)
         longest = max(map(len, columns), default=0)
@@ -134,16 +149,20 @@ class Heatmap:
             ],
         )
 
-    def _write(self, row: np.ndarray, column: np.ndarray, shades: np.ndarray, values: np.ndarray, pattern: str) -> None:
+    def _write(
+        self, row: np.ndarray, column: np.ndarray, shades: np.ndarray, text: CellText, remark: CellText | None
+    ) -> None:
         colours, low, high = self._mapper.palette, self._mapper.low, self._mapper.high
-        is_marked, is_small = palette.is_marked(shades, low, high), values.size <= _MOST_WRITTEN
+        is_marked, is_small = palette.is_marked(shades, low, high), self._shape[0] * self._shape[1] <= _MOST_WRITTEN
         kept = is_marked | is_small
         cells = zip(*(each[kept].tolist() for each in (row, column, shades, is_marked)), strict=True)
         texts: dict[str, list[Any]] = {ink: [] for ink in self._written}
         for y, x, shade, marked in cells:
-            number = pattern.format(values[y, x]).replace("inf", "∞") if is_small else ""
+            parts = [part for write in (text, remark) if is_small and write and (part := write(y, x))]
             fill = colours[int((shade - low) / (high - low) * (len(colours) - 1))]
-            texts[palette.ink_on(fill)].append((x, y, number, "+" * marked))
+            texts[palette.ink_on(fill)].append(
+                (x, y, "".join(parts[:1]), " ".join(parts), "\n".join(parts), "+" if marked else "")
+            )
         for ink, source in self._written.items():
             set_rows(source, texts[ink])
 

@@ -8,6 +8,7 @@ import numpy as np
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import on_tap
+from hmmscope_explorer.figures.graph_groups import FEW_NODES
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.figures.table_data import drawn_transitions, emission_data
 
@@ -36,22 +37,21 @@ class EmissionHeatmap(_StateHeatmap):
 
     def __init__(self) -> None:
         super().__init__("emissions", [])
+        self.hover.formatters["@raw"] = "printf"
         self.hint = ""
 
     def show_model(self, model: hs.HMM) -> None:
         data = emission_data(model)
-        if not data.is_distribution:
-            title, tips = (
-                "standard deviations",
-                [("mean", "@raw{0.000}"), ("against other states", "@value{+0.00} SD of the observations")],
-            )
-            self.hint = "Each state's mean. Red (+) is above the other states', and blue below."
+        if data.is_distribution:
+            title, shade = "log₂ odds", ("log₂ of that over its background", "@value{+0.00} bits")
+            tips = [("probability", "@raw{%.3g}"), shade]
+            numbers = "Probabilities, with log₂ odds in brackets. " if len(model.states) <= FEW_NODES else ""
+            self.hint = f"{numbers}Red (+) is more often than usual, blue less; 1 is twice. {data.omission}".strip()
         else:
-            title, tips = (
-                "log₂ odds",
-                [("probability", "@raw{0.000}"), ("log₂ of that over its background", "@value{+0.00} bits")],
-            )
-            self.hint = f"Red (+) is more often than usual, blue less; 1 is twice. {data.omission}".strip()
+            title, shade = "standard deviations", ("against other states", "@value{+0.00} SD of the observations")
+            tips = [("mean", "@raw{%.5g}"), shade]
+            spread = "" if data.deviations is None else " ± its standard deviation"
+            self.hint = f"Each state's mean{spread}. Red (+) is above the other states', and blue below."
         names = list(data.symbols)
         for group in set(data.groups):
             first = data.groups.index(group)
@@ -63,8 +63,8 @@ class EmissionHeatmap(_StateHeatmap):
             names,
             data.shades,
             row_groups=data.groups,
-            written=data.written,
-            pattern=data.pattern,
+            text=data.text,
+            remark=data.remark,
             raw=data.values,
         )
 

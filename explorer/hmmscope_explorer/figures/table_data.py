@@ -23,20 +23,39 @@ class EmissionData(NamedTuple):
     limit: float  # The colours saturate here, either way.
     is_distribution: bool
     omission: str  # A sentence on the symbols left out, if any are.
+    deviations: np.ndarray | None  # Of numbers about their means.
 
-    @property
-    def written(self) -> np.ndarray:
-        """The numbers to write in a small table's cells."""
-        return self.shades if self.is_distribution else self.values
+    def text(self, row: int, column: int) -> str:
+        """A cell's probability, or mean."""
+        value = self.values[row, column]
+        return (
+            f"{value:.3f}"
+            if self.is_distribution and value >= 0.001
+            else significant(value, 1 if self.is_distribution else 4)
+        )
 
-    @property
-    def pattern(self) -> str:
-        return "{:+.2f}" if self.is_distribution else "{:.4g}"
+    def remark(self, row: int, column: int) -> str:
+        """What follows a cell's value where there is room: its log-odds, or its standard deviation."""
+        if self.is_distribution:
+            return f"({self.shades[row, column]:+.2f})".replace("inf", "∞").replace("-", "−")
+        return "" if self.deviations is None else f"± {significant(self.deviations[row, column], 3)}"
+
+
+def significant(value: float, figures: int) -> str:
+    """So many figures, without an exponent for thousands and millions."""
+    rounded = float(f"{value:.{figures}g}")
+    return (f"{rounded:,.0f}" if 1_000 <= abs(rounded) < 1e9 else f"{rounded:g}").replace("-", "−")
+
+
+def deviations(model: hs.HMM) -> np.ndarray | None:
+    """(states, features) standard deviations, if the model's family declares them."""
+    covariances = getattr(model.emissions, "covariances", None)
+    return None if covariances is None else np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
 
 
 def emission_data(model: hs.HMM) -> EmissionData:
     symbols, values, is_distribution = states.symbol_table(model)
-    order, groups = residues.by_chemistry(symbols)
+    order, groups = residues.by_chemistry(symbols) if is_distribution else (list(range(len(symbols))), [])
     limit, omission = _LOG_ODDS_LIMIT, ""
     if is_distribution:
         shades = states.log_odds(model)
@@ -47,7 +66,9 @@ def emission_data(model: hs.HMM) -> EmissionData:
     else:
         shades = (values - values.mean(axis=0)) / np.maximum(model.derived(states.observation_spread), 1e-300)
     names = [symbols[at] for at in order]
-    return EmissionData(names, groups, values.T[order], shades.T[order], limit, is_distribution, omission)
+    spread = None if is_distribution else deviations(model)
+    spread = None if spread is None else spread.T[order]
+    return EmissionData(names, groups, values.T[order], shades.T[order], limit, is_distribution, omission, spread)
 
 
 def drawn_transitions(model: hs.HMM) -> np.ndarray:

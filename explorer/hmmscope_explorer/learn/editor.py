@@ -49,7 +49,7 @@ class EditorTool(Tool):
         self._history: list[tuple[Draft, hs.HMM, str]] = []
         self.tables, self.results = Prose(on_action=self.act, on_edit=self.edit, scrolls=True), Prose()
         self.graph, self.sequence = (
-            StateGraph(aspect=1.9, is_annotated=False),
+            StateGraph(self.store, is_annotated=False),
             TypedSequence(store, lambda: self.small_model),
         )
         self.graph.shown.start = 0
@@ -66,6 +66,7 @@ class EditorTool(Tool):
         self.follow(self._open_draft, "model")
         self.follow(lambda: setattr(self.tables, "content", editable_tables(self.draft)), "draft")
         self.follow(self._show, "model", "records", "index")
+        self.follow(self.graph.catch_up, "places")
         self.follow_theme(self.graph.figure)
         return beside(self._card, stack(graph, results), shares=(1.15, 1), height=screen_height(52, least=470))
 

@@ -97,7 +97,7 @@ class ExerciseTool(Tool):
             controls.number("Seed", store.param.seed, width=80),
             controls.button(store, "Another one", lambda: store.param.update(seed=(store.seed + 1) % 10**9)),
         )
-        self.graph = StateGraph(is_annotated=False)
+        self.graph = StateGraph(self.store, is_annotated=False)
         self._reply = controls.text("Your answer", self.param.reply)
         answer = toolbar(self._reply, controls.button(store, "Check", self._check, variant="contained"))
         self._has_handed_out = False
@@ -114,6 +114,7 @@ class ExerciseTool(Tool):
         self.follow(self._set, "kind", "seed", "on", "model")
         self.follow(self._check, "reply")
         self.follow(self._show_solution, "kind", "seed", "on", "model", "is_solved", "solution")
+        self.follow(self.graph.catch_up, "places")
         self.follow_theme(self.graph.figure)
         return beside(self._card, Card("Working", "", self.working), height=screen_height(52, least=470))
 

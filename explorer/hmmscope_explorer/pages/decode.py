@@ -12,7 +12,7 @@ from hmmscope.inference.exact import ImpossibleError
 from hmmscope.protein.topology import Topology, is_topology_model
 from hmmscope_explorer import pins, sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
-from hmmscope_explorer.figures.graph_data import MOST_NODES
+from hmmscope_explorer.figures.graph_groups import MOST_NODES
 from hmmscope_explorer.figures.playback import Playback
 from hmmscope_explorer.figures.tracks import TrackView
 from hmmscope_explorer.markup import action, html, joined, notice
@@ -83,7 +83,7 @@ class DecodePage(Page):
         self.picker, self.view, self.graph = (
             SequencePicker(store),
             TrackView(),
-            StateGraph(aspect=1.0, is_annotated=False),
+            StateGraph(store, is_annotated=False),
         )
         self._playback = Playback(self.view, self.graph, self._stopped_at)
         self._drawn: object = None  # While this stays the same, so does the zoom.
@@ -123,6 +123,7 @@ class DecodePage(Page):
         self.follow(self._show_tracks, "decoded")
         self.follow(self._show_position, "decoded", "position", "state", "playing")
         self.follow(lambda: self.view.marking(bool(self.pin_label)), "pin_label")
+        self.follow(self.graph.catch_up, "places")
         self.follow_theme(self.view.figure, self.graph.figure)
         return stack(
             bar,
@@ -179,9 +180,8 @@ class DecodePage(Page):
             self.readout.content = ""
             return
         index = self._position - 1
-        is_large = len(model.derived(folding.chains)) > MOST_NODES
-        has_chains = len(model.derived(folding.chains)) < len(model.states)  # Too many nodes to read in this card.
-        if (is_large and self.playing) or (has_chains and selected is None):
+        is_large = len(model.derived(folding.modules)) > MOST_NODES
+        if is_large and self.playing:
             self.graph.show(model, None, "classes", "class")
         elif is_large:
             likeliest = self.tracks.state_posteriors[index : index + 2].max(axis=0).argsort()[-_LIKELIEST:].tolist()

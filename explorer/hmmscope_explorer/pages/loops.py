@@ -9,6 +9,7 @@ import hmmscope as hs
 from hmmscope.api.loops import default_loop_class, has_stored_loops
 from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
+from hmmscope_explorer import saved_tables
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name
 from hmmscope_explorer.markup import facts, html, joined, term
@@ -77,17 +78,17 @@ class LoopsPage(Page):
             "Correspondence plot",
             _PLOT_HINT,
             self.plot.figure,
-            table=lambda: self.result and self.result.points,
+            table=lambda: self.result and saved_tables.loop_points(self.result),
             printed=self.printer("loops", self._printed),
         )
         table = Card(
             "Positions by state and loop type",
             "Red (+) is more than chance would give, and blue is fewer.",
             self.table.figure,
-            table=lambda: self.result and self.result.table,
+            table=lambda: self.result and saved_tables.loop_counts(store.model, self.result),
         )
         table.styles |= {"flex": "1 1 0"}
-        axes = Card("What makes each axis", "", self.axes, table=lambda: self.result and self.result.residuals)
+        axes = Card("What makes each axis", "", self.axes)
         axes.styles |= {"flex": "none"}
         self.follow(self._count, "model", "records", "loop", "counted")
         self.follow(self._show_state, "result", "state")

@@ -7,10 +7,10 @@ import param
 import hmmscope as hs
 from hmmscope.analysis import states
 from hmmscope.analysis.graph import DEFAULT_THRESHOLD
-from hmmscope.api.inspection import state_columns
-from hmmscope_explorer import model_text
+from hmmscope_explorer import model_text, saved_tables
 from hmmscope_explorer.figures.graph import StateGraph
-from hmmscope_explorer.figures.graph_data import COLOURINGS, VIEWS, WEAKEST_DRAWN
+from hmmscope_explorer.figures.graph_data import COLOURINGS, WEAKEST_DRAWN
+from hmmscope_explorer.figures.graph_groups import VIEWS
 from hmmscope_explorer.figures.model_tables import EmissionHeatmap, TransitionHeatmap
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
@@ -18,7 +18,9 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack,
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.slider import Slider
 
-_HOW_TO_READ = "Thicker arrows are likelier. Blue is Neq, the effective number of next states."
+_ARROWS = "Thicker arrows are likelier."
+_NEQ = "Blue is Neq, the effective number of next states."
+_EXITS = "Its arrows say where paths go on leaving."
 _MATRIX_HINT = "The chance of stepping from a row's state to a column's."
 
 
@@ -32,18 +34,19 @@ class ModelPage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self.graph, self._bar, self._side = StateGraph(), toolbar(), stack()
+        self.graph, self._bar, self._side = StateGraph(store), toolbar(), stack()
         self._bar.styles |= {"min-height": "44px"}
         self.graph.on_pick(store.select_state)
         self._graph_card = Card(
             "State graph",
-            _HOW_TO_READ,
+            "",
             self.graph.figure,
             self._bar,
-            table=lambda: hs.state_table(store.model),
+            table=lambda: saved_tables.state_facts(store.model),
             printed=self.printer("graph", self._printed_graph),
         )
         self.follow(self._show_graph, "model", "state", "colour", "view")
+        self.follow(self.graph.catch_up, "places")
         self.follow(lambda: self.graph.shown.update(start=self.threshold), "threshold")
         self.follow_theme(self.graph.figure)
         return beside(self._graph_card, self._side, shares=(1.25, 1), height=screen_height(0, least=500))
@@ -54,7 +57,7 @@ class ModelPage(Page):
         for figure in (self.emissions, self.transitions):
             figure.on_pick(store.select_state)
         low, high = self.param.threshold.bounds
-        slider = Slider(
+        self._slider = Slider(
             label="Hide arrows up to", start=low, end=high, step=0.01, range_id=self.graph.shown.id, width=170, margin=0
         )
         self._colours = controls.select("Colour by", self.param.colour, width=140)
@@ -63,7 +66,7 @@ class ModelPage(Page):
             "Emissions",
             "",
             self.emissions.figure,
-            table=self._emission_table,
+            table=lambda: saved_tables.emissions(store.model),
             printed=self.printer("emissions", lambda module: module.emission_figure(store.model)),
         )
         self._emission_card.styles |= {"flex": "1 1 0"}
@@ -74,15 +77,16 @@ class ModelPage(Page):
             "Transitions",
             _MATRIX_HINT,
             self.transitions.figure,
-            table=lambda: hs.transition_table(store.model),
+            table=lambda: saved_tables.transitions(store.model),
             printed=self.printer("transitions", lambda module: module.transition_figure(store.model)),
         )
         self._about_card = Card("About", "", self._about, toolbar(*map(self._saver, ("model file", "GraphML", "DOT"))))
         self.follow(self._show_model, "model")
         self.follow(self._show_state, "model", "state")
+        self.follow(self._show_controls, "model", "state", "view")
         self.refresh()
         self._bar.objects = [
-            controls.tied(slider, self.param.threshold),
+            controls.tied(self._slider, self.param.threshold),
             self._colours,
             controls.select("Show", self.param.view, width=140),
             self._states,
@@ -92,7 +96,9 @@ class ModelPage(Page):
         return [beside(self._matrix_card, architecture), self._about_card]
 
     def _printed_graph(self, module: Any) -> Any:
-        settings = {"colouring": self.colour, "threshold": self.threshold, "view": self.view}
+        assert self.graph.data is not None
+        threshold = 0.0 if self.graph.data.is_small else self.threshold
+        settings = {"colouring": self.colour, "threshold": threshold, "view": self.view, "dragged": self.graph.dragged}
         return module.graph_figure(self.store.model, selected=self.store.state_index, **settings)
 
     def _saver(self, kind: str) -> Any:
@@ -103,10 +109,6 @@ class ModelPage(Page):
             f"{{model}}.{format}",
             lambda: [hs.format_model(self.store.model, format, self.threshold)],
         )
-
-    def _emission_table(self) -> Any:
-        model = self.store.model
-        return hs.log_odds(model) if states.symbol_table(model).is_distribution else hs.emission_table(model)
 
     def _show_model(self) -> None:
         model = self.store.model
@@ -119,19 +121,24 @@ class ModelPage(Page):
         self.summary.content = model_text.describe_architecture(model)
         self._about.content = model_text.describe_card(model)
         self._about_card.describe(f"About {model.name}", model.card.title)
-        # Without amino acids there is no preference, and the default colouring is by class.
-        has_preference = "preference" in model.derived(state_columns)
-        options = (
-            {name: name for name in COLOURINGS}
-            if has_preference
-            else {"class": "preference", "Neq": "Neq", "occupancy": "occupancy"}
-        )
-        controls.set_options(self._colours, options, self.colour if self.colour in options.values() else "preference")
         controls.set_options(self._states, {"(none)": ""} | {name: name for name in model.states}, self.store.state)
+
+    def _show_controls(self) -> None:
+        assert self.graph.data is not None
+        # A change to `visible` would make Bokeh paint at once, while it is still reading the graph's new data.
+        self._slider.styles = {"display": "none"} if self.graph.data.is_small else {}
+        options = {name: name for name in COLOURINGS}
+        if not self.graph.data.has_preference:  # Then the default colouring is by class.
+            options = {"class": "preference", "Neq": "Neq", "occupancy": "occupancy"}
+        controls.set_options(self._colours, options, self.colour if self.colour in options.values() else "preference")
 
     def _show_graph(self) -> None:
         self.graph.show(self.store.model, self.store.state_index, self.view, self.colour)
-        self._graph_card.describe(hint=f"{_HOW_TO_READ} {self.graph.note}")
+        data = self.graph.data
+        assert data is not None
+        has_neq = any(len(group) == 1 for group in data.groups)
+        hints = [_ARROWS, _NEQ if has_neq else "", self.graph.note, _EXITS if data.shows_exits.any() else ""]
+        self._graph_card.describe(hint=" ".join(filter(None, hints)))
 
     def _show_state(self) -> None:
         model, selected = self.store.model, self.store.state_index

@@ -64,7 +64,7 @@ class TrainPage(Page):
         self._kept: hs.HMM | None = None
         self._loaded = self._choice()
         self.form, self.curves = TrainingForm(self, store), LearningCurves()
-        self.graph, self.emissions = StateGraph(aspect=1.0), EmissionHeatmap()
+        self.graph, self.emissions = StateGraph(self.store), EmissionHeatmap()
         self._picked = self._name = self._recipe = ""
         for figure in (self.graph, self.emissions):
             figure.on_pick(self._pick)
@@ -99,6 +99,7 @@ class TrainPage(Page):
         self.follow(self.form.show_options, "architecture")
         self.follow(lambda: self.form.more.param.update(visible=self.more), "more")
         self.follow(self._demonstrate, "model")
+        self.follow(self.graph.catch_up, "places")
         self.follow_theme(self.graph.figure)
         figures = beside(
             stack(likelihood, self._accuracy),

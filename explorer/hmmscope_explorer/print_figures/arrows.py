@@ -10,8 +10,8 @@ from matplotlib.path import Path
 
 from hmmscope_explorer.figures.graph_data import GraphData, arrow_width
 from hmmscope_explorer.print_figures.key import Entry
-from hmmscope_explorer.print_figures.labels import line_through, place_labels, points_along
-from hmmscope_explorer.print_figures.sheet import TEXT, text_width
+from hmmscope_explorer.print_figures.labels import line_through
+from hmmscope_explorer.print_figures.sheet import SMALLEST, TEXT
 
 _DARK, _PALE = "#40454C", "#959CA5"
 _THINNEST, _THINNEST_DASHED = 0.3, 0.55  # In points. Finer lines are lost in print.
@@ -75,35 +75,15 @@ def draw_arrows(axes: Axes, arrows: list[Arrow], radius: float) -> None:
         axes.add_artist(Polygon(arrow.head, facecolor=style["color"], edgecolor="none", zorder=layer))
 
 
-def _clearest_point(arrow: Arrow, arrows: list[Arrow], radius: float) -> np.ndarray:
-    """In points: the top of a loop, or the place near an arrow's middle that is furthest from unrelated arrows."""
-    along = points_along(radius * arrow.line)
-    middle = along[len(along) // 4 : len(along) - len(along) // 5]
-    if arrow.source == arrow.target:
-        return middle[np.linalg.norm(middle - radius * arrow.text_place, axis=1).argmin()]
-    ends = {arrow.source, arrow.target}
-    others = [points_along(radius * other.line) for other in arrows if {other.source, other.target} != ends]
-    room = np.linalg.norm(middle[:, None] - np.vstack([np.empty((0, 2)), *others]), axis=2).min(axis=1, initial=25)
-    return middle[(room - 0.1 * np.abs(np.arange(len(middle)) - len(middle) / 2)).argmax()]
-
-
-def draw_probabilities(axes: Axes, arrows: list[Arrow], radius: float, bounds: np.ndarray) -> list[np.ndarray]:
+def draw_probabilities(axes: Axes, arrows: list[Arrow], radius: float) -> list[np.ndarray]:
     """Write the numbers on a small graph's arrows, and return the lines that notes should avoid."""
-    if not any(arrow.text for arrow in arrows):
-        return []
-    # Its chord keeps a number outside an arrow's bend. Inside, it could belong to the arrow that comes back.
-    avoided = [line for arrow in arrows for line in (arrow.line, arrow.head, arrow.line[[0, -1]])]
-    places = place_labels(
-        np.array([_clearest_point(arrow, arrows, radius) for arrow in arrows]),
-        np.array([1.8 + 2 * arrow.probability for arrow in arrows]),
-        np.array([(text_width(arrow.text), 0.8 * TEXT) for arrow in arrows]),
-        radius * bounds,
-        np.vstack([points_along(radius * line) for line in avoided] * 4),
-    )
-    lines = []
-    for arrow, (x, baseline) in zip(arrows, (places - [0, 0.36 * TEXT]) / radius, strict=True):
-        axes.text(x, baseline, arrow.text, ha="center", zorder=5)
-        lines.append(line_through(x, baseline, arrow.text, radius))
+    size, lines = float(np.clip(0.5 * radius, SMALLEST, TEXT)), []
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
+    for arrow in arrows:
+        if arrow.text:
+            x, baseline = arrow.text_place - [0, 0.36 * size / radius]
+            axes.text(x, baseline, arrow.text, size=size, ha="center", bbox=backing, zorder=5)
+            lines.append(line_through(x, baseline, arrow.text, radius))
     return lines
 
 
@@ -125,7 +105,5 @@ def arrow_key(arrows: list[Arrow], threshold: float, radius: float) -> list[list
     return [
         [Entry(heading), *widths],
         [sample("between classes", 0.3, is_pale=True)] * any(arrow.is_pale for arrow in arrows),
-        [sample(f"main link between classes, though ≤ {threshold:.3g}", threshold, dashed[0].is_pale, True)]
-        if dashed
-        else [],
+        [sample(f"main link, though ≤ {threshold:.3g}", threshold, dashed[0].is_pale, True)] if dashed else [],
     ]

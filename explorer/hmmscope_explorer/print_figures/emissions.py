@@ -9,7 +9,7 @@ from matplotlib.colors import Normalize
 import hmmscope as hs
 from hmmscope.analysis import folding
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.graph_data import MOST_NODES
+from hmmscope_explorer.figures.graph_groups import MOST_NODES
 from hmmscope_explorer.figures.table_data import EmissionData, emission_data
 from hmmscope_explorer.print_figures.captions import caption
 from hmmscope_explorer.print_figures.heatmap import Heatmap, Scale, Side
@@ -58,6 +58,14 @@ def _meaning(model: hs.HMM, data: EmissionData, noun: str) -> str:
     )
 
 
+def _numbers(data: EmissionData, has_remarks: bool) -> str:
+    if data.is_distribution:
+        return f"Numbers are the probabilities{', with the log-odds in brackets' if has_remarks else ''}."
+    return (
+        f"Numbers are the means{' ± the standard deviations' if has_remarks and data.deviations is not None else ''}."
+    )
+
+
 @house_style()
 def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
     """Log-odds of each symbol in each state or, for a model of numbers, standardised means. `width` is in mm."""
@@ -66,13 +74,19 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
     firsts, is_folded = [column[0] for column in columns], len(columns) < len(model.states)
     names = [model.states[column[0]] + f" ×{len(column)}" * (len(column) > 1) for column in columns]
     noun = "amino acid" if data.groups else "symbol" if data.is_distribution else "feature"
+
+    def briefly(row: int, column: int) -> str:
+        return data.text(row, firsts[column])
+
+    def in_full(row: int, column: int) -> str:
+        return f"{briefly(row, column)} {data.remark(row, firsts[column])}".strip()
+
     heatmap = Heatmap(
         model,
         Side(noun.capitalize(), data.symbols, data.groups),
         Side("State", names, [model.printed_labels[state] for state in firsts]),
         data.shades[:, firsts],
-        data.written[:, firsts],
-        data.pattern,
+        [in_full, briefly],
         scale,
         page_width(width),
         entries=[lettering("n states that emit alike", "×n", is_bold=False)] * is_folded,
@@ -84,7 +98,7 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
             "Emissions",
             _meaning(model, data, noun),
             f"The scale saturates at ±{data.limit:g}{never}." * (scale.extend != "neither"),
-            f"Numbers are the {'log-odds' if data.is_distribution else 'means'}." * heatmap.has_numbers,
+            _numbers(data, heatmap.writer is in_full) if heatmap.writer else "",
             "Brackets group the amino acids by chemistry." * bool(data.groups),
             "A column marked ×n stands for n consecutive states that emit alike." * is_folded,
             "How emissions vary with their context is not shown." * hasattr(model.emissions, "has_context"),

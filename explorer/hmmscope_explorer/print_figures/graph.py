@@ -7,10 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
 
 import hmmscope as hs
-from hmmscope.analysis.graph import DEFAULT_THRESHOLD, GATE_SHARE
+from hmmscope.analysis.graph import GATE_SHARE
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.graph_data import COLOURINGS, USUAL_ASPECT, VIEWS, GraphData, grouping
+from hmmscope_explorer.figures.graph_data import COLOURINGS, USUAL_ASPECT, GraphData
+from hmmscope_explorer.figures.graph_groups import VIEWS, grouping
+from hmmscope_explorer.figures.graph_layout import Layout
 from hmmscope_explorer.print_figures import sheet
 from hmmscope_explorer.print_figures.arrows import Arrow, arrow_key, arrows_above, draw_arrows, draw_probabilities
 from hmmscope_explorer.print_figures.captions import caption
@@ -49,7 +51,7 @@ def _extent(data: GraphData, arrows: list[Arrow]) -> np.ndarray:
     parts = [places - 1.5, places + 1.5, np.array(list(data.layout.boxes.values())).reshape(-1, 2)]
     parts += [places + np.array([side * 2.2, 0]) for side in (-1, 1)]
     for arrow in arrows:
-        parts += [arrow.line, *([arrow.text_place - 0.4, arrow.text_place + 0.4] if arrow.text else [])]
+        parts += [arrow.line, *([arrow.text_place - 0.6, arrow.text_place + 0.6] if arrow.text else [])]
     points = np.vstack(parts)
     return np.array([points.min(axis=0) - 0.1, points.max(axis=0) + 0.1])
 
@@ -81,23 +83,25 @@ def _usual_start(model: hs.HMM) -> str:
 
 
 def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, threshold: float) -> str:
-    data = nodes.data
+    data, circles = nodes.data, "groups of states" if all(nodes.folded) else "states"
+    linked = "classes or circles" if data.grouping.shows_exits else "classes"
     return caption(
         data.model,
         "State graph",
         summary and f"{summary}.",
-        f"Circles are states{', numbered as in the key and' if nodes.are_numbered else ','} "
+        f"Circles are {circles}{', numbered as in the key and' if nodes.are_numbered else ','} "
         f"coloured by {_COLOUR_MEANINGS[colouring if nodes.legend else 'class']}.",
         "Boxes are classes." * bool(data.layout.boxes),
         f"Arrows are transitions{f' of probability above {threshold:.3g}' * bool(threshold)}, wider if likelier"
         f"{', and pale between classes' * any(arrow.is_pale for arrow in arrows)}.",
         "Black numbers on arrows are their probabilities." * any(arrow.text for arrow in arrows),
-        "Dashed arrows are weaker, but are the most used links between classes."
+        f"Dashed arrows are weaker, but are the most used links between {linked}."
         * any(arrow.is_dashed for arrow in arrows),
         "Blue numbers are Neq, the effective number of next states (the exponential of the entropy of a state's "
         "transitions)." * (not all(nodes.folded)),
         "A circle marked ×n holds n states, and its histogram shows how many positions a visit lasts."
         * any(nodes.folded),
+        "The arrows from such a circle share out the visits that leave it." if data.shows_exits.any() else "",
         f"A triangle marks a state that takes at least {GATE_SHARE:.0%} of the entries to its class."
         * bool(len(nodes.entries)),
         f"A ring marks a state that takes at least {GATE_SHARE:.0%} of the exits from its class."
@@ -111,19 +115,26 @@ def graph_figure(
     model: hs.HMM,
     *,
     colouring: str = "preference",
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float | None = None,
     view: str = "states",
     selected: int | str | None = None,
+    dragged: Layout | None = None,
     width: float = DEFAULT_WIDTH,
 ) -> PrintFigure:
-    """The graph as the Model page has it. `selected` is the state to centre on or to unfold, and `width` is in mm."""
+    """The graph as the Model page has it. `selected` is the state to centre on or to unfold, and `width` is in mm.
+
+    `dragged` is a layout that a visitor has made on screen.
+    """
     for what, value, choices in (("colouring", colouring, COLOURINGS), ("view", view, VIEWS)):
         if value not in choices:
             raise InputError(f"The {what} must be one of {listing(choices)}, but is {value!r}.")
-    check_range("The threshold", threshold, 0, 1)
     page = sheet.page_width(width)
-    groups, summary, _ = grouping(model, view, _checked_state(model, selected))
-    data = GraphData(model, groups, _TALL if width <= _WIDEST_COLUMN and len(groups) > _FEW_NODES else USUAL_ASPECT)
+    grouped = grouping(model, view, _checked_state(model, selected))
+    groups, summary = grouped.groups, grouped.summary
+    aspect = _TALL if width <= _WIDEST_COLUMN and len(groups) > _FEW_NODES else USUAL_ASPECT
+    data = GraphData(model, grouped, aspect, dragged)
+    threshold = data.usual_threshold if threshold is None else threshold
+    check_range("The threshold", threshold, 0, 1)
     if ((data.steps > threshold) & (data.steps < data.floor)).any():  # The key must not promise arrows that are absent.
         threshold = data.floor
     if not ((data.steps > 0) & (data.steps <= threshold) & ~data.kept).any():  # Nor speak of hiding, if none is hidden.
@@ -152,7 +163,7 @@ def graph_figure(
     axes = sheet.add_axes(figure, "graph", left, bottom, across, up)
     axes.set(xlim=extent[:, 0], ylim=extent[:, 1], xticks=[], yticks=[])
     axes.set_axis_off()
-    lines = _draw_boxes(axes, data, radius) + draw_probabilities(axes, arrows, radius, extent)
+    lines = _draw_boxes(axes, data, radius) + draw_probabilities(axes, arrows, radius)
     draw_arrows(axes, arrows, radius)
     nodes.draw(axes)
     for arrow in arrows:  # A dark arrow counts twice, since a number can still be read on a pale one.

@@ -1,6 +1,6 @@
 """A table with a column for each state: what the emission and transition figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil
@@ -73,8 +73,7 @@ class Heatmap:
     rows: Side
     columns: Side
     shades: np.ndarray
-    written: np.ndarray
-    pattern: str
+    writers: Sequence[Callable[[int, int], str]]  # Ways to write the cell in a row and a column, the fullest first.
     scale: Scale
     width: float
     is_square: bool = False
@@ -100,26 +99,22 @@ class Heatmap:
         self._column_names = _Names.fitted(self.columns.names, self._pitch, room)
         texts, step, _ = self._column_names
         self._is_upright = max(map(len, texts)) == 1 or self._column_names.length + 1.5 <= self._pitch * step
-        self._texts = self._cell_texts()
+        self.writer, self._texts = self._cell_texts()
 
     def _height_of_row(self, count: int) -> float:
         if self.is_square:
             return min(self._pitch, 26.0)
         return float(np.clip(0.45 * self.width / count, 9.0 if count <= 30 else 7.5, 16.0))
 
-    def _cell_texts(self) -> dict[tuple[int, int], str]:
-        """The numbers to write in the cells: all, or none if any would not fit."""
-        if self._pitch < 20 or self._row_height < TEXT + 1:
-            return {}
-        texts = {
-            (row, column): self.pattern.format(self.written[row, column]).replace("inf", "∞").replace("-", "−")
-            for row, column in np.argwhere(~np.isnan(self.shades)).tolist()
-        }
-        return texts if sheet.widest(texts.values()) + 3 <= self._pitch else {}
-
-    @property
-    def has_numbers(self) -> bool:
-        return bool(self._texts)
+    def _cell_texts(self) -> tuple[Callable[[int, int], str] | None, dict[tuple[int, int], str]]:
+        """The first writer whose numbers all fit in their cells, and those numbers."""
+        if self._pitch >= 20 and self._row_height >= TEXT + 1:
+            cells = np.argwhere(~np.isnan(self.shades)).tolist()
+            for write in self.writers:
+                texts = {(row, column): write(row, column) for row, column in cells}
+                if sheet.widest(texts.values()) + 3 <= self._pitch:
+                    return write, texts
+        return None, {}
 
     def remarks(self) -> list[str]:
         """Sentences for the caption, on what depends on the room that there was."""

@@ -45,7 +45,7 @@ class Nodes:
         self.fills, self.legend = data.fills(colouring)
         self._is_scale = colouring in ("Neq", "occupancy")
         self.folded = [len(group) > 1 for group in data.groups]
-        self.entries, self.exits = data.entry_marks, data.gates("exit")
+        self.entries, self.exits = data.entry_marks, data.layout.places[data.gates("exit")]
         names = [_fitted(name, radius, is_folded) for name, is_folded in zip(data.names, self.folded, strict=True)]
         cramped = {is_folded for (size, _), is_folded in zip(names, self.folded, strict=True) if size < SMALLEST}
         self.are_numbered, self._are_outside = False in cramped, cramped == {True}
@@ -70,8 +70,7 @@ class Nodes:
             axes.add_artist(Polygon(corners, facecolor=palette.GREEN, edgecolor=INK, zorder=3))
         if bars := self.data.length_bars():
             corners = np.array(bars)[:, [[0, 2], [1, 2], [1, 3], [0, 3]]]
-            owners = np.linalg.norm(corners[:, :1] - self.data.layout.places, axis=2).argmin(axis=1)
-            inks = [palette.ink_on(self.fills[node]) for node in owners]
+            inks = [palette.ink_on(self.fills[int(bar[-1])]) for bar in bars]
             axes.add_collection(PolyCollection(list(corners), facecolors=inks, linewidths=0, zorder=4), autolim=False)
 
     def draw_notes(self, axes: Axes, lines: list[np.ndarray], bounds: np.ndarray) -> None:
@@ -82,7 +81,7 @@ class Nodes:
         radius, places = self.radius, self.data.layout.places
         size = float(np.clip(0.6 * radius, SMALLEST, 6 if self._are_outside else TEXT))
         notes = [
-            sheet.shortened(name, 4 * radius, size) if is_folded and self._are_outside else note.removeprefix("Neq ")
+            sheet.shortened(name, 7 * radius, size) if is_folded and self._are_outside else note.removeprefix("Neq ")
             for note, name, is_folded in zip(self.data.nodes["note"], self.data.names, self.folded, strict=True)
         ]
         ringed = (places[:, None] == self.exits).all(axis=2).any(axis=1)

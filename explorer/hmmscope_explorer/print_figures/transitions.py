@@ -20,13 +20,13 @@ def transition_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigur
     blank = "" if drawn.all() else f"below {PRESENT:g}" if model.transitions[~drawn].any() else "zero"
     # Most steps are unlikely, and on a linear scale they would print as white.
     ticks = {value: f"{value:g}" for value in (0.0, 0.02, 0.1, 0.25, 0.5, 1.0)}
+    pattern = "{:.3f}" if model.transitions[drawn].min(initial=1) >= PRESENT else "{:.2g}"
     heatmap = Heatmap(
         model,
         Side("From state", model.states, model.printed_labels),
         Side("To state", model.states, model.printed_labels),
         np.where(drawn, model.transitions, np.nan),
-        model.transitions,
-        "{:.3f}" if model.transitions[drawn].min(initial=1) >= PRESENT else "{:.2g}",
+        [lambda *cell: pattern.format(model.transitions[cell]).replace("-", "−")],
         Scale("Transition probability (square-root scale)", palette.SEQUENTIAL, PowerNorm(0.5, 0, 1), ticks),
         page_width(width),
         is_square=True,

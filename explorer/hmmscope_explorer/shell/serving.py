@@ -102,11 +102,12 @@ def load_ahead() -> None:
     This runs beside the first visit, so it must make no Bokeh model. Making one turns off Bokeh's validation in all
     threads for a moment, and a widget class that is imported in that moment breaks the server until it is restarted.
     """
-    from hmmscope_explorer.figures.graph_data import USUAL_ASPECT, choose_groups, drawing
+    from hmmscope_explorer.figures.graph_data import drawing
+    from hmmscope_explorer.figures.graph_groups import grouping
     from hmmscope_explorer.shell.catalog import DEFAULT_MODEL
 
     model = {name: hs.load(name) for name in hs.bundled_models()}[DEFAULT_MODEL]
-    drawing(model, choose_groups(model, "states", None)[0], USUAL_ASPECT)
+    drawing(model, grouping(model))
     hs.summarise(model)
     with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
         hs.decode(model, hs.sample(model), "posterior-viterbi")

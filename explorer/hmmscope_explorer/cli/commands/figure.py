@@ -28,10 +28,12 @@ def command(
         typer.Argument(metavar="LABELLED", help="Labelled sequences for loops. By default, the card's table is used."),
     ] = None,
     width: Annotated[float | None, typer.Option(metavar="MM", help="170 by default; a column is about 85.")] = None,
-    threshold: Annotated[float | None, typer.Option(help="Graph: hide arrows up to this. By default, 0.1.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="Graph: hide arrows up to this. By default, 0.1, or 0 if it is small.")
+    ] = None,
     colour: Annotated[str | None, typer.Option(help="Graph: preference (default), class, Neq or occupancy.")] = None,
     view: Annotated[str | None, typer.Option(help="Graph: states (default), neighbours or classes.")] = None,
-    state: Annotated[str | None, typer.Option(help="Graph: the state whose neighbours, or chain, to show.")] = None,
+    state: Annotated[str | None, typer.Option(help="Graph: the state whose neighbours, or module, to show.")] = None,
     loop_class: Annotated[
         str | None, typer.Option("--class", help="Loops: the class that plays the loop. By default, coil.")
     ] = None,
