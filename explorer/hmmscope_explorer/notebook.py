@@ -26,8 +26,8 @@ def _shown(figure: Any, height: int = 480) -> pn.pane.Bokeh:
     return pn.pane.Bokeh(figure, sizing_mode="stretch_width")
 
 
-def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float = 0.1) -> pn.pane.Bokeh:
-    """`colouring` is preference, class, Neq or occupancy."""
+def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float | None = None) -> pn.pane.Bokeh:
+    """`colouring` is preference, class, Neq or occupancy. `threshold` is 0.1, or 0 for a small model."""
     return _shown(graph.state_graph(model, colouring, threshold), 600)
 
 

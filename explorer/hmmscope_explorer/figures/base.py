@@ -101,7 +101,7 @@ class NamedAxis:
         self._names = empty_source("name")
         self._axis = axis
         axis.ticker = FixedTicker(ticks=[])
-        cut = "const name = names.data.name[tick] ?? ''; return name.length > 14 ? name.slice(0, 13) + '…' : name"
+        cut = "return (names.data.name[tick] ?? '').replace(/^(.{13}).{2,}$/gm, '$1…')"
         axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=cut)
         axis.major_label_policy = NoOverlap(min_distance=-3)
         axis.major_tick_line_color = axis.axis_line_color = None

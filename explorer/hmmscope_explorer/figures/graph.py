@@ -42,7 +42,8 @@ const copy = (source, rows) => {
   data.pixels = data.width.map((width) => Math.max(width * (extent.pixels ?? 15), 0.7))
   source.setv({data}, {sync: false})
 }
-const rows = [...probability.keys()].filter((at) => probability[at] > range.start || kept[at] || text[at])
+const isShown = (at) => probability[at] > range.start || kept[at] || (text[at] && keeps_numbered)
+const rows = [...probability.keys()].filter(isShown)
 const inputs = () => [edges.data, range.start, extent.pixels, extent.shifts, shown.data]
 if (inputs().some((input, at) => input !== shown.madeFrom?.[at])) copy(shown, rows)
 shown.madeFrom = inputs()
@@ -54,17 +55,18 @@ class StateGraph:
     """States as nodes and transitions as arrows, built once and filled by `show`.
 
     `shown` is the range of probabilities whose arrows are drawn; a change to its start needs no server.
-    A small graph has all its arrows. Nodes can be dragged if there is a `store` to keep their places, and its
-    view must then have `catch_up` follow `places`.
+    A small graph has all its arrows, unless a `threshold` is given. Nodes can be dragged if there is a `store` to
+    keep their places, and the graph's view must then have `catch_up` follow `places`.
     Unless `is_annotated`, nodes have only their names, and are pale so that halos show.
     """
 
-    def __init__(self, store: Any = None, is_annotated: bool = True) -> None:
-        self.figure = plot = new_figure(
-            "graph", x_range=Range1d(-1, 1), y_range=Range1d(-1, 1), x_axis_type=None, y_axis_type=None, min_border=2
-        )
+    def __init__(self, store: Any = None, is_annotated: bool = True, threshold: float | None = None) -> None:
+        # Until the browser has fitted the graph it shows an empty place, and not one huge node.
+        ranges = {"x_range": Range1d(1_000, 1_001), "y_range": Range1d(0, 1)}
+        self.figure = plot = new_figure("graph", **ranges, x_axis_type=None, y_axis_type=None, min_border=2)
         plot.stylesheets = [_STYLE]
-        self.shown = Range1d(DEFAULT_THRESHOLD, 1)
+        self.shown = Range1d(DEFAULT_THRESHOLD if threshold is None else threshold, 1)
+        self._keeps_numbered = threshold is None
         self.note, self._is_annotated = "", is_annotated
         self.data: GraphData | None = None
         self._store, self._colouring = store, ""
@@ -120,7 +122,7 @@ class StateGraph:
         on_top(lines[-1])
         on_top(heads)
         parts = {"edges": self._edges, "shown": shown, "lit": lit, "chosen": self.chosen, "extent": self._extent}
-        choose = once_a_frame(_CHOOSE_ARROWS, range=self.shown, **parts)
+        choose = once_a_frame(_CHOOSE_ARROWS, range=self.shown, keeps_numbered=self._keeps_numbered, **parts)
         self.shown.js_on_change("start", choose)
         for source in (self.chosen, self._edges):
             source.js_on_change("data", choose)
@@ -308,8 +310,7 @@ def _map_name(model: hs.HMM, grouping: Grouping) -> str:
     return f"{model.name} {zlib.crc32(nodes.encode()):x}"
 
 
-def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float = DEFAULT_THRESHOLD) -> Any:
-    view = StateGraph()
-    view.shown.start = threshold
+def state_graph(model: hs.HMM, colouring: str = "preference", threshold: float | None = None) -> Any:
+    view = StateGraph(threshold=threshold)
     view.show(model, colouring=colouring)
     return view.figure

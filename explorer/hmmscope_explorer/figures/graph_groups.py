@@ -45,7 +45,9 @@ def _unfolded(model: hs.HMM, selected: int | None) -> Grouping:
     if not closed:
         return Grouping(groups, "Each chain of tied states is one node, with its lengths", "click to open", (), True)
     action = "click one to open it" if selected is None else "click beside the nodes to close all"
-    return Grouping(groups, "Linked states of one class are one module, with its lengths", action, closed, True)
+    return Grouping(
+        groups, "Linked states of one class are folded into a module, with its lengths", action, closed, True
+    )
 
 
 def grouping(model: hs.HMM, view: str = "states", selected: int | None = None) -> Grouping:

@@ -42,8 +42,8 @@ def surround(data: GraphData, legend: list[tuple[str, str]], is_annotated: bool)
         marks = [(node, *each.T) for node, each in zip(data.gates("entry").tolist(), data.entry_marks, strict=True)]
     items = [*legend, *([("entry", "entry")] if marks else []), *([("exit", "exit")] if rings else [])]
     width = high[0] - low[0]
-    # A tenth of the row is left for the zoom button.
-    size = min(0.9, width / 36, 0.9 * width / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1))
+    # The end of the row is left for the buttons.
+    size = min(0.9, width / 36, 0.8 * width / max(sum(2.3 + 0.52 * len(meaning) for _, meaning in items), 1))
     x, y = low[0] + 0.3, low[1] - 0.9
     for colour, meaning in items:
         if colour == "entry":

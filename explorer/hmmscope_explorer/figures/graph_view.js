@@ -109,6 +109,7 @@ function addButtons() {
 // The page keeps the plain wheel, and a finger that swipes unless the graph is zoomed.
 function listen() {
   const pointers = new Map(), on = (kind, act) => view.el.addEventListener(kind, act, {passive: false})
+  const allowTips = (active) => plot.toolbar.inspectors.forEach((tool) => quietly(tool, {active}))
   let grip = null
   on("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return
@@ -128,6 +129,7 @@ function listen() {
       if (gap(grip.first, event) < SLIP && pointers.size == 1) return
       const isHeld = event.pointerType != "touch" || event.timeStamp - grip.first.timeStamp > HOLD
       grip.action = grip.node >= 0 && isHeld && pointers.size == 1 ? "drag" : "pan"
+      allowTips(false)
     }
     pointers.set(event.pointerId, event)
     const other = [...pointers.values()].find((each) => each != event)
@@ -147,6 +149,7 @@ function listen() {
     const {node, action, map} = grip
     if (action == "drag" && map == state.map) report(node, nodes.data.x[node], nodes.data.y[node])
     grip = null
+    allowTips(true)
   })
 }
 

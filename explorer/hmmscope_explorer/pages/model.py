@@ -18,9 +18,9 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack,
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.slider import Slider
 
-_ARROWS = "Thicker arrows are likelier."
+_HOW_TO_READ = "Drag a node to move it. Thicker arrows are likelier."
 _NEQ = "Blue is Neq, the effective number of next states."
-_EXITS = "Its arrows say where paths go on leaving."
+_EXITS = "A folded node's arrows say where paths go when they leave it."
 _MATRIX_HINT = "The chance of stepping from a row's state to a column's."
 
 
@@ -137,7 +137,7 @@ class ModelPage(Page):
         data = self.graph.data
         assert data is not None
         has_neq = any(len(group) == 1 for group in data.groups)
-        hints = [_ARROWS, _NEQ if has_neq else "", self.graph.note, _EXITS if data.shows_exits.any() else ""]
+        hints = [_HOW_TO_READ, _NEQ if has_neq else "", self.graph.note, _EXITS if data.shows_exits.any() else ""]
         self._graph_card.describe(hint=" ".join(filter(None, hints)))
 
     def _show_state(self) -> None:
