@@ -55,6 +55,8 @@ def _family(source: Source, query: str | None) -> Family:
     rows, keep_case = _rows(source), alignments.keeps_case(source)
     if not rows:
         raise InputError(f"{source.name} holds no sequences.")
+    if not keep_case:
+        rows = list(map(alignments.with_colons_as_breaks, rows))
     if query is not None:
         rows = sorted(rows, key=lambda row: row.header.split()[:1] != [query])
         if rows[0].header.split()[:1] != [query]:

@@ -21,6 +21,7 @@ _END = re.compile(r"end|stop", re.IGNORECASE)
 _CORNER = re.compile(r"|states?|from\b.*|symbols?|hidden state", re.IGNORECASE)
 _LABEL = re.compile(r"label|class", re.IGNORECASE)
 _TOTAL = re.compile(r"(row )?(total|sum)", re.IGNORECASE)
+_REMARKS = re.compile(r"notes?|remarks?|comments?|description", re.IGNORECASE)
 _PREFIX = re.compile(r"^(to|from|emits) (?=.)", re.IGNORECASE)
 _CONDITIONAL = re.compile(
     r"p ?\( ?(?:(?:\.\.\.)? ?\| ?(.+?)|(.+?) ?\| ?(?:\.\.\.)?) ?\)", re.IGNORECASE
@@ -83,13 +84,30 @@ def _is_header(row: list[str], after_gap: bool) -> bool:
     return len(values) > 1 and all(value is None for value in values)
 
 
+def _holds_no_number(rows: list[list[str]], column: int) -> bool:
+    return all(number_or_none(row[column]) is None for row in rows)
+
+
+def _names_first(rows: list[list[str]]) -> list[list[str]]:
+    """The rows without any column of remarks, and with the one that is headed "state" at the left."""
+    columns = list(range(len(rows[0]))) if rows else []
+    headings = next((row for row in rows if len(row) - row.count("") > 1), [])
+    for at, heading in enumerate(headings):
+        if _REMARKS.fullmatch(heading) and _holds_no_number(rows, at):
+            columns.remove(at)
+        elif heading.casefold() == "state" and any(headings[:at]) and _holds_no_number(rows, at):
+            columns.remove(at)
+            columns.insert(0, at)
+    return [[row[at] for at in columns] for row in rows]
+
+
 def _tables(grid: Grid) -> Iterator[_Table]:
     """The grid's tables, from the top down. Each has a row of column names, and may have a title."""
     blocks: list[tuple[str, list[list[str]]]] = []
-    title, after_gap = "", True
+    title, after_gap, rows = "", True, _names_first(grid.rows)
     # A title may stand further left than its table.
-    indent = min((list(map(bool, row)).index(True) for row in grid.rows if len(row) - row.count("") > 1), default=0)
-    for whole in grid.rows:
+    indent = min((list(map(bool, row)).index(True) for row in rows if len(row) - row.count("") > 1), default=0)
+    for whole in rows:
         row = whole[indent:]
         if not any(row[1:]):
             title, after_gap = "".join(whole) or title, True
@@ -236,16 +254,19 @@ def model_from_grids(grids: Iterable[Grid], name: str) -> HMM:
         raise InputError("The start probabilities are given twice.")
     if not starts:
         notes.append("No start probabilities were given, so all states start equally. A column called start sets them.")
-    alphabet = Alphabet(["_".join(symbol.split()) for symbol in emitted])
-    emissions = Categorical(np.column_stack(list(emitted.values())), alphabet, names=states)
-    model = HMM(
-        starts[0] if starts else np.full(len(states), 1 / len(states)),
-        transitions,
-        emissions,
-        tuple(states),
-        tuple(labels),
-        name=name,
-    )
+    try:
+        alphabet = Alphabet(["_".join(symbol.split()) for symbol in emitted])
+        emissions = Categorical(np.column_stack(list(emitted.values())), alphabet, names=states)
+        model = HMM(
+            starts[0] if starts else np.full(len(states), 1 / len(states)),
+            transitions,
+            emissions,
+            tuple(states),
+            tuple(labels),
+            name=name,
+        )
+    except InputError as error:
+        raise InputError(f"{listing(dict.fromkeys(each.where for each in tables))}: {error}") from None
     return (with_end_state(model, chances) if ending else model).noting(notes)
 
 

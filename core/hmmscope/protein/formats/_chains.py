@@ -1,4 +1,4 @@
-"""What the readers and the writer of structures share: how a chain is named and labelled."""
+"""What the readers and the writer of structures share: plain text, and a chain's name and labels."""
 
 import re
 import string
@@ -13,6 +13,11 @@ from hmmscope.protein.labels import DSSP_LABELS, STRUCTURE_NAMES, translation
 
 _SUFFIXES = re.compile(r"(\.(pdb\d*|ent|cif|mmcif|dssp|txt|gz))+$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"|[?.]|(.)\1{3}|none|null|unk|unkn|unknown", re.IGNORECASE)
+
+
+def with_plain_spaces(text: str) -> str:
+    """Text that was copied from a web page keeps its columns with no-break spaces."""
+    return text.replace("\xa0", " ")
 
 
 def chain_ids(entry: str, chains: Sequence[tuple[str, str]], source: Source) -> list[str]:

@@ -4,6 +4,7 @@ import io
 import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +51,12 @@ def fasta_rows(text: str) -> list[Row]:
     if not kept.startswith(">"):
         return []
     return [Row(header, "".join(row.split())) for header, row in SimpleFastaParser(io.StringIO(kept))]
+
+
+def with_colons_as_breaks(row: Row) -> Row:
+    """ColabFold's FASTA has a colon between the chains of a complex."""
+    *chains, last = row.text.split(":")
+    return row._replace(text="".join(chains) + last, breaks=tuple(accumulate(map(len, chains)))) if chains else row
 
 
 def may_be_labelled(rows: Sequence[Row]) -> bool:

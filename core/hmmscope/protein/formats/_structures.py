@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -51,6 +51,17 @@ def explaining_damage(source: Source) -> Iterator[None]:
     except (RuntimeError, ValueError, IndexError) as error:
         reason = " ".join(re.sub(r"^\w+:(\d+)\S*", r"line \1:", str(error)).split())[:200]
         raise InputError(f"{source.name} is a damaged or incomplete structure file: {reason}") from None
+
+
+def restarts(atoms: Iterable[tuple[Hashable, Hashable]]) -> Iterator[int]:
+    """Among (residue, atom) keys, where a residue begins with an atom that has been seen. gemmi would fuse the two."""
+    previous, seen = None, set[tuple[Hashable, Hashable]]()
+    for at, (residue, atom) in enumerate(atoms):
+        if residue != previous and (residue, atom) in seen:
+            seen.clear()
+            yield at
+        previous = residue
+        seen.add((residue, atom))
 
 
 def span_of(element: Any, label: str) -> Span:

@@ -9,7 +9,7 @@ import numpy as np
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.formats._chains import chain_ids, with_plain_bends
+from hmmscope.protein.formats._chains import chain_ids, with_plain_bends, with_plain_spaces
 from hmmscope.protein.labels import DSSP_LABELS
 from hmmscope.protein.surface import relative_accessibility
 
@@ -31,7 +31,8 @@ class _Residue(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
-    return bool(_HEADER.match(source.head)) or (source.head[:1] != ">" and _COLUMNS in source.head)
+    head = with_plain_spaces(source.head)
+    return bool(_HEADER.match(head)) or (head[:1] != ">" and _COLUMNS in head)
 
 
 def _residue(line: str, follows_break: bool) -> _Residue:
@@ -54,7 +55,7 @@ def _residue(line: str, follows_break: bool) -> _Residue:
 def _parsed(source: Source) -> tuple[str, list[_Residue]]:
     entry, stated, in_table, follows_break = "", 0, False, False
     residues = []
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(map(with_plain_spaces, source.lines()), 1):
         if not in_table:
             entry = line[62:66] if line.startswith("HEADER") else entry
             stated = int(total[1]) if (total := _TOTAL.match(line)) else stated

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.formats._structures import Span, chain_records, explaining_damage, sheet_spans
+from hmmscope.protein.formats._chains import with_plain_spaces
+from hmmscope.protein.formats._structures import Span, chain_records, explaining_damage, restarts, sheet_spans
 
 TITLE = "mmCIF structure"
 
@@ -17,6 +19,27 @@ _DSSP_KIND = re.compile(r"STRN|BEND|TURN_TY1_P|HELX_[LR]H_\w+")  # Authors' rows
 
 def recognises(source: Source) -> bool:
     return _BLOCK.match(source.head) is not None
+
+
+def _structure(block: Any) -> Any:
+    """Chains that share a name and residue numbers get names of their own while gemmi reads them."""
+    import gemmi
+
+    def rows(*tags: str) -> Iterator[tuple[str, ...]]:
+        columns = (block.find_values(f"_atom_site.{tag}") for tag in tags)
+        return zip(*filter(len, columns), strict=False)
+
+    residues = rows("pdbx_PDB_model_num", "auth_asym_id", "auth_seq_id", "label_seq_id", "pdbx_PDB_ins_code")
+    starts = restarts(zip(residues, rows("label_atom_id", "auth_atom_id", "label_alt_id"), strict=False))
+    column, names = block.find_values("_atom_site.auth_asym_id"), {}
+    for begin, end in pairwise([*starts, len(column)]):
+        for at in range(begin, end):
+            own = f"{column.str(at)}~{begin}"
+            names[own], column[at] = column.str(at), gemmi.cif.quote(own)
+    structure = gemmi.make_structure_from_block(block)
+    for chain in structure[0] if len(structure) else ():
+        chain.name = names.get(chain.name, chain.name)
+    return structure
 
 
 def _spans(block: Any, structure: Any) -> list[Span]:
@@ -37,11 +60,11 @@ def read(source: Source) -> Iterator[Record]:
 
     if not recognises(source):
         raise InputError(f"{source.name} is not an mmCIF file, whose first line starts with data_.")
-    text = source.text().encode("ascii", "replace").rstrip(b"\x1a")
+    text = with_plain_spaces(source.text()).encode("ascii", "replace").rstrip(b"\x1a")
     with explaining_damage(source):
         blocks = gemmi.cif.read_string(text)
         # Refinement programs may put a block of restraints first.
         block = next((each for each in blocks if each.find_values("_atom_site.Cartn_x")), blocks[0])
-        structure = gemmi.make_structure_from_block(block)
+        structure = _structure(block)
         spans = _spans(block, structure)
     return chain_records(structure, spans, source)

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.protein.formats import dssp, mmcif
+from hmmscope.protein.formats._chains import with_plain_spaces
 from hmmscope.protein.formats._structures import (
     FORCE_FIELD_NAMES,
     chain_records,
     explaining_damage,
+    restarts,
     sheet_spans,
     span_of,
 )
@@ -29,7 +31,7 @@ _NEVER_CHARGED = {"ALA", "GLY", "ILE", "LEU", "MET", "PHE", "PRO", "VAL"}
 def recognises(source: Source) -> bool:
     if source.head.lstrip()[:1] == ">" or dssp.recognises(source) or mmcif.recognises(source):
         return False
-    return _RECORD.search(source.head) is not None
+    return _RECORD.search(with_plain_spaces(source.head)) is not None
 
 
 def _three_letters(name: str) -> str:
@@ -42,29 +44,27 @@ def _three_letters(name: str) -> str:
 
 def _for_gemmi(lines: list[str]) -> Iterator[str]:
     """The lines with names of three letters, and with a TER wherever gemmi would fuse two chains."""
+    atoms = {at: line for at, line in enumerate(lines) if line.startswith(_ATOM)}
+    places = list(atoms)
+    starts = {places[at] for at in restarts((line[20:27], line[12:17]) for line in atoms.values())}
     # Column 21 is the fourth letter of a residue, or in a large structure the first of a chain's two.
-    wide_chains = {line[20:22] for line in lines if line.startswith(_ATOM) and line[17:20] in _NEVER_CHARGED}
-    residue, seen = "", set[str]()
-    for line in lines:
-        if not line.startswith(_ATOM):
+    wide_chains = {line[20:22] for line in atoms.values() if line[17:20] in _NEVER_CHARGED}
+    for at, line in enumerate(lines):
+        if at not in atoms:
             is_whole = line.startswith("TITLE") and not _LINE_NUMBER.fullmatch(line[_USED_COLUMNS:80])
             yield line if is_whole else line[:_USED_COLUMNS]
             continue
+        if at in starts:
+            yield "TER"
         if line[20:21].strip() and line[20:22] not in wide_chains:
             line = f"{line[:17]}{_three_letters(line[17:21])} {line[21:]}"
-        atom = line[12:17] + line[20:27]  # Its name and alternate location, its chain and its residue's number.
-        if line[20:27] != residue and atom in seen:
-            seen.clear()
-            yield "TER"
-        residue = line[20:27]
-        seen.add(atom)
         yield line[:76] if _SEGMENT.fullmatch(line[_USED_COLUMNS:76]) else line[:_USED_COLUMNS]
 
 
 def read(source: Source) -> Iterator[Record]:
     import gemmi
 
-    text = "\n".join(_for_gemmi(source.text().split("\n"))) + "\n"
+    text = "\n".join(_for_gemmi(with_plain_spaces(source.text()).split("\n"))) + "\n"
     with explaining_damage(source):
         # One byte for each letter keeps the columns in place.
         structure = gemmi.read_pdb_string(text.encode("ascii", "replace"), split_chain_on_ter=True)

@@ -108,3 +108,8 @@ def test_structure_lines_in_blocks_are_joined_and_must_be_whole():
     assert hs.parse(text)[0].labels == "CHHHHC"
     with pytest.raises(hs.InputError, match="Stockholm"):
         hs.parse(text.replace("HHC", "HC"))
+
+
+def test_a_colon_parts_the_chains_of_a_family():
+    family = hs.parse_family(">q\nMKVL:AAGIE\n>h\nM-VL:AAGLE\n")
+    assert [(each.sequence, each.breaks) for each in family.records] == [("MKVLAAGIE", (4,)), ("MVLAAGLE", (3,))]

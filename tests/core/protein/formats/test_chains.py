@@ -101,3 +101,19 @@ def test_dssp_chains_of_one_name_and_a_lone_bend():
     lines = DSSP.replace("a  E", "a  S").splitlines(keepends=True)
     records = hs.parse("".join([*lines[:6], *lines[3:5]]), "x.dssp")
     assert [(each.id, each.sequence, each.labels) for each in records] == [("x_A", "GC", "-C"), ("x_A2", "GC", "-C")]
+
+
+@pytest.mark.parametrize(
+    "text", [UBIQUITIN, DSSP, (CASES / "dssp_with_author_sheets.cif").read_text()], ids=["pdb", "dssp", "mmcif"]
+)
+def test_no_break_spaces_are_spaces(text):
+    assert hs.parse(text.replace(" ", "\xa0")) == hs.parse(text)
+
+
+@pytest.mark.parametrize("name", ["segids.pdb", "same_numbers.pdb"])
+def test_chains_of_one_name_stay_apart_in_mmcif(name):
+    structure = gemmi.read_pdb(str(CASES / name), split_chain_on_ter=True)
+    structure.setup_entities()
+    records = hs.parse(structure.make_mmcif_document().as_string())
+    assert [each.sequence for each in records] == [each.sequence for each in hs.read(CASES / name)]
+    assert len({each.id for each in records}) == 2
