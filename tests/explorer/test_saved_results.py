@@ -158,7 +158,7 @@ def test_every_substitution_is_saved(model, length):
 def test_segments_are_saved_in_the_numbering_on_show():
     tab = Tab("page=decode")
     tab.store.use_records(hs.parse(FRAGMENT, "part.pdb"), "part.pdb")
-    assert tab.table("Segments")["start in the file's numbering"][0] == 21
+    assert tab.table("Segments")["input start"][0] == 21
     tab.store.position = 1
     assert tab.page.part(Answer).segments.listing.content.count("aria-current") == 1
 

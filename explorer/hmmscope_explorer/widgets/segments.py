@@ -17,11 +17,7 @@ _MOST_ROWS = 500
 
 
 def _saved_table(decoding: hs.Decoding) -> Any:
-    found = hs.segment_table(decoding).rename(columns={"reliability": "reliability (mean posterior, 0 to 1)"})
-    if decoding.numbering:  # The list shows the file's own numbers.
-        for end in ("start", "end"):
-            found[f"{end} in the file's numbering"] = [decoding.numbering[at - 1] for at in found[end]]
-    return found
+    return hs.segment_table(decoding).rename(columns={"reliability": "reliability (mean posterior, 0 to 1)"})
 
 
 class SegmentList:
@@ -52,7 +48,7 @@ class SegmentList:
             is_helix = label == HELIX and is_topology_model(model)
             helices += is_helix
             title = swatch(colours[label], f"helix {helices}" if is_helix else model.class_name(label))
-            first, last = (decoding.numbering[at - 1] if decoding.numbering else at for at in (start, end))
+            first, last = found[row].numbers(decoding)
             link = action(str(position((start + end) // 2)), f"{first}–{last}", shows=self._shows)
             rows.append((title, link, f"{reliability:.2f}"))
             if position(start) <= self._store.position <= position(end):
