@@ -57,8 +57,8 @@ class MutantTracks:
         stop = min(max(mutant.sites[-1] + reach, start + 2 * reach) + 1, len(numbers), start + _WIDEST)
         window, shown = Window(start, stop, 1, stop - start <= _MOST_LETTERS), range(start, stop)
         self.figure.x_range.update(start=start + 0.5, end=stop + 0.5)
-        renumbered = {at + 1: str(numbers[at]) for at in shown if numbers[at] != at + 1}
-        self.figure.xaxis.major_label_overrides = renumbered or {1: "1"}  # The browser ignores an empty one.
+        # Every position is named, because the browser merges these with the names that it had before.
+        self.figure.xaxis.major_label_overrides = {at + 1: str(numbers[at]) for at in shown}
         self._labels.show(model)
         self._runs.data = run_columns(
             [(band, each.classes) for band, each in zip(_STRIPS, both, strict=True)], window, model
