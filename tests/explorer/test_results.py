@@ -65,6 +65,16 @@ def test_a_file_waits_for_long_work(view):
     assert view.saved == [("oss36.to-5.txt", "5")]
 
 
+def test_a_file_that_was_waiting_is_not_made_of_other_inputs(view):
+    view.may_count.clear()
+    view.limit = 6
+    view.save()
+    view.limit = 7
+    view.may_count.set()
+    view.store.jobs.wait()
+    assert not view.saved and "not saved" in view.store.message[1]
+
+
 def test_cancelled_work_is_not_saved(view):
     view.may_count.clear()
     view.limit = 5

@@ -9,7 +9,7 @@ from bokeh.models import BasicTicker, FixedTicker, HoverTool, Range1d
 import hmmscope as hs
 from hmmscope.protein import residues
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, Window, run_columns
@@ -35,12 +35,15 @@ class MutantTracks:
         plot.xaxis.ticker = BasicTicker(min_interval=1)
         self._runs = empty_source("left", "right", "top", "bottom", "colour", "class")
         self._letters = empty_source("x", "y", "text", name="mutant letters")
+        self._neighbours = empty_source("x", "y", "text")
         self._before, self._after = (empty_source("xs", "ys", "colour", "class") for _ in range(2))
         self._sites, self._tips = empty_source("left", "right"), empty_source("left", "right", "name")
         plot.hspan([_LINES.top, _LINES.bottom], line_color=palette.NEUTRAL, line_alpha=0.35)
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
         style = {"text_font": {"value": FONT}, "text_font_size": "13px", "text_baseline": "middle"}
         inked(plot.text("x", "y", "text", source=self._letters, text_align="center", **style))
+        neighbours = inked(plot.text("x", "y", "text", source=self._neighbours, text_align="center", **style))
+        on_rescale(plot, "quietly(neighbours, {visible: across >= 9})", neighbours=neighbours)
         plot.multi_line("xs", "ys", source=self._before, color="colour", line_width=1.6, line_dash=[4, 3])
         plot.multi_line("xs", "ys", source=self._after, color="colour", line_width=2.4)
         self._labels = ClassLabels(plot, self._runs, self._after)
@@ -63,9 +66,10 @@ class MutantTracks:
         self._runs.data = run_columns(
             [(band, each.classes) for band, each in zip(_STRIPS, both, strict=True)], window, model
         )
-        places = shown if window.has_letters else mutant.sites, mutant.sites
-        rows = zip(_LETTERS, symbols, places, strict=True)
-        set_rows(self._letters, [(at + 1, band.top + 0.45, own[at][:8]) for band, own, ats in rows for at in ats])
+        rows = zip(_LETTERS, symbols, strict=True)
+        set_rows(self._letters, [(at + 1, band.top + 0.45, own[at][:8]) for band, own in rows for at in mutant.sites])
+        others = [at for at in shown if window.has_letters and at not in mutant.sites]
+        set_rows(self._neighbours, [(at + 1, _LETTERS[0].top + 0.45, symbols[0][at][:8]) for at in others])
         set_rows(self._sites, [(at + 0.5, at + 1.5) for at in mutant.sites])
         before, after = (np.asarray(each.class_posteriors)[start:stop].T for each in both)
         drawn = np.sort(np.argsort(-np.abs(after - before).max(axis=1))[:MOST_CLASS_LINES]).tolist()

@@ -129,6 +129,7 @@ class Mutations(Section):
         self.slot: Slot[Scans] = Slot(
             self, "scans", _scans, "model", "record", "original", "start", "stop", is_long=_is_long
         )
+        self._save_scans = self.slot.csv("mutations", _table)
         self.follow(self._show_scans, "scans", "effect", "first")
         self.follow(self._show_status, "scans", "first")
         self.follow(lambda: self.heatmap.mark(self.mutant.value, self.first), "scans", "mutant", "first")
@@ -155,7 +156,7 @@ class Mutations(Section):
         self.is_whole = True
         if self.scans.problem:
             self.slot.redo()
-        self.slot.csv("mutations", _table)()
+        self._save_scans()
 
     def _start_afresh(self) -> None:
         model = self.original.inputs.model
@@ -207,6 +208,7 @@ class Mutations(Section):
     def _act(self, name: str) -> None:
         if name == "cancel":
             self.slot.cancel()
+            self.is_whole = False
         elif name == "again":
             self.slot.redo()
         else:

@@ -77,8 +77,10 @@ class Slot(Generic[Value]):
         return getattr(self._view, self._name)
 
     def redo(self) -> None:
-        view, self._awaited = self._view, []
-        inputs = Inputs.of(view, *self._names)
+        view, inputs = self._view, Inputs.of(self._view, *self._names)
+        if self._awaited:
+            self._awaited = []
+            view.store.tell("The file was not saved, since its settings changed. Save it again.", "warning")
         if self._is_long:
             view.cancel_job()
         if not (self._is_long and self._is_long(inputs)):
@@ -103,20 +105,23 @@ class Slot(Generic[Value]):
     def save(self, file: File[Value]) -> None:
         """Save a file made from the result: now, or as soon as it is finished."""
         self._view.refresh()  # A section catches up with the store only when the visitor pauses.
-        result, store = self.result, self._view.store
-        if result.is_pending:
+        if self.result.is_pending:
             self._awaited = [*(each for each in self._awaited if each != file), file]
-            store.tell("The file will be saved as soon as the work is done.")
-            return
+            self._view.store.tell("The file will be saved as soon as the work is done.")
+        else:
+            self._send(file)
+
+    def csv(self, what: str, table: Callable[[Value], Any]) -> Callable[[], None]:
+        """For a card's `table`: saves the DataFrame that `table` makes of the value."""
+        return partial(self.save, lambda _, value: (f"{what}.csv", spreadsheet_text(table(value))))
+
+    def _send(self, file: File[Value]) -> None:
+        result, store = self.result, self._view.store
         with store.reporting():
             if result.problem or result.value is None:
                 raise InputError(f"There is nothing to save. {result.problem}".strip())
             ending, text = file(result.inputs, result.value)
             store.saver.save(result.inputs.file_name(ending), text)
-
-    def csv(self, what: str, table: Callable[[Value], Any]) -> Callable[[], None]:
-        """For a card's `table`: saves the DataFrame that `table` makes of the value."""
-        return partial(self.save, lambda _, value: (f"{what}.csv", spreadsheet_text(table(value))))
 
     def _steps(self, inputs: Inputs) -> Iterator[Result[Value]]:
         result: Result[Value] = Result(inputs)
@@ -136,4 +141,4 @@ class Slot(Generic[Value]):
             awaited, self._awaited = self._awaited, []
             self._view.store.tell("")
             for file in awaited:
-                self.save(file)
+                self._send(file)

@@ -1,4 +1,4 @@
-const HEADER_HEIGHT = 48
+const HEADER_HEIGHT = 100  // At most: it has two rows in a narrow window.
 const save = (...file) => dispatchEvent(new CustomEvent("hmmscope-save", {detail: file}))
 
 function element(tag, parent, properties = {}) {
