@@ -161,3 +161,8 @@ def test_the_outputs_name_picks_its_format_and_a_summary_agrees_with_the_labels(
     assert len(set(regions)) == len(records) + 1
     assert run("decode", "membrane", "in.fa", "-o", "out.xlsx").returncode == 2
     assert run("convert", "oss36", "-o", "graph.svg").returncode == 2
+
+
+def test_a_target_content_takes_names_and_percentages(run):
+    drawn = run("sample", "oss36", "-n", 3, "--content", "helix=60%, E=0.1").stdout
+    assert hs.parse(drawn) == hs.sample(hs.load("oss36"), 3, content={"H": 0.6, "E": 0.1})

@@ -145,6 +145,16 @@ def test_pins_and_mutations_belong_to_their_sequence():
     assert (tab.page.pins, mutations.mutant.value.name) == ("23-34=H", "A28P")
 
 
+def test_a_lessons_pin_ends_with_its_step():
+    tab = Tab("lesson=hidden-states")
+    steps = tab.store.catalog.lessons["hidden-states"].steps
+    part = next(number for number, step in enumerate(steps, 1) if "pins" in step.view)
+    tab.store.follow({"lesson": "hidden-states", "part": str(part)})
+    assert tab.page.pins == "9=F"
+    tab.store.move_in_lesson("previous")
+    assert tab.page.pins == ""
+
+
 @pytest.mark.parametrize(("model", "length"), [("oss36", 446), ("mhmm", 70)])
 def test_every_substitution_is_saved(model, length):
     tab = Tab(f"page=decode&model={model}")

@@ -45,8 +45,8 @@ def parse_content(model: HMM, text: str) -> dict[str, float]:
     content, rest = {}, text.strip(" ,;")
     while rest:
         if not (match := _SHARE.match(rest)):
-            first = model.classes[0]
-            raise InputError(f"Write the content as {first}=0.6 or {first}=60%, with commas between, not {text!r}.")
+            example = ",".join(f"{label}={share}" for label, share in zip(model.classes, (0.6, 0.1), strict=False))
+            raise InputError(f"Write the content as {example}, or in percent as {model.classes[0]}=60%, not {text!r}.")
         label, share = _class_called(model, match["name"]), float(match["number"]) / (100 if match["percent"] else 1)
         if label in content:
             raise InputError(f"The content names {model.class_name(label)} twice. Give each class once.")

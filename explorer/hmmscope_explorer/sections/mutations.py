@@ -226,6 +226,10 @@ def _described(mutant: hs.Mutant, is_example: bool) -> str:
         mutant.after.class_posteriors[site],
         strict=False,
     )
+    changes = (
+        swatch(colour, f"{model.class_name(label)} {before:.0%} → {after:.0%}")
+        for label, colour, before, after in classes
+    )
     return html(
         "{}<b>{}</b> changes the {} by {:+.2f} and relabels {:,} position{}.<br>At {}: {}",
         "For example, " if is_example else "",
@@ -235,13 +239,7 @@ def _described(mutant: hs.Mutant, is_example: bool) -> str:
         count,
         "" if count == 1 else "s",
         mutant.before.numbers[site],
-        joined(
-            (
-                swatch(colour, f"{model.class_name(label)} {before:.0%} → {after:.0%}")
-                for label, colour, before, after in classes
-            ),
-            " &nbsp; ",
-        ),
+        joined((html('<span style="white-space:nowrap">{}</span>', each) for each in changes), " &nbsp; "),
     )
 
 

@@ -32,7 +32,9 @@ class Attached:
         store, name, owner = self._view.store, self._name, self._find_owner()
         text = getattr(self._view, name)
         # A new text was either given by a link, for the owner that the link names, or typed for the owner on show.
-        is_given = owner == self._owner if store.query is self._query else text == store.query.get(name)
+        # A link that gives none leaves what is kept, but a lesson's step shows just what its text describes.
+        linked = store.query.get(name, "" if store.lesson else None)
+        is_given = owner == self._owner if store.query is self._query else text == linked
         self._owner, self._query = owner, store.query
         if is_given and text != attached_text(store, name, owner):
             store.attached = {key: own for key, own in (store.attached | {(name, owner): text}).items() if own}
