@@ -1,10 +1,11 @@
 import asyncio
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bokeh.util.token import generate_jwt_token, generate_session_id
-from tests.browser.driver import PANEL_SERVE, SERVE, Visitor, serving
+from tests.browser.driver import PANEL_SERVE, PATIENCE, ROOT, SERVE, Visitor, serving
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
@@ -70,3 +71,29 @@ def test_a_class_can_come_by_any_of_the_hosts_names(command, path):
         assert not admits(server, "lectern.test", "elsewhere.test", path)
         if command is SERVE:
             assert "Hand out this link: http://" in server.output() and socket.gethostname() in server.output()
+
+
+def refusal(*options):
+    done = subprocess.run(
+        [*PANEL_SERVE, *map(str, options)], cwd=ROOT, capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert done.returncode and "Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_a_bad_lesson_stops_panel_serve(tmp_path):
+    (tmp_path / "ours.md").write_text("# Ours\n## One\n[view](?model=edy)\nRead this.")
+    assert "uses the model edy" in refusal("--args", "--lessons", tmp_path)
+
+
+def test_several_processes_are_refused():
+    assert "leave out --num-procs" in refusal("--num-procs", 2)
+
+
+def test_a_browser_that_connects_late_asks_no_outside_host(browser):
+    with serving(*PANEL_SERVE, "--unused-session-lifetime", 1, "--check-unused-sessions", 50) as server:
+        visitor = Visitor(browser, f"{server.url}explorer")
+        visitor.page.route(lambda url: not url.startswith(server.url), lambda route: route.abort())
+        visitor.open("model=casino").go_to("Decode").sees("Labels of rolls1")
+        visitor.context.close()
+        assert visitor.problems == []

@@ -98,7 +98,7 @@ def test_everything_in_the_header_stays_in_it_and_can_be_used(visitor, width):
     header = visitor.settle().page.locator("header")
     bar = header.bounding_box()
     boxes = [each.bounding_box() for role in ("tab", "combobox", "button") for each in header.get_by_role(role).all()]
-    boxes = [box for box in boxes if box["width"] > 1]  # Not the file input, which hides behind its button.
+    boxes = [box for box in boxes if box and box["width"] > 1]  # Not the file input, which hides behind its button.
     assert len(boxes) >= 12
     for number, box in enumerate(boxes):
         assert box["x"] >= 0 and box["x"] + box["width"] <= width and box["y"] + box["height"] <= bar["height"] + 1

@@ -18,10 +18,8 @@ class Database:
     """Proteins to search, held in memory. `skipped` counts the records that are not proteins or are too long."""
 
     def __init__(self, records: Iterable[Record], name: str = "The database") -> None:
-        try:
-            from pyhmmer import easel
-        except ImportError:
-            raise InputError("Searching a database needs pyhmmer: pip install 'hmmscope[search]'.") from None
+        from pyhmmer import easel  # Slow to import, and most commands have no use for it.
+
         self._alphabet = easel.Alphabet.amino()
         self._targets: Any = easel.DigitalSequenceBlock(self._alphabet)
         self._ids: list[str] = []

@@ -16,6 +16,7 @@ from hmmscope_explorer.markup import action, html
 from hmmscope_explorer.shell import banners, links
 from hmmscope_explorer.shell.catalog import Catalog
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
+from hmmscope_explorer.shell.serving import use_own_style_sheets
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LINKED, store_settings
 from hmmscope_explorer.shell.views import Page, View, set_objects
@@ -59,7 +60,7 @@ class Explorer:
         pn.config.respect_explicit_sizing = True
         self.store, self._is_painted = store, is_painted
         self._address = Address(store.follow) if key else None
-        self._connection = Connection(key, store.tell) if key else None
+        self._connection = Connection(key, self._tell_once_loaded) if key else None
         if self._connection is not None:
             store.jobs.after_drawing = self._connection.after_drawing
         self.pages: dict[str, Page] = {}
@@ -101,6 +102,9 @@ class Explorer:
         known = {*LINKED, *(name for view in self._views() for name in view.linked)}
         for name in sorted(self.store.query.keys() - known)[:3]:
             self.store.stale(name[:40])
+
+    def _tell_once_loaded(self, text: str, severity: str) -> None:
+        self.store.jobs.on_page(lambda: self.store.tell(text, severity))
 
     def _close_message(self, which: str) -> None:
         if which == "notes":
@@ -212,6 +216,7 @@ class Explorer:
 def explorer_for_visitor(catalog: Catalog) -> Any:
     arguments: Mapping[str, list[bytes]] = pn.state.session_args or {}
     query = {name: values[-1].decode(errors="replace") for name, values in arguments.items()}
+    use_own_style_sheets(pn.state.curdoc)
     key = pn.state.cookies.get(COOKIE, "")
     if not re.fullmatch("[0-9a-f]{32}", key):
         key = secrets.token_hex(16)

@@ -65,7 +65,7 @@ def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Cat
 
 def catalog_from_arguments(arguments: Sequence[str]) -> Catalog:
     """The catalog for `panel serve explorer --args --models DIR --lessons DIR`."""
-    parser = argparse.ArgumentParser(prog="panel serve explorer --args", exit_on_error=False)
+    parser = argparse.ArgumentParser(prog="panel serve explorer --args")
     parser.add_argument("--models", type=Path)
     parser.add_argument("--lessons", type=Path)
     options, unknown = parser.parse_known_args(arguments)

@@ -61,7 +61,7 @@ class Header:
         )
         self._models = Menu(
             label="Model",
-            margin=(4, 0, 0, 0),
+            margin=(5, 0, 0, 0),
             styles={"color": "#fff", "flex": "0 1 250px", "min-width": "0", "align-self": "center"},
         )
         own = controls.upload_several(

@@ -4,6 +4,7 @@ import gc
 import ipaddress
 import logging
 import socket
+import sys
 import threading
 from contextlib import suppress
 from functools import cache
@@ -12,7 +13,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import bokeh.server.server
 from bokeh.server.views.ws import WSHandler
+from panel.io.resources import LOCAL_DIST
 from panel.io.server import RootHandler
+from panel.io.state import state
 from tornado.httputil import url_concat
 from tornado.web import HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError
@@ -72,6 +75,29 @@ def keep_links_whole() -> None:
         )
 
     RootHandler.redirect = redirect
+
+
+@cache
+def keep_to_one_process() -> None:
+    """Workspaces are in one process's memory, and a reload would land a visitor in any of several."""
+    start = bokeh.server.server.Server.__init__
+
+    def start_alone(server: Any, *arguments: Any, **options: Any) -> None:
+        if options.get("num_procs", 1) != 1:
+            sys.exit(
+                "error: hmmscope keeps each visitor's work in one process, so leave out --num-procs. "
+                "It uses all cores without it. For a very large class, start several servers on different ports."
+            )
+        start(server, *arguments, **options)
+
+    bokeh.server.server.Server.__init__ = start_alone
+
+
+def use_own_style_sheets(document: Any) -> None:
+    """Panel does this only as it sends a page. If a slow browser connects after that session has been dropped, it
+    gets a new one, which would ask an outside host for its style sheets.
+    """
+    document.template_variables["dist_url"] = f"{state.rel_path}/{LOCAL_DIST}" if state.rel_path else LOCAL_DIST
 
 
 @cache

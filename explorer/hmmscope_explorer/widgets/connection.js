@@ -12,11 +12,10 @@ function keepKey({cookie, key}) {
 }
 
 function warn(text) {
-  const banner = document.getElementById("connection") ?? document.body.appendChild(document.createElement("div"))
-  Object.assign(banner, {id: "connection", role: "alert", textContent: text})
+  const banner = document.body.appendChild(document.createElement("div"))
+  Object.assign(banner, {role: "alert", textContent: text})
   banner.style.cssText = `position: fixed; inset: 0 0 auto; z-index: 9999; padding: 14px 16px; text-align: center;
     font: 16px Roboto, system-ui, sans-serif; color: #14202b; background: #fbdcd2; box-shadow: 0 0 0 200vmax #8886`
-  return banner
 }
 
 async function reloadOnceBack(probe) {
@@ -28,21 +27,17 @@ async function reloadOnceBack(probe) {
 }
 
 function watchConnection() {
-  let isLeaving = false, isLost = false
-  addEventListener("beforeunload", () => {
-    isLeaving = true
-    setTimeout(() => isLeaving = false, RETRY_MS)
-  })
+  let isLost = false
   addEventListener("pageshow", ({persisted}) => persisted && location.reload())  // Its socket closed when it was left.
   const lose = () => {
     if (isLost) return
-    if (isLeaving) return setTimeout(lose, RETRY_MS)
     isLost = true
     for (const part of document.body.children) part.inert = true
     warn("The connection to the server is lost. This page will reload by itself when the server is back.")
     reloadOnceBack(document.querySelector("script[src*='static/js/bokeh']").src)
   }
   Bokeh.documents[0].on_event("connection_lost", lose)
+  // A dropped network closes no socket until something is sent.
   addEventListener("offline", () => !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) && lose())
 }
 
@@ -56,12 +51,12 @@ export function render({model}) {
   })
   if (!navigator.cookieEnabled) return model.send_msg({has_cookies: false})
   keepKey(model)
-  const before = JSON.parse(localStorage.hmmscope ?? "{}")
+  const before = JSON.parse(sessionStorage.hmmscope ?? localStorage.hmmscope ?? "{}")  // Each tab is told, and so is a new one.
   const wasCutOff = Boolean(sessionStorage.wasCutOff)
   delete sessionStorage.wasCutOff
   const lost = before.workspace != model.holdings.workspace ? before.names ?? [] : []
   if (lost.length || wasCutOff) model.send_msg({lost, is_same_server: before.server == model.holdings.server})
-  const remember = () => localStorage.hmmscope = JSON.stringify(model.holdings)
+  const remember = () => sessionStorage.hmmscope = localStorage.hmmscope = JSON.stringify(model.holdings)
   model.on("holdings", remember)
   remember()
 }

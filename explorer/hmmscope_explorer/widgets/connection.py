@@ -56,5 +56,7 @@ class Connection(JSComponent):
             )
             lost = listing(str(name)[:70] for name in news["lost"])
             self._tell(f"{cause}, so these are gone: {lost}. Open your files again.", "warning")
+        elif not news["is_same_server"]:
+            self._tell('The server was restarted. You had nothing under "Your work" to lose.', "info")
         else:
             self._tell("The connection is back. Nothing that was kept is lost, but running work has stopped.", "info")

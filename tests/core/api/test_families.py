@@ -1,6 +1,5 @@
 import gzip
 import io
-import sys
 
 import numpy as np
 import pytest
@@ -136,19 +135,12 @@ def test_evaluating_with_a_folder_of_families(tmp_path):
 
 
 def test_a_search_finds_the_globins_among_decoys_and_aligns_them_as_hmmalign_did():
-    pytest.importorskip("pyhmmer")
     known = hs.read_family(GLOBINS)
     found = hs.find_family(known.query, [*hs.read(ASSETS / "examples" / "fn3.sto"), *known.records])
     rows = {record.id.split("/")[0]: row for record, row in zip(found.records, found.symbols(), strict=True)}
     assert rows.keys() == {record.id for record in known.records}
     assert (np.array([rows[record.id] for record in known.records]) == known.symbols()).mean() > 0.9
     assert len(hs.find_family("WWPCHWWPCH", known.records)) == 1
-
-
-def test_a_search_without_the_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyhmmer", None)
-    with pytest.raises(hs.InputError, match=r"hmmscope\[search\]"):
-        hs.read_database(GLOBINS)
 
 
 @pytest.mark.parametrize("before", ["", "CLUSTAL W\n\na  MKVL\nb  MKIL\n\n"])

@@ -37,7 +37,6 @@ def test_each_family_gives_one_record_and_a_bad_one_is_skipped(run, tmp_path):
 
 
 def test_a_database_supplies_the_homologs(run):
-    pytest.importorskip("pyhmmer")
     model, query = hs.load("oss36"), next(each for each in hs.read(EXAMPLES / "proteins.3line") if each.id == "2HHB_B")
     done = run("decode", "oss36", "-", "--database", GLOBINS, stdin=f">beta\n{query.sequence}\n")
     assert done.returncode == 0 and "beta: 45 homologs found" in done.stderr
