@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import hmmscope as hs
+from tests.browser import chromium
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -22,6 +24,12 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the training and test sets are absent; set HMMSCOPE_DATA to their folder")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
 
 
 @pytest.fixture

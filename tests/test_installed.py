@@ -4,13 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-import urllib.request
 
 import pytest
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
-from tests.browser.driver import PATIENCE, serving
+from tests.browser.driver import Visitor, serving
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.full
@@ -24,8 +23,26 @@ def call(*command, **options):
     return result
 
 
+def use_every_page(visitor):
+    """With the actions that import a library only when it is wanted."""
+    visitor.open("page=model")
+    assert visitor.download_file(visitor.card_button("State graph", "PDF"))[1].startswith(b"%PDF")
+    for page in ("Loops", "Sample", "Evaluate", "Structure", "Learn"):
+        assert not visitor.go_to(page).page.locator(".message.error").count(), page
+    visitor.press("Train", "tab")
+    visitor.sees("held out")
+    visitor.open("page=decode&model=oss36&example=2HHB_B")
+    visitor.upload("Search a database", "globins.sto", (ASSETS / "examples" / "globins45.sto").read_bytes())
+    visitor.sees("46 rows")
+    visitor.upload("Upload", "mine.fa", ">mine\nMKVLAAGIEWKDE\n")
+    visitor.sees("Labels of mine")
+    visitor.settle().page.reload()
+    visitor.sees("Labels of mine")
+
+
 @pytest.mark.parametrize(("python", "origin"), [("3.11", "wheel"), ("3.13", "git")])
-def test_a_clean_install_serves_and_decodes_with_each_model(python, origin, tmp_path):
+def test_an_install_without_extras_decodes_and_serves_every_page(python, origin, tmp_path, browser, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     found = subprocess.run(
         [*UV, "python", "find", "--system", python],
         capture_output=True,
@@ -53,9 +70,10 @@ def test_a_clean_install_serves_and_decodes_with_each_model(python, origin, tmp_
         assert result.stdout.splitlines()[2] == hs.decode(model, hs.read(path, model))[0].labels
         assert number > 0 or "Compiling" in result.stderr
     with serving(program, "serve", "--port", "0", cwd=elsewhere) as server:
-        for page in ("model", "decode", "evaluate", "train", "structure", "learn"):
-            with urllib.request.urlopen(f"{server.url}?page={page}&lesson=forward", timeout=PATIENCE) as response:
-                assert "<title>hmmscope</title>" in response.read().decode()
+        visitor = Visitor(browser, server.url)
+        use_every_page(visitor)
+        visitor.context.close()
+        assert visitor.problems == []
         assert "Traceback" not in server.output()
 
 

@@ -1,8 +1,6 @@
 import re
 
 import pytest
-from playwright.sync_api import sync_playwright
-from tests.browser import chromium
 from tests.browser.driver import PANEL_SERVE, Visitor, serving
 
 
@@ -10,12 +8,6 @@ from tests.browser.driver import PANEL_SERVE, Visitor, serving
 def server():
     with serving(*PANEL_SERVE) as running:
         yield running
-
-
-@pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        yield chromium.launch(playwright)
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 """A visitor's work, through Back, reload, a second tab, a copied link and a lost server."""
 
-import pytest
 from playwright.sync_api import expect
 from tests.browser.driver import SERVE, Visitor, serving
 
 import hmmscope as hs
+from hmmscope_explorer.shell.app import page_classes
 
 FIRST, SECOND = ">alpha\nMKVLAAGIEWKDE\n", ">beta\nGSHMTEYKLVVVGA\n>gamma\nPLLDKKEEWWA\n"
 
@@ -90,21 +90,19 @@ def test_a_stopped_server_is_reported_and_so_is_what_went_with_it(browser):
         visitor.context.close()
 
 
-@pytest.mark.parametrize("width", [390, 820, 1024, 1280])
-def test_everything_in_the_header_stays_in_it_and_can_be_used(visitor, width):
-    visitor.page.set_viewport_size({"width": width, "height": 800})
+def test_everything_in_the_header_stays_in_it_and_can_be_used(visitor):
     visitor.open("model=casino").upload("Open model", "m.json", hs.model_text(hs.load("ss3").with_(name="long " * 12)))
     visitor.sees("Your work (1)")
-    header = visitor.settle().page.locator("header")
-    bar = header.bounding_box()
-    boxes = [each.bounding_box() for role in ("tab", "combobox", "button") for each in header.get_by_role(role).all()]
-    boxes = [box for box in boxes if box and box["width"] > 1]  # Not the file input, which hides behind its button.
-    assert len(boxes) >= 12
-    for number, box in enumerate(boxes):
-        assert box["x"] >= 0 and box["x"] + box["width"] <= width and box["y"] + box["height"] <= bar["height"] + 1
-        assert box["width"] >= 30 and box["height"] >= 30
-        assert not any(overlap(box, other) for other in boxes[:number])
-    assert visitor.page.locator(".main-scroll").bounding_box()["y"] == bar["height"]
+    header = visitor.page.locator("header")
+    for width in (1280, 1200, 1024, 960, 820, 390):
+        visitor.page.set_viewport_size({"width": width, "height": 800})
+        bottom = visitor.settle().page.locator(".main-scroll").bounding_box()["y"]
+        boxes = [each.bounding_box() for each in header.locator(".MuiButtonBase-root, select").all()]
+        assert header.bounding_box()["height"] == bottom and len(boxes) == len(page_classes()) + 4, width
+        for number, box in enumerate(boxes):
+            assert 0 <= box["x"] <= width - box["width"] and 0 <= box["y"] <= bottom - box["height"], width
+            assert min(box["width"], box["height"]) >= 30, width
+            assert not any(overlap(box, other) for other in boxes[:number]), width
     visitor.go_to("Learn")
     expect(open_work(visitor).get_by_text("Remove")).to_be_in_viewport(ratio=1)
 
