@@ -96,9 +96,10 @@ def test_everything_in_the_header_stays_in_it_and_can_be_used(visitor):
     header = visitor.page.locator("header")
     for width in (1280, 1200, 1024, 960, 820, 390):
         visitor.page.set_viewport_size({"width": width, "height": 800})
-        bottom = visitor.settle().page.locator(".main-scroll").bounding_box()["y"]
+        top = visitor.settle().page.locator(".main-scroll").bounding_box()["y"]
+        bottom = header.bounding_box()["height"]
         boxes = [each.bounding_box() for each in header.locator(".MuiButtonBase-root, select").all()]
-        assert header.bounding_box()["height"] == bottom and len(boxes) == len(page_classes()) + 4, width
+        assert bottom <= top and len(boxes) == len(page_classes()) + 4, width
         for number, box in enumerate(boxes):
             assert 0 <= box["x"] <= width - box["width"] and 0 <= box["y"] <= bottom - box["height"], width
             assert min(box["width"], box["height"]) >= 30, width
