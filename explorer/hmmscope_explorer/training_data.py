@@ -1,54 +1,88 @@
 """What the Train page trains on, and the size of model that it suggests."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import hmmscope as hs
-from hmmscope.api.files import in_memory
+from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import InputError
-from hmmscope.io.reading import read_records
 from hmmscope.training.search import Size
+from hmmscope_explorer.shell.results import Inputs
 
+SAMPLES, EXAMPLES = "samples", "examples"
 MOST_SYMBOLS = 5_000_000
 _MOST_RECORDS = 50_000
 _DRAWN, _DRAWN_LENGTH = 300, 200
 _SUGGESTED_STATES = 4  # At most, for a class: few enough for the graph to be read as it changes.
+_FOLDS = 5
 
 
 class TrainingData(NamedTuple):
+    choice: str  # SAMPLES, EXAMPLES, or the id of an item in the workspace.
+    name: str
     records: Sequence[hs.Record]
     classes: tuple[str, ...]  # Empty where there are no labels.
 
     @classmethod
-    def of(cls, records: Sequence[hs.Record]) -> "TrainingData":
-        if len(records) > _MOST_RECORDS or sum(len(each.sequence) for each in records) > MOST_SYMBOLS:
+    def of(cls, choice: str, name: str, records: Sequence[hs.Record]) -> "TrainingData":
+        size = sum(len(each.sequence or each.tracks.get("values", ())) for each in records)
+        if len(records) > _MOST_RECORDS or size > MOST_SYMBOLS:
             raise InputError(
-                f"This page trains on up to {_MOST_RECORDS:,} sequences and {MOST_SYMBOLS:,} symbols. "
-                "Use hmmscope train for more."
+                f"{name} is too large. This page trains on up to {_MOST_RECORDS:,} sequences and "
+                f"{MOST_SYMBOLS:,} symbols. Use hmmscope train for more."
             )
         if not records:
-            raise InputError("There are no sequences to train on.")
-        is_labelled = any(each.labels and each.labels.strip("?") for each in records)
-        return cls(records, hs.initial_model(records).classes if is_labelled else ())
+            raise InputError(f"There are no sequences to train on in {name}. Choose other data.")
+        is_labelled = any(each.labels and each.labels.strip(f"{UNKNOWN} ") for each in records)
+        return cls(choice, name, records, _classes(records) if is_labelled else ())
 
-    @classmethod
-    def parse(cls, content: bytes, name: str) -> "TrainingData":
-        """Read without the current model, which may be of quite another kind."""
-        return cls.of(list(islice(read_records(in_memory(content, name)), _MOST_RECORDS + 1)))
+    @property
+    def is_own(self) -> bool:
+        return self.choice not in (SAMPLES, EXAMPLES)
 
-    @classmethod
-    def drawn_from(cls, model: hs.HMM, seed: int) -> "TrainingData":
-        """Labelled samples. Refused where they are not plain sequences, or cannot be that long."""
-        if model.alphabet is not None and model.encoder.kind == "letters":
-            try:
-                return cls.of(hs.sample(model, n=_DRAWN, length=_DRAWN_LENGTH, seed=seed))
-            except InputError:
-                pass
-        raise InputError(f"Samples of {model.name} cannot be trained on here. Choose other data.")
+    @property
+    def folds(self) -> int:
+        """One of these is held out. It is 0 where there is only one sequence, or copies of one."""
+        different = set()
+        for record in self.records:
+            different.add(record.text)
+            if len(different) == _FOLDS:
+                break
+        return len(different) if len(different) > 1 else 0
 
     def suggested_size(self, model: hs.HMM) -> Size:
-        """The model's own size, cut down."""
+        """The model's own size, cut down. It says nothing about a visitor's data with no labels."""
         if not self.classes:
-            return min(len(model.states), 2 * _SUGGESTED_STATES)
+            return 2 if self.is_own else min(len(model.states), 2 * _SUGGESTED_STATES)
         return {label: min(model.printed_labels.count(label) or 1, _SUGGESTED_STATES) for label in self.classes}
+
+
+def _classes(records: Sequence[hs.Record]) -> tuple[str, ...]:
+    # Numbers have no alphabet to infer, and any one will do for finding their classes.
+    return hs.initial_model(records, alphabet=None if records[0].sequence else hs.Alphabet("x")).classes
+
+
+def origin_name(choice: str, model: hs.HMM) -> str:
+    return f"{choice} of {model.name[:30]}"
+
+
+def can_be_sampled(model: hs.HMM) -> bool:
+    """Whether its samples hold all that it reads."""
+    return model.reads_numbers or (model.alphabet is not None and model.encoder.kind == "letters")
+
+
+def chosen_data(inputs: Inputs) -> TrainingData:
+    """The visitor's own data unless they asked for other, and otherwise samples of `origin`, or its examples."""
+    model, item = inputs.origin, inputs.data
+    if item is not None and not inputs.train_on:
+        # It is read without the current model, which may be of quite another kind.
+        return TrainingData.of(item.id, item.name, item.value.records())
+    if inputs.train_on != EXAMPLES and can_be_sampled(model):
+        try:
+            samples = hs.sample(model, n=_DRAWN, length=_DRAWN_LENGTH, seed=inputs.seed)
+        except InputError:  # Its sequences cannot be that long.
+            if inputs.train_on == SAMPLES:
+                raise
+        else:
+            return TrainingData.of(SAMPLES, origin_name(SAMPLES, model), samples)
+    return TrainingData.of(EXAMPLES, origin_name(EXAMPLES, model), hs.examples(model))

@@ -1,4 +1,6 @@
-import pytest
+import re
+
+from playwright.sync_api import expect
 
 import hmmscope as hs
 from hmmscope.api.search_files import search_text
@@ -17,6 +19,8 @@ def test_step_resume_pause_cancel_download_and_keep(visitor):
     visitor.wait_for_source("learning", "data.passes.length > 3")
     visitor.press("Pause")
     visitor.sees("Paused")
+    passes = visitor.settle(1).source("learning")["passes"]
+    assert visitor.settle(1).source("learning")["passes"] == passes
     visitor.press("Cancel")
     visitor.sees("Cancelled")
     assert hs.parse_model(visitor.download("Download model")).labels == tuple("HHHEC")
@@ -25,12 +29,37 @@ def test_step_resume_pause_cancel_download_and_keep(visitor):
     assert not visitor.scrolls_sideways()
 
 
-@pytest.mark.full
-def test_a_visitors_own_search_is_plotted_and_a_wrong_file_leaves_it(visitor):
-    found = hs.select(hs.sample(hs.load("casino"), n=6), "F=1-3,L=1", restarts=1, folds=2, max_iter=2, workers=1)
+def test_an_upload_and_its_runs_outlast_a_reload(visitor):
+    rolls = "".join(hs.format_records(hs.sample(hs.load("casino"), n=8)))
+    visitor.open("page=train").upload("Open data", "rolls.3line", rolls)
+    visitor.sees("Ready to train on rolls.3line")
+    saved = []
+    for states in ("2", "3"):
+        visitor.page.get_by_label("F states").fill(states)
+        visitor.press("Train")
+        visitor.sees(re.compile(rf"(Converged|Stopped).* trained-{len(saved) + 1} on rolls.3line"))
+        saved.append(visitor.download("Download model"))
+    assert [len(hs.parse_model(text).states) for text in saved] == [3, 4]
+    visitor.settle().page.reload()
+    visitor.sees("trained-2 on rolls.3line")
+    expect(visitor.page.get_by_role("combobox", name="Data")).to_have_value("rolls.3line")
+    visitor.settle().choose("Run", re.compile("^trained-1"))
+    assert visitor.download("Download model") == saved[0]
+
+
+def test_each_search_that_is_opened_is_the_one_on_show(visitor):
+    rolls, settings = hs.sample(hs.load("casino"), n=6), {"restarts": 1, "folds": 2, "max_iter": 2, "workers": 1}
+    small = hs.select(rolls, "F=1-3,L=1", **settings)
+    visitor.page.set_viewport_size({"width": 1280, "height": 1900})
     visitor.open("page=train&model=casino").sees("Step 3")
-    visitor.upload("Open results.json", "results.json", search_text(found.results))
+    visitor.upload("Open results.json", "results.json", search_text(small.results))
     visitor.sees("among 3 sizes")
-    visitor.upload("Open results.json", "model.json", hs.model_text(found.best))
+    visitor.settle().upload("Open results.json", "results.json", search_text(hs.stored_search()))
+    visitor.sees(f"picks {hs.stored_search().best.name}")
+    visitor.settle().choose("Search", "results.json")
+    visitor.sees("among 3 sizes")
+    visitor.upload("Open results.json", "model.json", hs.model_text(small.best))
     visitor.sees("model.json is not the results.json")
+    visitor.page.reload()
+    visitor.sees("among 3 sizes")
     assert visitor.source("final sizes marks")["name"] == ["F=1,L=1", "F=2,L=1", "F=3,L=1"]

@@ -86,14 +86,18 @@ def architectures() -> dict[str, type[Architecture]]:
     return {name: module_named(package, name, "architecture").ARCHITECTURE for name in names}
 
 
+def suited_architecture(records: Sequence[Record], states: States) -> str:
+    """The name of the one that is used when none is named."""
+    return next((name for name, kind in architectures().items() if kind.suits(records, states)), DEFAULT_ARCHITECTURE)
+
+
 def design_for(
     sequences: Sequences, states: States, name: str | None, options: Mapping[str, Any]
 ) -> tuple[Architecture, list[Record]]:
     """The architecture that is named, or else suits the sequences, and the records that it can use."""
     records = as_records(sequences)
     if records:
-        suited = (each for each, kind in architectures().items() if kind.suits(records, states))
-        kind = module_named(package, name or next(suited, DEFAULT_ARCHITECTURE), "architecture").ARCHITECTURE
+        kind = module_named(package, name or suited_architecture(records, states), "architecture").ARCHITECTURE
         design = kind.with_options(options)
         unlabelled = [record.id for record in records if not record.labels]
         if design.uses_labels(states) and 0 < len(unlabelled) < len(records):

@@ -1,5 +1,6 @@
 """Scores against passes over the data, while a model is trained."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -12,6 +13,11 @@ from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
 
 TRAINING_COLOUR, HELD_OUT_COLOUR = palette.SKY, palette.ORANGE
 _SHOWN_WITH_THE_START = 5
+_TIPS = {
+    "training": ("training", "@training{0.0000} nats"),
+    "held_out": ("held out", "@held_out{0.0000} nats"),
+    "q3": ("held out and right", "@q3{0.0}%"),
+}
 
 
 class Point(NamedTuple):
@@ -47,8 +53,9 @@ class LearningCurves:
     def __init__(self) -> None:
         self.source = empty_source(*Point._fields, name="learning")
         self._stages = empty_source("x")
+        self._hovers: list[HoverTool] = []
         self.likelihood = self._figure(
-            "likelihood", "nats a symbol", {"training": TRAINING_COLOUR, "held_out": HELD_OUT_COLOUR}
+            "likelihood", "nats a position", {"training": TRAINING_COLOUR, "held_out": HELD_OUT_COLOUR}
         )
         self.accuracy = self._figure("held-out accuracy", "% right", {"q3": HELD_OUT_COLOUR})
 
@@ -62,20 +69,17 @@ class LearningCurves:
         for column, colour in colours.items():
             dash = "dashed" if column == "training" else "solid"
             legend = {"legend_label": column.replace("_", " ")} if len(colours) > 1 else {}
-            line = plot.line(
-                "passes", column, source=self.source, color=colour, line_width=2.5, line_dash=dash, **legend
-            )
+            plot.line("passes", column, source=self.source, color=colour, line_width=2.5, line_dash=dash, **legend)
             plot.scatter("passes", column, source=self.source, color=colour, size=2.5)
-        tips = [
-            ("pass", "@passes (@stage)"),
-            ("training", "@training{0.0000} nats"),
-            ("held out", "@held_out{0.0000} nats"),
-            ("held out and right", "@q3{0.0}%"),
-        ]
-        plot.add_tools(HoverTool(renderers=[line], tooltips=tips, mode="vline"))
+        self._hovers.append(HoverTool(renderers=[plot.renderers[1]], mode="vline"))
+        plot.add_tools(self._hovers[-1])
         return plot
 
     def show(self, points: Sequence[Point]) -> None:
+        scores = [name for name in _TIPS if not all(math.isnan(getattr(point, name)) for point in points)]
+        for hover in self._hovers:
+            hover.tooltips = [("pass", "@passes (@stage)"), *(_TIPS[name] for name in scores)]
+        self.likelihood.legend.visible = "held_out" in scores
         # The untrained model scores so low that it would flatten the rest of a curve.
         set_rows(self.source, points[1:] if len(points) > _SHOWN_WITH_THE_START else points)
         set_rows(

@@ -42,12 +42,12 @@ class SizePlot:
         self.figure = plot = new_figure(name, x_axis_label=x_label, y_axis_label=y_label, y_range=Range1d())
         plot.xaxis.ticker, plot.xgrid.grid_line_color = whole_numbers(), None
         plot.yaxis.formatter = NumeralTickFormatter(format=pattern)
-        self.marks = empty_source(*Mark._fields, "colour", "series", "marker", name=f"{name} marks")
+        self.marks = empty_source(*Mark._fields, "colour", "marker", name=f"{name} marks")
         self._lines = empty_source("xs", "ys", "colour")
         self._rings = empty_source("x", "y", "text", "align")
         plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2)
         plot.segment("x", "low", "x", "high", source=self.marks, color="colour", alpha=0.5)
-        self._dots = plot.scatter("x", "y", source=self.marks, color="colour", marker="marker", size=7, fill_alpha=0.8)
+        dots = plot.scatter("x", "y", source=self.marks, color="colour", marker="marker", size=7, fill_alpha=0.8)
         inked(plot.scatter("x", "y", source=self._rings, size=14, fill_color=None, line_width=1.5))
         inked(
             plot.text(
@@ -62,12 +62,13 @@ class SizePlot:
             )
         )
         self._legend = legend_above(plot)
+        self._keys: dict[tuple[str, str], Any] = {}
         tips = [
             ("size", "@name"),
             ("value", f"@y{{{pattern}}}"),
             ("whisker", f"@low{{{pattern}}} to @high{{{pattern}}}"),
         ]
-        plot.add_tools(HoverTool(renderers=[self._dots], tooltips=tips))
+        plot.add_tools(HoverTool(renderers=[dots], tooltips=tips))
 
     @property
     def is_empty(self) -> bool:
@@ -77,11 +78,7 @@ class SizePlot:
         series = [each._replace(marks=sorted(each.marks)) for each in series if each.marks]
         set_rows(
             self.marks,
-            [
-                (*mark, each.colour, each.label, marker)
-                for each, marker in zip(series, cycle(_MARKERS))
-                for mark in each.marks
-            ],
+            [(*mark, each.colour, marker) for each, marker in zip(series, cycle(_MARKERS)) for mark in each.marks],
         )
         joined = [each for each in series if len({mark.x for mark in each.marks}) == len(each.marks)]
         set_rows(
@@ -98,12 +95,19 @@ class SizePlot:
             return "left" if share < 0.2 else "right" if share > 0.8 else "center"
 
         set_rows(self._rings, [(mark.x, mark.y, mark.name, align(mark.x)) for each in series if (mark := each.ringed)])
-        labels = self.marks.data["series"]
         self._legend.items = [
-            LegendItem(label={"value": each.label}, renderers=[self._dots], index=labels.index(each.label))
-            for each in series
+            LegendItem(label={"value": each.label}, renderers=[self._key(each.colour, marker)])
+            for each, marker in zip(series, cycle(_MARKERS))
             if len(series) > 1
         ]
+
+    def _key(self, colour: str, marker: str) -> Any:
+        """An unseen mark for the legend. Bokeh may draw a legend before it has read the new rows of `marks`."""
+        if (colour, marker) not in self._keys:
+            self._keys[colour, marker] = self.figure.scatter(
+                [math.nan], [math.nan], color=colour, marker=marker, size=7
+            )
+        return self._keys[colour, marker]
 
 
 def _colours(labels: Sequence[str]) -> list[str]:

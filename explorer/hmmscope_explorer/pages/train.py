@@ -1,242 +1,214 @@
 """Watch a model learn, a pass at a time."""
 
-import math
-from collections.abc import Iterator
-from itertools import count
+from functools import partial
 from typing import Any
 
 import panel as pn
 import param
+from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
-from hmmscope_explorer.figures.graph import StateGraph
-from hmmscope_explorer.figures.learning import LearningCurves, Point
-from hmmscope_explorer.figures.model_tables import EmissionHeatmap
-from hmmscope_explorer.markup import html, term
-from hmmscope_explorer.score_text import worded
+from hmmscope.errors import InputError
+from hmmscope_explorer.markup import html
+from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Page
+from hmmscope_explorer.training_data import EXAMPLES, SAMPLES, chosen_data
+from hmmscope_explorer.training_runs import RUN, Frame, LiveRun, Run, frames
 from hmmscope_explorer.widgets import controls
-from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.layout import stack, toolbar
 from hmmscope_explorer.widgets.prose import Prose
-from hmmscope_explorer.widgets.training_form import TrainingForm
+from hmmscope_explorer.widgets.training_cards import TrainingCards
+from hmmscope_explorer.widgets.training_form import AUTOMATIC, TrainingForm
 
 _MOST_CYCLES = 5e9  # For one pass: a few seconds.
 _WORK_SECONDS, _REST_SECONDS = 0.05, 0.2  # For each frame. Small models would otherwise finish unseen.
-_Q3 = "The percentage of labels predicted right, in sequences that training never sees."
-
-Frame = tuple[hs.Snapshot, tuple[Point, ...]]
-
-
-def _frames(snapshots: Iterator[hs.Snapshot]) -> Iterator[Frame]:
-    """Each snapshot with all the scores so far, since a fast run does not draw every pass."""
-    points: tuple[Point, ...] = ()
-    for passes, snapshot in enumerate(snapshots):
-        points += () if snapshot.ending else (Point.of(passes, snapshot),)
-        yield snapshot, points
 
 
 class TrainPage(Page):
     order = 60
-    linked = ("data", "states", "labels", "architecture", "restarts", "passes", "discriminative", "more")
+    linked = ("train_on", "states", "labels", "architecture", "restarts", "passes", "discriminative", "more", "run")
 
-    data = param.Selector(objects=["samples", "sequences", "file"])
-    uploads = param.Integer(0)
+    train_on = param.Selector(
+        objects=["", SAMPLES, EXAMPLES], doc="Empty for the visitor's own data, if any is chosen."
+    )
+    origin = param.Parameter(doc="Whose samples and examples are offered: the current model, unless it was kept here.")
+    training_data = param.Parameter(doc="A Result.")
     states = param.String("", doc="As in H=4,E=3,C=4. Where it does not suit the data, a small size is suggested.")
     labels = param.Boolean(True)
-    architecture = param.Selector(objects=list(hs.architectures()))
+    architecture = param.Selector(objects=[AUTOMATIC, *hs.architectures()])
     restarts = param.Integer(1, bounds=(1, 20))
     passes = param.Integer(40, bounds=(1, 1000))
     discriminative = param.Integer(0, bounds=(0, 100))
     more = param.Boolean(False)
-
-    @classmethod
-    def why_not(cls, model: hs.HMM) -> str | None:
-        if model.reads_numbers:
-            return "This page trains on sequences and structures. For plain numbers, run hmmscope train --from MODEL."
-        return None
+    run = param.String("", doc="The id of the run on show, or empty for the latest.")
 
     def build(self) -> Any:
         store = self.store
-        self.snapshot: hs.Snapshot | None = None
-        self.points: tuple[Point, ...] = ()
-        self._laid_out_at = 0
-        self._has_own_run = False
+        self._live: LiveRun | None = None
         self._kept: hs.HMM | None = None
-        self._loaded = self._choice()
-        self.form, self.curves = TrainingForm(self, store), LearningCurves()
-        self.graph, self.emissions = StateGraph(self.store), EmissionHeatmap()
-        self._picked = self._name = self._recipe = ""
-        for figure in (self.graph, self.emissions):
-            figure.on_pick(self._pick)
+        self.form, self.cards = TrainingForm(self, store), TrainingCards(store)
         self.status = Prose(styles={"flex": "1 1 300px", "align-self": "center", "padding-top": "6px"})
+        self.notice = Prose()
+        self.runs = controls.menu("Run", lambda id: setattr(self, "run", id), width=230)
         self.buttons = {
             "start": controls.button(store, "Train", self.start, variant="contained"),
             "pause": controls.button(store, "Pause", self.pause_or_resume, width=76),
             "step": controls.button(store, "Step", self.step),
             "cancel": controls.button(store, "Cancel", self.cancel_job),
             "keep": controls.button(store, "Keep as current model", self.keep),
-            "download": controls.download(
-                store, "Download model", "trained.json", lambda: [hs.model_text(self.result())]
-            ),
+            "download": controls.button(store, "Download model", self.download),
         }
-        likelihood = Card("Likelihood", "A growing gap is overfitting.", self.curves.likelihood, table=self._scores)
-        self._accuracy = Card(
-            "Held-out accuracy",
-            "A dotted line starts a new stage: a restart, or the finish.",
-            self.curves.accuracy,
-            table=self._scores,
-        )
-        for card in (likelihood, self._accuracy):
-            card.styles |= {"flex": "1 1 0"}
-        graph = Card(
-            "State graph",
-            "Steps start equally likely; training keeps the useful ones. Blue: next states, in effect (Neq).",
-            self.graph.figure,
-        )
-        self._emission_card = Card("Emissions", "", self.emissions.figure)
-        self.follow(self._load, "data", "uploads", "model", "records", "seed")
-        self.follow(self.form.show_size, "data", "uploads", "model", "records", "states", "labels")
-        self.follow(self.form.show_options, "architecture")
+        self.follow(self._follow_model, "model")
+        Slot(self, "training_data", chosen_data, "train_on", "data", "origin", "seed")
+        self.follow(self.form.show_data, "training_data", "items")
+        self.follow(self.form.show_settings, "training_data", "states", "labels", "architecture")
         self.follow(lambda: self.form.more.param.update(visible=self.more), "more")
-        self.follow(self._demonstrate, "model")
-        self.follow(self.graph.catch_up, "places")
-        self.follow_theme(self.graph.figure)
-        figures = beside(
-            stack(likelihood, self._accuracy),
-            graph,
-            self._emission_card,
-            shares=(1, 1.35, 1.1),
-            height=screen_height(96, least=500),
-        )
-        return stack(
-            self.form.main, self.form.more, toolbar(*self.buttons.values(), self.status), figures, styles={"gap": "6px"}
-        )
+        self.follow(self._check_run, "run", "items")
+        self.follow(self._demonstrate, "training_data")
+        self.follow(self._show, "run", "items", "training_data")
+        self.follow(self.cards.graph.catch_up, "places")
+        self.follow_theme(self.cards.graph.figure)
+        bar = toolbar(*self.buttons.values(), self.runs, self.status)
+        return stack(self.form.main, self.form.more, bar, self.notice, self.cards.layout, styles={"gap": "6px"})
 
-    def _load(self) -> None:
-        if self.store.model is not self._kept or self._loaded != self._choice():
-            self._loaded = self._choice()
-            self.form.load()
-
-    def _choice(self) -> tuple[str, int]:
-        return self.data, self.uploads
+    def _follow_model(self) -> None:
+        if self.store.model is not self._kept:
+            self.origin = self.store.model
 
     def _demonstrate(self) -> None:
-        """Open on a run in progress, unless that would replace the visitor's own."""
-        self._show_status()
         if self.store.jobs.has_page and not pn.state.loaded:
             # Panel loses what changes between sending the page and the browser's having drawn it.
-            pn.state.onload(lambda: self.store.jobs.on_page(self._begin_example))
+            pn.state.onload(lambda: self.store.jobs.on_page(self._begin_demonstration))
         else:
-            self._begin_example()
+            self._begin_demonstration()
 
-    def _begin_example(self) -> None:
-        if not self._has_own_run:
+    def _begin_demonstration(self) -> None:
+        """Open on a run in progress, but never on or in place of the visitor's own work."""
+        if self._live is not None and not self._live.is_demonstration:
+            return
+        self._live, data = None, self.training_data.value
+        self.cancel_job()
+        with self.store.reporting():
+            if data is not None and not data.is_own and not self.store.workspace.of_kind(RUN):
+                self._begin(is_demonstration=True).job.resume()
+        self._show()
+
+    def _inputs(self) -> Inputs:
+        return Inputs(source=self.form.data.name, choice=self.form.data.choice, settings=self.form.settings())
+
+    def _begin(self, is_demonstration: bool = False) -> LiveRun:
+        inputs = self._inputs()
+        snapshots = hs.watch_training(self.form.data.records, **inputs.settings, most_cycles=_MOST_CYCLES)
+        live = LiveRun(inputs, self.store.workspace, is_demonstration)
+        live.job = self.start_job(
+            frames(snapshots), partial(self._advance, live), paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS
+        )
+        live.job.param.watch(lambda _: self._catch_up(live), "status")
+        self._live, self.run = live, ""
+        self._show()
+        return live
+
+    def _advance(self, live: LiveRun, frame: Frame) -> None:
+        live.advance(frame)
+        self._catch_up(live)
+        if frame[0].ending:
+            live.job.resume()  # All that is left is to end.
+
+    def _catch_up(self, live: LiveRun) -> None:
+        """Whenever the visitor's own run stands still, it is kept as it stands."""
+        if not live.is_demonstration and live.job.status != "running":
             with self.store.reporting():
-                self._begin(paused=False)
+                if live.frame is not None:
+                    item = live.keep()
+                    self.run = self.run or item.id
+                if live.job.is_over:
+                    self._live = None
+        self._show()
 
-    def _begin(self, paused: bool) -> None:
-        request = self.form.request()
-        frames = _frames(hs.watch_training(**request, most_cycles=_MOST_CYCLES))
-        names = (f"trained-{number}" for number in count(1))
-        self._name = next(name for name in names if all(own.name != name for own in self.store.own_models.values()))
-        settings = (f"{key}={value}" for key, value in request.items() if key != "records" and value is not None)
-        self._recipe = f"The Train page, on {self.form.source}: {', '.join(settings)}. One fold was held out."
-        job = self.start_job(frames, self._show_frame, paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS)
-        job.param.watch(self._status_changed, "status")
-        self._laid_out_at = -1
-        job.step() if paused else job.resume()
-        self._show_status()
+    def _check_run(self) -> None:
+        if self.run and self.store.workspace.get(self.run, RUN) is None:
+            self.run = ""
+            self.store.tell(
+                "That run is not in your work: it was removed, has expired or is another visitor's.", "warning"
+            )
 
-    def start(self, paused: bool = False) -> None:
+    @property
+    def _live_on_show(self) -> LiveRun | None:
+        live = self._live
+        return live if live and (not self.run or (live.item and live.item.id == self.run)) else None
+
+    @property
+    def shown(self) -> Run | None:
+        if live := self._live_on_show:
+            return live.latest() if live.frame else None
+        runs = self.store.workspace.of_kind(RUN)
+        item = self.store.workspace.get(self.run, RUN) or (runs[-1] if runs else None)
+        return item.value if item else None
+
+    def start(self) -> None:
         self.store.tell("")
-        self._has_own_run = True
-        self._begin(paused)
+        self._begin().job.resume()
 
     def pause_or_resume(self) -> None:
-        if self.job:
-            self.job.pause() if self.job.status == "running" else self.job.resume()
+        if self.job is not None and self.job.status == "running":
+            self.job.pause()
+        elif self.job is not None:
+            self.run = ""
+            self.job.resume()
 
     def step(self) -> None:
-        """Take one pass, or begin a paused run if there is none."""
-        if self.job is None or self.job.is_over:
-            self.start(paused=True)
-        elif self.job.status == "running":
+        """Take one pass of the run that is going, or begin a paused one."""
+        if self.job is not None and self.job.status == "running":
             self.job.pause()
-        else:
+        elif self.job is not None and self.job.status == "paused":
+            self.run = ""
             self.job.step()
+        elif (run := self.shown) and run.number and run.is_complete and run.inputs == self._inputs():
+            self.store.tell(f"{run.name} has no more passes to take. Change a setting, and Step begins a new run.")
+        else:
+            self.store.tell("")
+            self._begin().job.step()
 
     def result(self) -> hs.HMM:
-        if self.snapshot is None:
-            raise hs.InputError("Train a model first.")
-        model = self.snapshot.finished()
-        return model.with_(name=self._name, card=model.card.updated(recipe=self._recipe))
+        """The model on show."""
+        if (run := self.shown) is None:
+            raise InputError("There is no trained model yet. Press Train, and wait for its first pass.")
+        return live.finished().model if (live := self._live_on_show) else run.model
+
+    def download(self) -> None:
+        model = self.result()
+        self.store.saver.save(f"{model.name}.json", hs.model_text(model))
 
     def keep(self) -> None:
-        self._has_own_run, self._kept = True, self.result()
-        self.store.use_model(self._kept)
-        self.store.tell(
-            f"{self._name} is now the current model, on every page. Download it to keep it after you leave."
-        )
+        store = self.store
+        with batch_call_watchers(store):
+            store.use_model(self.result())
+            self._kept = store.model
+            store.tell(f"{store.model_item.name} is now the current model, on every page.")
 
-    def _scores(self) -> Any:
-        import pandas as pd
+    def _show(self) -> None:
+        run, status = self.shown, self.job.status if self.job else ""
+        self.buttons["pause"].param.update(disabled=not self.is_busy, label="Resume" if status == "paused" else "Pause")
+        self.buttons["cancel"].disabled = not self.is_busy
+        self.buttons["keep"].disabled = self.buttons["download"].disabled = run is None
+        self._list_runs(run)
+        self.cards.layout.visible = run is not None or self.is_busy
+        self.notice.visible = not self.cards.layout.visible
+        if run is None:
+            self.status.content = "Starting…" if self.is_busy else ""
+            self.notice.content = html('<div class="notice"><h2>{}</h2><p>{}</p></div>', *self.form.invitation())
+        else:
+            self.status.content = run.describe()
+            self.cards.show(run, is_moving=self._live_on_show is not None and status == "running")
 
-        return pd.DataFrame(
-            self.points, columns=["pass", "stage", "training log-likelihood", "held-out log-likelihood", "held-out Q3"]
-        )
-
-    def _pick(self, state: str) -> None:
-        self._picked = state
-        self._show_model(keep_places=True)
-
-    def _status_changed(self, _: Any) -> None:
-        self._show_status()
-        if self.job and self.job.status in ("paused", "cancelled") and self._laid_out_at != len(self.points):
-            self._show_model(keep_places=False)
-
-    def _show_frame(self, frame: Frame) -> None:
-        self.snapshot, self.points = frame
-        self.curves.show(self.points)
-        self._accuracy.describe(worded("Held-out Q3", self.snapshot.model))
-        self._accuracy.visible = not math.isnan(self.snapshot.held_out_q3)
-        # Nodes that moved at every pass could not be followed, so the graph is laid out ever more rarely.
-        self._show_model(keep_places=len(self.points) < 3 * self._laid_out_at and not self.snapshot.ending)
-        self._show_status()
-
-    def _show_model(self, keep_places: bool) -> None:
-        if self.snapshot is None:
-            return
-        model = self.snapshot.model
-        if not keep_places:
-            self._laid_out_at, model = len(self.points), model.with_()  # The graph redraws only for another model.
-        selected = model.states.index(self._picked) if self._picked in model.states else None
-        self.graph.show(model, selected, keep_places=keep_places)
-        self.emissions.show_model(model)
-        self.emissions.select(selected)
-        self._emission_card.describe(hint=self.emissions.hint)
-
-    def _show_status(self) -> None:
-        job, snapshot = self.job, self.snapshot
-        is_going = self.is_busy
-        self.buttons["pause"].param.update(
-            disabled=not is_going, label="Resume" if job and job.status == "paused" else "Pause"
-        )
-        self.buttons["cancel"].disabled = not is_going
-        self.buttons["keep"].disabled = self.buttons["download"].disabled = snapshot is None
-        if job is None or snapshot is None or (is_going and self._laid_out_at < 0):
-            self.status.content = "Starting…" if is_going else "Choose the data and the states, then press Train."
-            return
-        endings = {"converged": "Converged", "step limit": "Stopped at the limit of passes"}
-        state = endings.get(snapshot.ending) or {"running": snapshot.stage, "failed": "Stopped"}.get(
-            job.status, job.status.capitalize()
-        )
-        q3 = (
-            ""
-            if math.isnan(snapshot.held_out_q3)
-            else html(" {} {:.1f}%.", term(worded("Held-out Q3", snapshot.model), _Q3), snapshot.held_out_q3)
-        )
-        sizes = f"Trained on {snapshot.training_size:,} sequences; {snapshot.held_out_size:,} held out."
-        self.status.content = html("<b>{}</b>, pass {}.{} {}", state, self.points[-1].passes, q3, sizes)
+    def _list_runs(self, shown: Run | None) -> None:
+        items = self.store.workspace.of_kind(RUN)
+        options = {item.name: item.id for item in reversed(items)}
+        chosen = next((item.id for item in items if shown and item.value.inputs is shown.inputs), "")
+        if (live := self._live) and not any(item.value.inputs is live.inputs for item in items):
+            options = {live.latest().title if live.frame else "a new run": ""} | options
+        controls.set_options(self.runs, options, chosen)
+        self.runs.visible = bool(items)
 
 
 PAGE = TrainPage

@@ -6,6 +6,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.training.search import AROUND
+from hmmscope.training.search_results import SearchResults
 from hmmscope_explorer.figures.search import SearchPlots
 from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.shell.views import Section
@@ -16,6 +17,8 @@ from hmmscope_explorer.widgets.prose import Prose
 
 _BIC = "Bayesian information criterion: log L - k/2 log N, for k free parameters and N symbols. Higher is better."
 _PUBLISHED = "Martin, Gibrat and Rodolphe (2006) chose H=15,E=9,C=12 on another set of about as many chains."
+_KIND = "search over sizes"
+_BUNDLED = {"the bundled search": ""}
 _COLUMNS = {
     "size": ("Size", "", "States for each class"),
     "states": ("States", ",", "States in all"),
@@ -30,16 +33,16 @@ _COLUMNS = {
 class SearchSection(Section):
     page = "train"
 
-    results = param.Parameter(doc="The SearchResults on show.")
+    linked = ("search",)
+
+    search = param.String("", doc="The id of the visitor's own results, or empty for the bundled ones.")
 
     def build(self) -> Any:
-        self.results = hs.stored_search()
+        self._drawn: SearchResults | None = None
         self.plots = plots = SearchPlots()
         self.summary, self.table = Prose(), SortableTable()
         own = controls.upload(self.store, "Open results.json", self.open, "The results of hmmscope select")
-        self._back = controls.button(
-            self.store, "Show the bundled search", lambda: self.param.update(results=hs.stored_search())
-        )
+        self._searches = controls.select("Search", self.param.search, _BUNDLED, width=230)
         words = {
             plots.equal: ("Step 1: equal classes", "BIC rises until more states no longer pay for their parameters."),
             plots.alone: ("Step 2: one class at a time", "The other classes keep one state each."),
@@ -51,11 +54,14 @@ class SearchSection(Section):
         self._cards = {plot: Card(*words[plot], plot.figure, table=lambda: self.results.table) for plot in plots.plots}
         cards = list(self._cards.values())
         self._rows = [beside(*part, height=screen_height(130, 0.5)) for part in (cards[:3], cards[3:])]
-        self.follow(self._show, "results")
+        self.follow(self._show, "search", "items")
         self.follow_theme(*(plot.figure for plot in plots.plots))
         return stack(
             Card(
-                "How many states?", "Each dot below is a size that was trained.", self.summary, toolbar(own, self._back)
+                "How many states?",
+                "Each dot below is a size that was trained.",
+                self.summary,
+                toolbar(self._searches, own),
             ),
             *self._rows,
             Card(
@@ -66,14 +72,27 @@ class SearchSection(Section):
             ),
         )
 
+    @property
+    def results(self) -> SearchResults:
+        item = self.store.workspace.get(self.search, _KIND)
+        return item.value if item else hs.stored_search()
+
     def open(self, content: bytes, name: str) -> None:
-        self.results = hs.parse_search(content, name)
+        results = hs.parse_search(content, name)
         self.store.tell("")
+        self.search = self.store.workspace.add(_KIND, name, results, page=self.page, key="search").id
 
     def _show(self) -> None:
-        results = self.results
-        is_bundled = results is hs.stored_search()
-        self._back.visible = not is_bundled
+        own = {item.name: item.id for item in self.store.workspace.of_kind(_KIND)}
+        if self.search and self.search not in own.values():
+            self.search = ""
+            self.store.tell("That search is not in your work, so this shows the bundled one.", "warning")
+        controls.set_options(self._searches, _BUNDLED | own, self.search)
+        self._searches.visible = bool(own)
+        results, is_bundled = self.results, not self.search
+        if results is self._drawn:
+            return
+        self._drawn = results
         self.plots.show(results)
         for plot, card in self._cards.items():
             card.visible = not plot.is_empty

@@ -44,6 +44,11 @@ def select(label: str, parameter: Any, options: Mapping[str, Any] | None = None,
     return tied(Menu(label=label, options=dict(options), width=width, **_PLACE), parameter)
 
 
+def menu(label: str, choose: Callable[[Any], object], width: int = 160) -> Menu:
+    """A menu that is tied to nothing. `choose` hears what the visitor picks, but not what `set_options` sets."""
+    return Menu(label=label, on_choice=choose, width=width, **_PLACE)
+
+
 def set_options(menu: Menu, options: Mapping[str, Any], value: Any) -> None:
     menu.param.update(options=dict(options), value=value)
 

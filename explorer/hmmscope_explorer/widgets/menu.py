@@ -12,10 +12,11 @@ class Menu(JSComponent):
     label = param.String("")
     options = param.Dict({}, precedence=-1, doc="From what is shown to the values, which stay on the server.")
     value = param.Parameter(None, precedence=-1)
+    on_choice = param.Callable(None, precedence=-1, doc="Is handed each value that the visitor picks.")
     titles = param.List([], item_type=str)
     chosen = param.String("", doc="The title of `value`.")
 
-    _rename: ClassVar[dict[str, str | None]] = {"options": None, "value": None}
+    _rename: ClassVar[dict[str, str | None]] = {"options": None, "value": None, "on_choice": None}
     _stylesheets: ClassVar[list[str]] = [(Path(__file__).parent / "menu.css").read_text(encoding="utf-8")]
     _esm = (Path(__file__).parent / "menu.js").read_text(encoding="utf-8")
 
@@ -29,5 +30,7 @@ class Menu(JSComponent):
         if title in self.titles:
             with hold():  # One message then carries all that follows from the choice.
                 self.value = self.options[title]
+                if self.on_choice is not None:
+                    self.on_choice(self.value)
         if title != self.chosen:
             self._send_msg("put back")

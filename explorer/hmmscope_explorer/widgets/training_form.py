@@ -4,39 +4,42 @@ from typing import Any
 
 import panel as pn
 import param
+from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
+from hmmscope.api.architecture import suited_architecture
 from hmmscope.errors import InputError, check_range
 from hmmscope.training.search import Size, size_name, total_states
+from hmmscope_explorer.shell.data import Data
 from hmmscope_explorer.shell.store import Store
-from hmmscope_explorer.shell.store_links import EXAMPLES
-from hmmscope_explorer.training_data import TrainingData
+from hmmscope_explorer.shell.workspace import DATA
+from hmmscope_explorer.training_data import EXAMPLES, SAMPLES, TrainingData, can_be_sampled, origin_name
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.field import Field
 from hmmscope_explorer.widgets.layout import toolbar
 
+AUTOMATIC = "automatic"
 MOST_STATES = 120
 _MOST_FIELDS = 8  # With more classes than this, one number serves for all.
 
 
 class TrainingForm:
-    """Widgets for a page's `data`, `architecture` and `states` parameters, and its plain numbers."""
+    """Widgets for the page's parameters. The data is in its `training_data`."""
 
     def __init__(self, page: param.Parameterized, store: Store) -> None:
         self._page, self._store = page, store
-        self._uploaded: tuple[str, TrainingData] | None = None
-        self.data = TrainingData((), ())
+        self._architecture = ""  # The one whose options are on show.
         self._counts: dict[tuple[str, ...], Field] = {}
         self.options: dict[str, Field] = {}
         self._is_filling = False
-        self._sources = controls.select("Data", page.param.data, {"samples": "samples"}, width=215)
+        self._sources = controls.menu("Data", self.choose, width=215)
         self._sizes, self._options = (
             pn.Row(margin=0, styles={"gap": "6px 10px", "flex-wrap": "wrap"}) for _ in range(2)
         )
         self._use_labels = controls.checkbox("Use labels", page.param.labels)
         self.main = toolbar(
             self._sources,
-            controls.upload(store, "Open data", self.open, "Sequences, best with labels"),
+            controls.upload(store, "Open data", self.open, "Sequences or a table of numbers, with labels or without"),
             self._sizes,
             controls.number("Restarts", page.param.restarts, width=95),
             controls.number("Passes a stage", page.param.passes, width=120),
@@ -50,32 +53,41 @@ class TrainingForm:
             self._options,
         )
 
-    def open(self, content: bytes, name: str) -> None:
-        self._uploaded = name, TrainingData.parse(content, name)
-        self._store.tell("")
-        self._page.param.update(data="file", uploads=self._page.uploads + 1)
-
-    def load(self) -> None:
-        """Fetch the chosen data, or failing that the next best."""
-        store, page = self._store, self._page
-        in_hand = f"{len(store.records):,} examples" if store.source == EXAMPLES else store.source[:30]
-        options = {f"samples of {store.model.name[:30]}": "samples", in_hand: "sequences"}
-        if self._uploaded:
-            options[f"file {self._uploaded[0][:30]}"] = "file"
-        choice = page.data if page.data in options.values() else "samples"
-        if choice == "samples":
-            try:
-                self.data = TrainingData.drawn_from(store.model, store.seed)
-            except InputError:
-                options, choice = dict(list(options.items())[1:]), "sequences"
-        controls.set_options(self._sources, options, choice)
-        if choice != "samples":
-            self.data = self._uploaded[1] if choice == "file" and self._uploaded else TrainingData.of(store.records)
-
     @property
-    def source(self) -> str:
-        """The chosen data, in words."""
-        return next(name for name, value in self._sources.options.items() if value == self._sources.value)
+    def data(self) -> TrainingData:
+        result = self._page.training_data
+        if result.value is None:
+            raise InputError(result.problem)
+        return result.value
+
+    def open(self, content: bytes, name: str) -> None:
+        """The file is kept in any case, but chosen only if it can be trained on."""
+        item = self._store.add_data(Data.of(content, name))
+        TrainingData.of(item.id, item.name, item.value.records())
+        self.choose(item.id)
+
+    def choose(self, choice: str) -> None:
+        store = self._store
+        with batch_call_watchers(store), batch_call_watchers(self._page):
+            self._page.train_on = choice if choice in (SAMPLES, EXAMPLES) else ""
+            if item := store.workspace.get(choice, DATA):
+                store.choose_data(item)
+
+    def show_data(self) -> None:
+        model, result = self._page.origin, self._page.training_data
+        choices = (SAMPLES, EXAMPLES) if can_be_sampled(model) else (EXAMPLES,)
+        options = {origin_name(choice, model): choice for choice in choices}
+        options |= {item.name: item.id for item in self._store.workspace.of_kind(DATA)}
+        asked = self._page.train_on or (self._store.data.id if self._store.data else EXAMPLES)
+        controls.set_options(self._sources, options, result.value.choice if result.value else asked)
+
+    def invitation(self) -> tuple[str, str]:
+        """A heading and a line, for a page with no run to show."""
+        if problem := self._page.training_data.problem:
+            return "This data cannot be trained on", problem
+        count, labels = len(self.data.records), "with labels" if self.data.classes else "with no labels"
+        found = f"It has {count:,} sequence{'' if count == 1 else 's'}, {labels}."
+        return f"Ready to train on {self.data.name}", f"{found} Choose the number of states, and press Train."
 
     def size(self) -> Size:
         """What the page asks for, where that suits the data."""
@@ -83,11 +95,16 @@ class TrainingForm:
         try:
             asked = hs.size_grid(self._page.states)[0]
         except InputError:
-            return data.suggested_size(self._store.model)
+            return data.suggested_size(self._page.origin)
         suits = set(() if isinstance(asked, int) else asked) == set(data.classes)
-        return asked if suits else data.suggested_size(self._store.model)
+        return asked if suits else data.suggested_size(self._page.origin)
 
-    def show_size(self) -> None:
+    def show_settings(self) -> None:
+        if self._page.training_data.value is not None:
+            self._show_size()
+            self._show_options()
+
+    def _show_size(self) -> None:
         size = self.size()
         counts = {} if isinstance(size, int) else size
         groups = [(label,) for label in counts] if 0 < len(counts) <= _MOST_FIELDS else [tuple(counts)]
@@ -114,9 +131,14 @@ class TrainingForm:
         field.param.watch(changed, "value")
         return field
 
-    def show_options(self) -> None:
+    def _show_options(self) -> None:
         """A text field for each option of the architecture."""
-        kind = hs.architectures()[self._page.architecture]
+        name = self._page.architecture
+        if name == AUTOMATIC:
+            name = suited_architecture(self.data.records, self.size())
+        if name == self._architecture:
+            return
+        self._architecture, kind = name, hs.architectures()[name]
         fields, self._sizes.visible = kind.model_fields, kind.takes_size
         self.options = {
             name: controls.field(
@@ -129,16 +151,14 @@ class TrainingForm:
         }
         self._options.objects = list(self.options.values())
 
-    def request(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
         """Arguments for `hs.watch_training`."""
-        page, size, records = self._page, self.size(), self.data.records
+        page, size = self._page, self.size()
         check_range("On this page, the number of states", total_states(size), 1, MOST_STATES)
-        different = len({record.sequence for record in records})
         return {name: field.value.strip() or None for name, field in self.options.items()} | {
-            "records": records,
             "states": size if self._sizes.visible else None,
-            "folds": min(5, different) if different > 1 else 0,
-            "architecture": page.architecture,
+            "folds": self.data.folds,
+            "architecture": self._architecture,
             "restarts": page.restarts,
             "max_iter": page.passes,
             "discriminative": page.discriminative,
