@@ -27,7 +27,7 @@ def test_model_page(visitor):
     drawing = ElementTree.fromstring(visitor.download(visitor.card_button("State graph", "SVG")))
     assert {"helix", "H15", "entry state"} <= set(drawing.itertext())
     rows = list(csv.DictReader(io.StringIO(visitor.download(visitor.card_button("Emissions", "CSV")))))
-    assert float(rows[0]["P"]) == pytest.approx(hs.log_odds(OSS36).loc["H1", "P"])
+    assert float(rows[0]["log2 odds against background of P"]) == pytest.approx(hs.log_odds(OSS36).loc["H1", "P"])
     visitor.upload("Open model", "broken.json", "{")
     visitor.sees("broken.json is not valid JSON")
     visitor.sees("State C3")
