@@ -73,7 +73,7 @@ def test_a_dragged_node_stays_on_every_page_in_print_and_after_a_reload_until_re
 
 def test_the_graph_zooms_with_ctrl_and_leaves_the_plain_wheel_to_the_page(visitor):
     visitor.open("page=model&model=oss36").sees("Architecture")
-    whole, node = window(visitor), places(visitor)[8]
+    whole, node = window(visitor.settle()), places(visitor)[8]
     pointer = visitor.place("graph", *node)
     visitor.page.mouse.move(*pointer)
     visitor.page.keyboard.down("Control")
@@ -100,7 +100,7 @@ def test_on_a_phone_a_swipe_scrolls_a_held_node_moves_and_a_pinch_zooms(visitor)
     phone = visitor.context.new_cdp_session(visitor.page)
     phone.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
     visitor.open("page=model&model=weather").sees("Architecture")
-    usual, whole = places(visitor), window(visitor)
+    usual, whole = places(visitor.settle()), window(visitor)
 
     def touch(starts, moves, hold=0.0):
         """The events carry their own times, so that a busy machine cannot turn a swipe into a hold."""

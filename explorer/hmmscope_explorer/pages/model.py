@@ -126,7 +126,7 @@ class ModelPage(Page):
     def _show_controls(self) -> None:
         assert self.graph.data is not None
         # A change to `visible` would make Bokeh paint at once, while it is still reading the graph's new data.
-        self._slider.styles = {"display": "none"} if self.graph.data.is_small else {}
+        self._slider.styles = {"display": "none" if self.graph.data.is_small else "block"}
         options = {name: name for name in COLOURINGS}
         if not self.graph.data.has_preference:  # Then the default colouring is by class.
             options = {"class": "preference", "Neq": "Neq", "occupancy": "occupancy"}
