@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,18 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("HMMSCOPE_DATA", ROOT.parent / "shared" / "data"))
+CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "hmmscope_explorer.cli.main"]
+
+
+def refuse(name, error):
+    """For `skipped`, so that a record that would be skipped raises."""
+    raise error
+
+
+def messages(result):
+    """A command's lines on standard error, apart from those that say what it read or compiled."""
+    return [line for line in result.stderr.splitlines() if not re.match(r"Compiling|.*: [\d,]+ sequences?\b", line)]
 
 
 @pytest.fixture(scope="session")

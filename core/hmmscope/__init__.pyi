@@ -100,7 +100,9 @@ from .api.trellis import Trellis as Trellis
 from .api.trellis import trellis as trellis
 from .api.watching import Snapshot as Snapshot
 from .api.watching import watch_training as watch_training
+from .data.account import Reading as Reading
 from .data.alphabet import Alphabet as Alphabet
+from .data.reading import input_formats as input_formats
 from .data.records import Record as Record
 from .errors import InputError as InputError
 from .errors import InputNote as InputNote

@@ -53,6 +53,10 @@ def check_range(name: str, value: float, low: float, high: float = float("inf"))
         raise InputError(f"{name} must be {wanted}, but is {value:,}.")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def listing(items: Iterable[object], most: int = 12) -> str:
     """A few items for a message."""
     names = [str(item) for item in items]

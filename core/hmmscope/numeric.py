@@ -1,7 +1,4 @@
-"""Numbers as text: probabilities as people type them, and observations.
-
-Observations have a space between positions, and a comma between a position's features.
-"""
+"""Numbers as text: probabilities as people type them, and observations as they are written out."""
 
 import re
 
@@ -15,11 +12,15 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 def spelt(values: np.ndarray, digits: int | None = None) -> list[str]:
     """Each row of (positions, features) values as one word. Without `digits` it reads back exactly.
 
-    >>> spelt(np.array([[13.0, 0.25], [5000003.1, -1.0]]))
-    ['13,0.25', '5000003.1,-1']
+    >>> spelt(np.array([[13.0, 0.25], [5000003.1, np.nan]]))
+    ['13,0.25', '5000003.1,NA']
     """
-    pattern = "" if digits is None else f".{digits}g"
-    return [",".join(format(value, pattern).removesuffix(".0") for value in row) for row in values.tolist()]
+    if not values.size:
+        return []
+    spell = repr if digits is None else f"{{:.{digits}g}}".format
+    texts = (f"{' '.join(map(spell, column))} " for column in values.T.tolist())
+    columns = [text.replace(".0 ", " ").replace("nan", "NA").split() for text in texts]
+    return columns[0] if len(columns) == 1 else list(map(",".join, zip(*columns, strict=True)))
 
 
 def is_number(word: str) -> bool:
@@ -28,36 +29,6 @@ def is_number(word: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def is_numbers(text: str) -> bool:
-    """Whether the text holds numbers and what separates them, and nothing else."""
-    words = text.replace(",", " ").replace(";", " ").split()
-    return bool(words) and all(map(is_number, words))
-
-
-def parsed(text: str, size: int | None, name: str) -> np.ndarray:
-    """(positions, size) values. Commas or spaces alone will do, where that is not ambiguous. None takes any size."""
-    rows = [word.strip(",").split(",") for word in text.replace(";", " ").replace("−", "-").split() if word != ","]
-    if not rows:
-        raise InputError(f"{name} is empty.")
-    words, widths = [word for row in rows for word in row], set(map(len, rows))
-    size = size or (len(rows[0]) if len(rows) > 1 else 1)
-    # With one feature, 1,5 is two counts to some and a decimal to others.
-    is_list = widths == {1} or (len(rows) == 1 and (len(words) > 2 or "." in text))
-    if widths != {size} and not (is_list and len(words) % size == 0):
-        found = f"{len(words):,} in all" if is_list else f"{next(len(row) for row in rows if len(row) != size)} at one"
-        raise InputError(
-            f"This model reads {size} number{'s' * (size > 1)} at each position, but {name} has {found}. "
-            "Put a space between positions and a comma between features, and write decimals with a point."
-        )
-    try:
-        return np.array(words, float).reshape(-1, size)
-    except ValueError:
-        at = next(at for at, word in enumerate(words) if not is_number(word))
-        raise InputError(
-            f"{name} has {words[at][:40]!r} at position {at // size + 1}, but this model reads numbers."
-        ) from None
 
 
 def number_or_none(text: str) -> float | None:

@@ -7,6 +7,13 @@ from types import ModuleType
 
 from hmmscope.errors import InputError, listing
 
+# What the lower layers need of the higher ones, by name, so that they import none of them.
+_PROVIDERS = {"input formats": "hmmscope.protein.formats", "label dialects": "hmmscope.protein.labels"}
+
+
+def provider(name: str) -> ModuleType:
+    return importlib.import_module(_PROVIDERS[name])
+
 
 @cache
 def module_names(package: ModuleType) -> tuple[str, ...]:

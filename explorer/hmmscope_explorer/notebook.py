@@ -8,7 +8,7 @@ import numpy as np
 import panel as pn
 
 import hmmscope as hs
-from hmmscope.api.encoding import Sequences, as_records
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope_explorer.figures import correspondence, graph, model_tables, mutations, tracks, trellis
 from hmmscope_explorer.shell.app import Explorer
 from hmmscope_explorer.shell.store import Store

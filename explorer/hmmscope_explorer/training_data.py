@@ -25,7 +25,7 @@ class TrainingData(NamedTuple):
 
     @classmethod
     def of(cls, choice: str, name: str, records: Sequence[hs.Record]) -> "TrainingData":
-        size = sum(len(each.sequence or each.tracks.get("values", ())) for each in records)
+        size = sum(each.length for each in records)
         if len(records) > _MOST_RECORDS or size > MOST_SYMBOLS:
             raise InputError(
                 f"{name} is too large. This page trains on up to {_MOST_RECORDS:,} sequences and "
@@ -45,7 +45,7 @@ class TrainingData(NamedTuple):
         """One of these is held out. It is 0 where there is only one sequence, or copies of one."""
         different = set()
         for record in self.records:
-            different.add(record.text)
+            different.add(record.content)
             if len(different) == _FOLDS:
                 break
         return len(different) if len(different) > 1 else 0

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from tests.conftest import COMMAND
+from tests.conftest import COMMAND, messages
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
@@ -64,7 +64,7 @@ def test_sample_train_decode(run, tmp_path):
         (["decode", "cpg", "in.fa", "-o", "./in.fa"], "is an input"),
         (["decode", "cpg", "in.fa", "--format", "pdf"], "format 'pdf'"),
         (["loops", "oss36", "in.fa"], "three-line"),
-        (["sample", "oss36", "--content", "H:0.6"], "H=0.6,E=0.1"),
+        (["sample", "oss36", "--content", "H:0.6"], "H=0.6"),
         (["train", "in.fa", "--states", "H=2", "-o", "kept"], "no labels"),
         (["serve", "--models", "absent"], "not a folder"),
     ],
@@ -74,7 +74,7 @@ def test_unusable_input_gives_one_message_and_loses_nothing(run, tmp_path, argum
     for name, text in before.items():
         (tmp_path / name).write_text(text)
     result = run(*arguments)
-    lines = [line for line in result.stderr.splitlines() if not line.startswith("Compiling")]
+    lines = messages(result)
     assert (result.returncode, result.stdout, len(lines)) == (2, "", 1) and message in lines[0]
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before
 
@@ -142,7 +142,7 @@ def test_a_model_of_numbers_reads_its_own_samples(run, tmp_path):
     (tmp_path / "nothing").write_text("\n")
     result = run("decode", "numbers.json", "samples", "nothing", "columns", "--format", "fasta")
     assert result.stdout.split()[1::2] == [*(each.labels for each in hs.sample(model, 3)), "01"]
-    assert result.returncode == 1 and "nothing holds no sequences" in result.stderr
+    assert result.returncode == 1 and "nothing is empty" in result.stderr
 
 
 def test_the_outputs_name_picks_its_format_and_a_summary_agrees_with_the_labels(run, tmp_path):

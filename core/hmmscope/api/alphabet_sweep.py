@@ -7,12 +7,12 @@ import numpy as np
 
 from hmmscope.analysis.scores import bootstrap
 from hmmscope.api.architecture import design_for
-from hmmscope.api.encoding import Sequences
 from hmmscope.api.families import FamilyFinder, decode_family
 from hmmscope.api.folds import folds_of
 from hmmscope.api.homologs import homolog_mode
 from hmmscope.api.inference import decode
 from hmmscope.api.topology import topology_verdicts
+from hmmscope.data.inputs import Sequences
 from hmmscope.inference.family import Family
 from hmmscope.protein.reduced import NAMES, residue_groups
 from hmmscope.training.em import Settings

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hmmscope.analysis.states import occupancy
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.sampling import sample
+from hmmscope.data.inputs import Sequences
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.model.families.gaussian import Gaussian

@@ -8,7 +8,8 @@ from pydantic import ConfigDict, ValidationError
 from hmmscope.api import architectures as package
 from hmmscope.api.building import States, in_flow_order
 from hmmscope.api.cards import with_training_card
-from hmmscope.api.encoding import Sequences, as_records, encode
+from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, listing, note
 from hmmscope.model.hmm import HMM

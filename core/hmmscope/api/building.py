@@ -6,32 +6,39 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hmmscope.analysis.states import flow_order
-from hmmscope.api.encoding import Sequences, as_records
 from hmmscope.api.sampling import generator
-from hmmscope.data.alphabet import AMINO_ACIDS, BASES, Alphabet
-from hmmscope.data.records import UNKNOWN, Record, split_labels
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.features import values_of
+from hmmscope.data.inputs import Sequences, as_records
+from hmmscope.data.records import MISSING_WORD, UNKNOWN, Record, split_labels
+from hmmscope.data.spelling import alphabet_of
 from hmmscope.errors import MOST_STATES, InputError, check_range
 from hmmscope.model.families.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
 from hmmscope.model.probabilities import random_rows
+from hmmscope.numeric import spelt
 from hmmscope.protein.labels import STRUCTURE_NAMES, natural_classes
 
 States = Mapping[str, int] | int | None
 
 
 def infer_alphabet(records: Sequence[Record]) -> Alphabet:
-    """DNA, protein, words or letters: whichever the sequences are written in."""
-    counts = Counter("".join(record.sequence[:2000] for record in records[:500]).upper())
-    words = sum(counts.pop(space, 0) for space in " \t") > counts.total() / 9 and any(
-        len(word) > 1 for word in records[0].sequence.split()
-    )
-    if not words:
-        for symbols, extra, fewest in ((BASES, "UN", 3), (AMINO_ACIDS, "X", 8)):
-            share = sum(counts[symbol] for symbol in symbols + extra) / max(counts.total(), 1)
-            if share >= 0.9 and sum(symbol in counts for symbol in symbols) >= fewest:
-                return Alphabet(symbols)
-    symbols_seen = {symbol for record in records for symbol in (record.sequence.split() if words else record.sequence)}
-    return Alphabet(sorted(symbol for symbol in symbols_seen if symbol.strip()))
+    """DNA, protein, words or letters: whichever the sequences are written in. Numbers are taken as symbols."""
+    if any(record.values is not None for record in records):
+        symbols = {word for record in records for word in spelt(np.unique(values_of(record))[:, None])}
+        return Alphabet(sorted(symbols - {MISSING_WORD}, key=float))
+    return alphabet_of([record.sequence for record in records])
+
+
+def _labels_used(records: Sequence[Record]) -> set[str]:
+    are_words = any(" " in record.labels for record in records if record.labels)
+    used: set[str] = set()
+    for record in records:
+        is_one_word = (
+            are_words and " " not in (record.labels or "") and (" " not in record.sequence or record.length == 1)
+        )
+        used.update([record.labels] if record.labels and is_one_word else split_labels(record.labels or ""))
+    return used - {UNKNOWN}
 
 
 def state_names(labels: Sequence[str]) -> list[str]:
@@ -60,11 +67,11 @@ def initial_model(
     if not records:
         raise InputError("There are no sequences to train on.")
     alphabet = alphabet or infer_alphabet(records)
-    used = {label for record in records if record.labels for label in set(split_labels(record.labels))} - {UNKNOWN}
+    used = _labels_used(records)
     if not used and not isinstance(states, int):
         raise InputError(
-            "The sequences have no labels. Give three-line records (header, sequence, labels), "
-            "or a plain number of states to train without labels."
+            "The sequences have no labels. Give three-line records (header, sequence, labels) or a table with a label "
+            "column, or a plain number of states to train without labels."
         )
     labels: list[str] = []
     names: dict[str, str] = {}

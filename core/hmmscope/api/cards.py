@@ -1,16 +1,15 @@
 """Recording on a model's card what its training data looked like."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmscope.analysis.segments import find_segments, length_counts
-from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.api.encoding import encode
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.loops import loop_tables
-from hmmscope.data.records import Record
-from hmmscope.errors import check_range
+from hmmscope.data.inputs import Sequences, as_records, listed
+from hmmscope.errors import check_range, counted
 from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM
 
@@ -27,7 +26,7 @@ class Composition(NamedTuple):
 def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_width: int = 1) -> Composition:
     """Symbol frequencies, class content, and segment lengths in 40 bins of `bin_width` lengths each."""
     check_range("bin_width", bin_width, 1)
-    items = listed(sequences)
+    items = listed(sequences, model)
     batch = encode(model, items)
     display = model.emissions.display()
     symbols = np.empty(0)
@@ -41,12 +40,13 @@ def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_w
     return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1), len(classes))
 
 
-def with_training_card(model: HMM, records: Sequence[Record], use_labels: bool = True) -> HMM:
+def with_training_card(model: HMM, sequences: Sequences, use_labels: bool = True) -> HMM:
     """The model, with a card that holds the records' composition, segment lengths, loop tables and fingerprints."""
+    records = as_records(sequences, model)
     found = composition(model, records, use_labels)
     lengths = zip(model.classes, found.segment_lengths.tolist(), strict=True)
-    size = f"{len(records):,} sequences, {found.positions:,} {model.unit}s"
-    card = model.card.with_seen((record.text for record in records), size).updated(
+    size = f"{counted(len(records), 'sequence')}, {found.positions:,} {model.unit}s"
+    card = model.card.with_seen((record.content for record in records), size).updated(
         background=found.symbols.tolist(),
         segment_lengths=[SegmentLengths(label=label, counts=counts) for label, counts in lengths if any(counts)],
         tables=loop_tables(model, records) if use_labels else (),

@@ -8,11 +8,12 @@ import numpy as np
 
 from hmmscope.analysis.scores import ratio
 from hmmscope.api.architectures.context import PAPER_LAGS
-from hmmscope.api.encoding import Sequences, as_records, true_classes
+from hmmscope.api.encoding import true_classes
 from hmmscope.api.folds import folds_of
 from hmmscope.api.inference import decode
 from hmmscope.api.training import train
 from hmmscope.data.alphabet import AMINO_ACIDS
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.batch import Batch
 from hmmscope.model.card import Table

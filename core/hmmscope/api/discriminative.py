@@ -1,6 +1,7 @@
 """Tuning a trained model for its labels."""
 
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import Sequences
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.model.hmm import HMM
 from hmmscope.training.discriminative import OBJECTIVES, Objective, discriminative_steps

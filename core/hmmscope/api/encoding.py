@@ -1,12 +1,15 @@
 """From what a user hands over to the packed arrays that a model reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from hmmscope import numeric
 from hmmscope.api.labels import class_mask, packed_classes
+from hmmscope.data.features import features_of, values_of, with_symbols
+from hmmscope.data.inputs import Sequences, as_records, listed
 from hmmscope.data.records import Record
 from hmmscope.errors import LONGEST_SEQUENCE, InputError
 from hmmscope.inference.batch import Batch
@@ -14,80 +17,34 @@ from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named
 from hmmscope.protein import encoders
 
-Sequences = Iterable[str | Record | np.ndarray | Sequence[str]] | str | Record
 
-
-def listed(sequences: Sequences) -> list[Any]:
-    """A lone string or record is one sequence, not many."""
-    if type(sequences) is list:
-        return sequences
-    if isinstance(sequences, str | Record):
-        return [sequences]
-    if not isinstance(sequences, Iterable):
-        raise InputError(f"Sequences must be a list of strings or records, not {type(sequences).__name__}.")
-    return list(sequences)
-
-
-def as_records(sequences: Sequences) -> list[Record]:
-    def as_record(number: int, item: Any) -> Record:
-        if isinstance(item, Record):
-            return item
-        if isinstance(item, list | tuple | np.ndarray) and all(isinstance(symbol, str) for symbol in item):
-            item = " ".join(item)
-        elif isinstance(item, list | tuple | np.ndarray):
-            return Record(name := f"sequence {number}", "", tracks={"values": _values(item, name, None)})
-        if not isinstance(item, str):
-            raise InputError(f"sequence {number} must be text or a record, not {type(item).__name__}.")
-        return Record(f"sequence {number}", item)
-
-    return [as_record(number, item) for number, item in enumerate(listed(sequences), 1)]
-
-
-def _values(item: Any, name: str, size: int | None) -> np.ndarray:
-    if isinstance(item, Record):
-        item = item.tracks.get("values", item.sequence)
-    try:
-        array = numeric.parsed(item, size, name) if isinstance(item, str) else np.asarray(item, np.float64)
-    except InputError:
-        raise
-    except (TypeError, ValueError):
-        raise InputError(f"This model reads numbers, but {name} is not an array of them.") from None
-    array = array[:, None] if array.ndim == 1 else array
-    if array.ndim != 2 or not array.size:
-        raise InputError(f"{name} must have the shape (length, features), not {array.shape}.")
-    if size not in (None, array.shape[1]):
-        raise InputError(f"This model reads {size} numbers at each position, but {name} has {array.shape[1]}.")
-    if not np.isfinite(array).all():
-        position = np.flatnonzero(~np.isfinite(array).all(axis=1))[0] + 1
-        raise InputError(f"{name} has a missing or infinite value at position {position}.")
-    return array
-
-
-def number_batch(items: Sequence[Any], size: int | None = None) -> Batch:
-    """Arrays, or text and records that hold numbers. Without a `size`, all must be as wide as the first."""
-    ids = [getattr(item, "id", f"sequence {number}") for number, item in enumerate(items, 1)]
-    size = size or _values(items[0], ids[0], None).shape[1]
-    arrays = [_values(item, name, size) for item, name in zip(items, ids, strict=True)]
-    return Batch(np.concatenate(arrays), np.cumsum([0, *map(len, arrays)]).tolist(), ids=ids)
-
-
-def _holds_numbers(item: Any) -> bool:
-    return "values" in item.tracks if isinstance(item, Record) else not isinstance(item, str)
+def number_batch(records: Sequence[Record], features: Sequence[str] | None = None) -> Batch:
+    """Records that hold numbers. Without `features`, all must have the columns of the first."""
+    features = features or features_of(records[0])
+    arrays = [values_of(record, features) for record in records]
+    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    batch = Batch(values, [0, *accumulate(map(len, arrays))], ids=[record.id for record in records])
+    if np.isinf(values).any():
+        name, position = batch.locate(int(np.isinf(values).any(axis=1).argmax()))
+        raise InputError(f"{name} has an infinite value at position {position}. Write NA if it is missing.")
+    return batch
 
 
 def _observations(model: HMM, items: list[Any]) -> Batch:
     alphabet, kind = model.emissions.alphabet, model.encoder.kind
     if kind == "letters" and alphabet is not None and set(map(type, items)) == {str}:
         return Batch(*alphabet.encode(items))
-    if alphabet is None and (kind == "letters" or all(map(_holds_numbers, items))):
-        return number_batch(items, len(model.emissions.display().columns))
     records = as_records(items)
-    if numbers := next((each for each in records if not each.sequence and "values" in each.tracks), None):
-        raise InputError(f"{numbers.id} must be text or a record of text: this model does not read plain numbers.")
-    if kind != "letters" or alphabet is None:
-        batch = module_named(encoders, kind, "encoder").encode(model, records)
+    has_numbers = any(record.values is not None for record in records)
+    if alphabet is None and (kind == "letters" or has_numbers):
+        batch = number_batch(records, model.emissions.display().columns)
     else:
-        batch = Batch.of_letters(alphabet, records)
+        if has_numbers and alphabet is not None:
+            records = [with_symbols(record, alphabet) for record in records]
+        if kind != "letters" or alphabet is None:
+            batch = module_named(encoders, kind, "encoder").encode(model, records)
+        else:
+            batch = Batch.of_letters(alphabet, records)
     if any(record.numbering for record in records):
         batch.numberings = [record.numbering for record in records]
     return batch
@@ -97,7 +54,7 @@ def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
     """Check and pack sequences. With `use_labels`, each position is held to the states that its label allows."""
     if not isinstance(model, HMM):
         raise InputError(f"The model must be an HMM, not {type(model).__name__}. Get one with hmmscope.load.")
-    items = listed(sequences)
+    items = listed(sequences, model)
     if not items:
         return Batch(np.empty(0, np.int32), [0])
     batch = _observations(model, items)
@@ -119,8 +76,27 @@ def is_usable(model: HMM, record: Record) -> bool:
     return True
 
 
+def readable(model: HMM, records: list[Record], skipped: Callable[[Record, InputError], None]) -> list[Record]:
+    """The records that the model can read. The others are handed to `skipped`, unless there is no record left."""
+    with suppress(InputError):
+        encode(model, records)
+        return records
+    kept, failures = [], []
+    for record in records:
+        try:
+            encode(model, [record])
+            kept.append(record)
+        except InputError as error:
+            failures.append((record, error))
+    if not kept:
+        raise failures[0][1]
+    for failure in failures:
+        skipped(*failure)
+    return kept
+
+
 def true_classes(model: HMM, records: Sequences, mapping: str = "EHL") -> list[np.ndarray]:
     """Each record's labels as indices into `model.classes`, with -1 where unknown. `mapping` is EHL or CK."""
-    items = listed(records)
+    items = listed(records, model)
     batch = encode(model, items)
     return batch.split(packed_classes(model, items, batch, mapping)) if items else []

@@ -10,13 +10,14 @@ import numpy as np
 
 from hmmscope.analysis.evaluation import Evaluation
 from hmmscope.analysis.scores import without_short_segments
-from hmmscope.api.encoding import Sequences, as_records, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.families import FamilyFinder, decode_family, family_finder
 from hmmscope.api.files import FilePath
 from hmmscope.api.folds import folds_of, retrained
 from hmmscope.api.inference import checked_decoder, decode_stream
 from hmmscope.api.labels import packed_classes
 from hmmscope.api.topology import is_topology_model, topology_verdicts
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import UNKNOWN, Record, join_symbols
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.decoders import Decoding
@@ -103,7 +104,7 @@ def evaluation_steps(
     check_range("The minimum overlap", min_overlap, 1)
     checked_decoder(model, decoder)
     find = _finder(families, model)
-    usable = _usable(model, as_records(records), skipped)
+    usable = _usable(model, as_records(records, model), skipped)
     truths = _truth(model, usable, mapping, length_correction)
     scored = {index: record for index, record in enumerate(usable) if (truths[index][trim : -trim or None] >= 0).any()}
     if not any((truth >= 0).any() for truth in truths):
@@ -140,7 +141,11 @@ def evaluation_steps(
         predictions,
         np.concatenate([truths[index] for index in scored]),
         topology_verdicts(model, kept, predictions, min_overlap) if is_topology_model(model) else {},
-        seen=0 if cross_validate else model.card.count_seen(each.text for each in predictions),
+        seen=0
+        if cross_validate
+        else model.card.count_seen(
+            each.sequence or record.content for each, record in zip(predictions, kept, strict=True)
+        ),
         with_family=with_family,
         folds=len(parts) if cross_validate else 0,
         seed=seed,

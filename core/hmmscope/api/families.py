@@ -7,10 +7,11 @@ from typing import cast
 
 import numpy as np
 
-from hmmscope.api.encoding import as_records, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.files import FilePath, in_memory, opened, parse, stream
 from hmmscope.api.homologs import homolog_mode
 from hmmscope.api.inference import checked_decoder
+from hmmscope.data.inputs import as_records
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError, note

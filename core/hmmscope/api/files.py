@@ -4,19 +4,21 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
+from hmmscope.data.account import Choices, Reading
+from hmmscope.data.reading import read_records
 from hmmscope.data.records import Record
-from hmmscope.data.source import Source, unpacked
+from hmmscope.data.source import Skipped, Source, is_workbook, unpacked
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
 from hmmscope.io import grids, model_file, outputs, sequences
 from hmmscope.io.model_tables import model_from_grids
-from hmmscope.io.reading import read_records
 from hmmscope.io.saving import write_atomically
 from hmmscope.model.hmm import HMM
 from hmmscope.plugins import module_named, module_names
@@ -52,9 +54,13 @@ def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")
         yield Source(blocks, name, model)
 
 
-def in_memory(content: bytes | str, name: str, model: HMM | None = None) -> Source:
+def _unpacked(content: bytes | str, name: str) -> Iterator[bytes]:
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    return Source(unpacked(io.BytesIO(data), name, LARGEST_UNPACKED), name, model)
+    return unpacked(io.BytesIO(data), name, LARGEST_UNPACKED)
+
+
+def in_memory(content: bytes | str, name: str, model: HMM | None = None, **choices: Any) -> Source:
+    return Source(_unpacked(content, name), name, model, Choices.of(**choices))
 
 
 @cache
@@ -87,7 +93,7 @@ def parse_models(files: Sequence[tuple[bytes | str, str]]) -> HMM:
     """One model from the (contents, name) of each of its files."""
     found: list[grids.Grid] = []
     for content, name in files:
-        if isinstance(content, bytes) and grids.is_workbook(content):
+        if isinstance(content, bytes) and is_workbook(content):
             found += grids.workbook_grids(content, name)
         elif (source := in_memory(content, name)).head.lstrip()[:1] in "{[" or ".json" in name.lower():
             if len(files) > 1:
@@ -113,27 +119,62 @@ def save(model: HMM, path: FilePath) -> None:
     write_atomically(path, [model_text(model)])
 
 
-def stream(path: FilePath, model: HMM | None = None) -> Iterator[Record]:
-    """`read`, one record at a time."""
-    with opened(path, model) as source:
-        yield from read_records(source)
+def _records(
+    blocks: Iterable[bytes],
+    name: str,
+    model: HMM | None,
+    on_read: Callable[[Reading], object] | None = None,
+    skipped: Skipped | None = None,
+    **choices: Any,
+) -> Iterator[Record]:
+    source = Source(blocks, name, model, Choices.of(**choices), skipped)
+    yield from read_records(source)
+    if on_read:
+        on_read(source.reading)
 
 
-def read(path: FilePath, model: HMM | None = None) -> list[Record]:
+def stream(path: FilePath, model: HMM | None = None, **options: Any) -> Iterator[Record]:
+    """`read`, one record at a time. A table is still held whole."""
+    with _blocks(path, float("inf")) as (blocks, name):
+        yield from _records(blocks, name, model, **options)
+
+
+def read(
+    path: FilePath,
+    model: HMM | None = None,
+    *,
+    format: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    id: str | None = None,
+    time: str | None = None,
+    label: str | None = None,
+    on_read: Callable[[Reading], object] | None = None,
+    skipped: Skipped | None = None,
+) -> list[Record]:
     """The records in a file, gzipped or not, whose format is told from its contents. `-` is standard input.
 
-    With a `model`, sequences are cleaned for its alphabet, and its classes help to tell labels from sequence.
+    Args:
+        model: The model that they are for. Its alphabet, classes and features settle what the file leaves open.
+        format: One of `input_formats()`, to overrule the contents.
+        columns: The names of a table's columns that are observed.
+        id, time, label: The columns that part the sequences, name the positions and give labels. `"none"` is no column.
+        on_read: Is handed a `Reading`, which says in a line how the file was read. Try `print`.
+        skipped: Is handed the name and the error of each record that cannot be read. By default each is an
+            `InputNote`. If no record can be read, that is an error.
     """
-    return list(stream(path, model))
+    choices = {"format": format, "columns": columns, "id": id, "time": time, "label": label}
+    return list(stream(path, model, on_read=on_read, skipped=skipped, **choices))
 
 
-def parse(content: bytes | str, name: str = "the text", model: HMM | None = None) -> list[Record]:
+def parse(content: bytes | str, name: str = "the text", model: HMM | None = None, **options: Any) -> list[Record]:
     """`read`, for contents that are already in memory.
 
     >>> parse(">p1\\nMKVLAAGIE\\nHHHEEECCC\\n")[0].labels
     'HHHEEECCC'
+    >>> _ = parse("year,count\\n1900,13\\n1901,NA\\n", "quakes.csv", on_read=print)
+    quakes.csv: 1 sequence, 2 positions by year; count; 1 value missing
     """
-    return list(read_records(in_memory(content, name, model)))
+    return list(_records(_unpacked(content, name), name, model, **options))
 
 
 def output_formats() -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from hmmscope.api.files import FilePath, read
 from hmmscope.data.records import Record
@@ -9,12 +10,12 @@ from hmmscope.errors import InputError, note
 from hmmscope.model.hmm import HMM
 
 
-def _read_folder(folder: Path, model: HMM | None) -> list[Record]:
+def _read_folder(folder: Path, model: HMM | None, options: dict[str, Any]) -> list[Record]:
     records: list[Record] = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
             try:
-                records += read(path, model)
+                records += read(path, model, **options)
             except InputError as error:
                 note(f"Skipped {path.name}: {error}")
     if not records:
@@ -22,11 +23,13 @@ def _read_folder(folder: Path, model: HMM | None) -> list[Record]:
     return records
 
 
-def read_all(paths: Iterable[FilePath] | FilePath, model: HMM | None = None) -> list[Record]:
+def read_all(paths: Iterable[FilePath] | FilePath, model: HMM | None = None, **options: Any) -> list[Record]:
     """The records in these files and folders. In a folder, a file that cannot be read is skipped with a note."""
     listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     return [
         record
         for path in listed
-        for record in (_read_folder(Path(path), model) if Path(path).is_dir() else read(path, model))
+        for record in (
+            _read_folder(Path(path), model, options) if Path(path).is_dir() else read(path, model, **options)
+        )
     ]

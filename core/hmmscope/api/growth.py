@@ -3,8 +3,9 @@
 import numpy as np
 
 from hmmscope.api.building import state_names
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.sampling import generator
+from hmmscope.data.inputs import Sequences
 from hmmscope.errors import MOST_STATES, InputError, check_range
 from hmmscope.inference.engine import expected_counts
 from hmmscope.model.card import Card

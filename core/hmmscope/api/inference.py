@@ -1,12 +1,13 @@
 """Scoring and decoding sequences."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, repeat
 
 import numpy as np
 
-from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import Sequences, as_records, listed
 from hmmscope.data.records import Record, in_groups
 from hmmscope.errors import InputError, listing, note
 from hmmscope.inference import decoders, engine
@@ -107,7 +108,7 @@ def decode(
     >>> hs.decode(hs.load("casino"), ["123451234566666666"])[0].labels
     'FFFFFFFFFFLLLLLLLL'
     """
-    batch = encode(model, items := listed(sequences), use_labels)
+    batch = encode(model, items := listed(sequences, model), use_labels)
     run = decoders.decode if model.refit is None else decode_refitted
     decodings = run(model, batch, checked_decoder(model, decoder), with_posteriors)
     for decoding, item in zip(decodings, items, strict=True):
@@ -119,7 +120,7 @@ def decode(
 
 def decode_stream(
     model: HMM,
-    records: Iterable[Record],
+    records: Sequences,
     decoder: str | None = None,
     *,
     with_posteriors: bool = False,
@@ -144,7 +145,7 @@ def decode_stream(
         size = -(-len(group) // 8)
         return [each for first in range(0, len(group), size) for each in attempt(group[first : first + size])]
 
-    for group in in_groups(records, _STREAM_SYMBOLS):
+    for group in in_groups(records if isinstance(records, Iterator) else as_records(records, model), _STREAM_SYMBOLS):
         decodings = attempt(group)
         if note_forbidden and _noted_forbidden(model, decodings):
             note_forbidden = False

@@ -39,7 +39,7 @@ def packed_classes(model: HMM, items: Sequence[Any], batch: Batch, mapping: str 
     else:
         codes = np.frombuffer("".join(filled).encode("utf-32-le", "replace"), np.int32)  # type: ignore[arg-type]
         present = {code: chr(code) for code in np.flatnonzero(np.bincount(codes)).tolist()}
-    meaning = translation(set(present.values()), model.classes, mapping)
+    meaning = translation(set(present.values()), model.classes, mapping, model.reads_proteins)
     lookup = np.full(max(present) + 1, -1, np.int32)
     for code, label in present.items():
         lookup[code] = -1 if meaning[label] == UNKNOWN else model.classes.index(meaning[label])

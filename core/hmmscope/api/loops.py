@@ -8,8 +8,9 @@ import numpy as np
 from hmmscope import notebook
 from hmmscope.analysis.correspondence import Correspondence, correspondence_analysis
 from hmmscope.analysis.segments import count_loop_states, find_segments
-from hmmscope.api.encoding import Sequences, encode, listed
+from hmmscope.api.encoding import encode
 from hmmscope.api.labels import class_mask, packed_classes
+from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
 from hmmscope.inference import engine
 from hmmscope.model.card import Table
@@ -98,7 +99,7 @@ def loop_tables(model: HMM, records: Sequences, classes: tuple[str, ...] | None 
         classes = tuple(
             label for label, size in zip(model.classes, model.membership.sum(axis=1), strict=True) if size > 1
         )
-    items = listed(records)
+    items = listed(records, model)
     if not classes or not items:
         return []
     batch = encode(model, items)
@@ -138,7 +139,7 @@ def loops(model: HMM, records: Sequences | None = None, loop_class: str | None =
         if table is None or np.min(table.values, initial=0) < 0 or not np.sum(table.values) >= 1:
             raise InputError(f"The model's card has no loop table for {loop_class}. Give labelled sequences.")
     else:
-        items = listed(records)
+        items = listed(records, model)
         if not any(getattr(item, "labels", None) for item in items):
             raise InputError(
                 "Loops are found from true labels, and these sequences have none. Give three-line records."

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hmmscope.api.encoding import as_records, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.inference import decode, decode_stream
 from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.inputs import as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding

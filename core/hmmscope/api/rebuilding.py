@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hmmscope.api.alphabets import check_alphabet
-from hmmscope.api.encoding import Sequences, as_records
 from hmmscope.api.inference import decode
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.io.traces import pdb_text

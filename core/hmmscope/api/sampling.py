@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import only_record
 from hmmscope.data.records import Record, join_symbols
 from hmmscope.errors import LONGEST_SEQUENCE, InputError, check_range, listing
 from hmmscope.inference import sampling
@@ -114,6 +115,6 @@ def sample_paths(
     model: HMM, sequence: str | Record, n: int = 1, seed: int | None = 0, *, use_labels: bool = False
 ) -> np.ndarray:
     """(n, length) state paths for one sequence, each drawn with its posterior probability."""
-    batch = encode(model, [sequence], use_labels)
+    batch = encode(model, [only_record(sequence, model)], use_labels)
     check_range("The number of paths times the length", n * batch.offsets[-1], 1, MOST_SAMPLED)
     return sampling.sample_posterior_paths(model, batch, n, generator(seed))

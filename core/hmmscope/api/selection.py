@@ -10,10 +10,11 @@ from hmmscope import defaults
 from hmmscope.api import workers as places
 from hmmscope.api.architecture import design_for
 from hmmscope.api.comparison import distance
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.files import FilePath, parse_model, save
 from hmmscope.api.search_files import search_text
 from hmmscope.api.trials import Outcome, Outcomes, Study, Trial, fold_numbers
+from hmmscope.data.inputs import Sequences
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.threads import thread_count
 from hmmscope.io.saving import write_atomically

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hmmscope.api.encoding import Sequences, as_records, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.examples import examples
+from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import in_groups
 from hmmscope.errors import InputError
 from hmmscope.inference import engine
@@ -55,7 +56,7 @@ class StateMatch:
 
 def matching_steps(first: HMM, second: HMM, sequences: Sequences | None = None) -> Iterator[StateMatch]:
     """`match_states` on ever more of the sequences."""
-    records, together = examples(first) if sequences is None else as_records(sequences), np.zeros(())
+    records, together = examples(first) if sequences is None else as_records(sequences, first), np.zeros(())
     if not records:
         raise InputError("There are no sequences on which to match the states.")
     for group in in_groups(records, _CELLS_A_STEP // (len(first.states) + len(second.states))):

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hmmscope import notebook
-from hmmscope.api.encoding import as_records, encode, true_classes
+from hmmscope.api.encoding import encode, true_classes
 from hmmscope.api.inference import decode, posteriors
 from hmmscope.api.sampling import sample_paths
+from hmmscope.data.inputs import only_record
 from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
@@ -20,7 +21,7 @@ from hmmscope.model.hmm import DECODERS, HMM
 if TYPE_CHECKING:
     import pandas as pd
 
-_PIN = re.compile(r"(-?\d+[A-Za-z]?)(?:\s*[-–]\s*(-?\d+[A-Za-z]?))?\s*=\s*(\S+)")
+_DASH = re.compile(r"(?<=\S)\s*[-–]\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,21 +107,27 @@ def pin(model: HMM, record: Record, pins: str) -> Record:
     length = batch.offsets[-1] if batch.places is None else len(batch.texts[0])
     labels = [UNKNOWN] * length
 
-    def index_of(number: str) -> int:
-        if record.numbering and number in record.numbering:
-            return record.numbering.index(number)
-        if not record.numbering and number.isdecimal() and len(number) < 10 and 1 <= int(number) <= length:
-            return int(number) - 1
-        raise InputError(f"{record.id} has no position {number} to pin.")
+    indices = {number: at for at, number in reversed(list(enumerate(record.numbering or ())))}
+
+    def index_of(number: str) -> int | None:
+        if record.numbering:
+            return indices.get(number)
+        return int(number) - 1 if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= length else None
 
     for part in split_pins(pins):
-        match = _PIN.fullmatch(part)
-        if not match or match[3] not in model.classes:
+        span, _, label = (text.strip() for text in part.rpartition("="))
+        if not span or label not in model.classes:
             raise InputError(
                 f"Write a pin as 3-8={model.classes[0]}, with one of {listing(model.classes)}; not {part!r}."
             )
-        first, last = sorted((index_of(match[1]), index_of(match[2] or match[1])))
-        labels[first : last + 1] = [match[3]] * (last + 1 - first)
+        # Dates and negative numbers have dashes of their own, so each dash is tried.
+        cuts = [(span, span), *((span[: dash.start()], span[dash.end() :]) for dash in _DASH.finditer(span[:100]))]
+        ends = [[index_of(number) for number in cut] for cut in cuts]
+        found = next(([at for at in pair if at is not None] for pair in ends if None not in pair), None)
+        if found is None:
+            unknown = next(number for number in cuts[len(cuts) // 2] if index_of(number) is None)
+            raise InputError(f"{record.id} has no position {unknown[:40]} to pin.")
+        labels[min(found) : max(found) + 1] = [label] * (max(found) + 1 - min(found))
     return replace(record, labels=(" " if any(len(label) > 1 for label in model.classes) else "").join(labels))
 
 
@@ -137,7 +144,7 @@ def tracks(model: HMM, record: Record | str | np.ndarray, *, pins: str = "", pat
     >>> hs.tracks(hs.load("casino"), "66666666", pins="1-2=F").main.labels
     'FFLLLLLL'
     """
-    [record] = as_records([Record("sequence", record) if isinstance(record, str) else record])
+    record = Record("sequence", record) if isinstance(record, str) else only_record(record, model)
     held = pin(model, record, pins) if pins.strip() else replace(record, labels=None)
     decodings = {
         name: decode(model, [held], name, with_posteriors=True, use_labels=True, note_forbidden=False)[0]

@@ -7,7 +7,8 @@ from hmmscope import defaults
 from hmmscope.api.architecture import Architecture, design_for
 from hmmscope.api.building import States
 from hmmscope.api.discriminative import fit_discriminative
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import Sequences
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.model.card import LASTING

@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmscope import notebook
 from hmmscope.api.encoding import encode
+from hmmscope.data.inputs import only_record
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.inference.chain import Chain
@@ -136,7 +137,7 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
     >>> [round(float(np.exp(term.total)), 4) for term in cell.terms]
     [0.0042, 0.225]
     """
-    batch, chain = encode(model, [sequence]), model.derived(Chain)
+    batch, chain = encode(model, [only_record(sequence, model)]), model.derived(Chain)
     length = batch.offsets[1]
     check_range("For a trellis, states times length", length * chain.size, 1, LARGEST_TRELLIS)
     piece = Chunk(model, chain, batch, 0, 1)

@@ -51,13 +51,13 @@ class Outcome(Section):
 
 def fold_numbers(records: Sequence[Record], folds: int, seed: int) -> list[int]:
     """A random fold for each record. Copies of a sequence share one, so that none is scored after being trained on."""
-    distinct = list(dict.fromkeys(record.text for record in records))
+    distinct = list(dict.fromkeys(record.content for record in records))
     if len(distinct) < folds:
         raise InputError(f"{folds} folds need as many different sequences, but there are {len(distinct)}.")
     fold_of = dict(
         zip(distinct, (np.random.default_rng(seed).permutation(len(distinct)) % folds).tolist(), strict=True)
     )
-    return [fold_of[record.text] for record in records]
+    return [fold_of[record.content] for record in records]
 
 
 def split(records: Sequence[Record], folds: int, fold: int, seed: int) -> tuple[list[Record], list[Record]]:

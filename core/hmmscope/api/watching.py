@@ -12,9 +12,10 @@ import numpy as np
 from hmmscope import defaults
 from hmmscope.api.architecture import design_for
 from hmmscope.api.building import States
-from hmmscope.api.encoding import Sequences, encode
+from hmmscope.api.encoding import encode
 from hmmscope.api.training import stage_name, train_with
 from hmmscope.api.trials import labels_right, split
+from hmmscope.data.inputs import Sequences
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference import engine

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from hmmscope.data.records import MISSING_LETTER, MISSING_WORD
 from hmmscope.errors import InputError, listing
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -20,7 +21,19 @@ _STANDARD_CODES = {
 _INVALID = 255
 _SHORTEST_SUSPECT_DNA = 30
 _NUMBERS_AND_SPACES = re.compile(r"[\s0-9]+")
-_WORD_BREAKS = re.compile(r"[\s,;]+")
+WORD_BREAKS = re.compile(r"[\s,;]+")
+_THREE_LETTER_CODES = re.compile(r"[A-Za-z]{3}(?:[\s,;-]+[A-Za-z]{3})+|(?:[A-Z][a-z]{2}){2,}")
+
+
+def one_letter_codes(text: str) -> str | None:
+    """The protein, if all of the text is codes such as `MET GLN` or `Met-Gln`."""
+    text = re.sub(r"\b\d+\b", "", text).strip() if text.strip()[:1].isdigit() else text.strip()
+    if not _THREE_LETTER_CODES.fullmatch(text):
+        return None
+    from Bio.Data.IUPACData import protein_letters_3to1_extended as letters
+
+    codes = [code.capitalize() for code in re.findall("[A-Za-z]{3}", text)]
+    return "".join(map(letters.__getitem__, codes)) if all(code in letters for code in codes) else None
 
 
 def looks_like_dna(text: str) -> bool:
@@ -33,7 +46,8 @@ class Alphabet:
 
     The 20 amino acids and the 4 bases are recognised in any order. They get their standard ambiguity codes, and are
     read in either case with numbers and spaces ignored. Words are read in either case too, unless case tells two of
-    them apart. Any other alphabet is taken literally.
+    them apart. Any other alphabet is taken literally. Unless it is a symbol itself, `?` among letters or `NA`
+    among words is a missing symbol, which may be any.
 
     Args:
         symbols: A string of letters, or a list of words.
@@ -49,10 +63,13 @@ class Alphabet:
         kinds = {frozenset(AMINO_ACIDS): "protein", frozenset(BASES): "dna"}
         self._kind = kinds.get(frozenset(self._symbols), "text")
         standard = {code: tuple(members) for code, members in _STANDARD_CODES.get(self._kind, {}).items()}
+        self._has_words = any(len(code) > 1 for code in (*self._symbols, *self._declared))
         self._ambiguity = standard | self._declared
+        self._missing = MISSING_WORD if self._has_words else MISSING_LETTER
+        if self._kind == "text" and self._missing not in self._symbols:
+            self._ambiguity.setdefault(self._missing, self._symbols)
         self._rows = {code: row for row, code in enumerate((*self._symbols, *self._ambiguity))}
         self._check()
-        self._has_words = any(len(code) > 1 for code in self._rows)
         self._byte_rows: bytes | None = None
         if not self._has_words and "".join(self._rows).isascii():
             self._byte_rows = bytes(self._rows.get(chr(byte), _INVALID) for byte in range(256))
@@ -76,6 +93,9 @@ class Alphabet:
     def codes(self) -> tuple[str, ...]:
         """The symbols, then the ambiguity codes: one for each row of a likelihood table."""
         return tuple(self._rows)
+
+    def __contains__(self, code: object) -> bool:
+        return code in self._rows
 
     @property
     def declared_ambiguity(self) -> dict[str, tuple[str, ...]]:
@@ -123,18 +143,25 @@ class Alphabet:
     def clean(self, text: str) -> str:
         """Drop what people type between symbols. The result may still hold symbols that the alphabet lacks."""
         if self._kind != "text":
-            return _NUMBERS_AND_SPACES.sub("", text).upper().removesuffix("//").removesuffix("*")
-        punctuation_counts = any("," in code or ";" in code for code in self._rows)
-        parts = text.split() if punctuation_counts else _WORD_BREAKS.split(text)
+            text = (one_letter_codes(text) if self._kind == "protein" else None) or _NUMBERS_AND_SPACES.sub("", text)
+            text = text.upper().removesuffix("//").replace(MISSING_LETTER, "X" if self._kind == "protein" else "N")
+            return text[:-1] if text.endswith("*") or (self._kind == "protein" and text.endswith(".")) else text
+        parts = text.split() if self._has_punctuation else WORD_BREAKS.split(text)
         if self._has_words:
             return " ".join(self._spellings.get(word.casefold(), word) for word in parts if word)
-        return "".join(parts)
+        marks_missing = len(parts) > 1 and not ("N" in self._rows and "A" in self._rows)
+        return "".join(self._missing if part == MISSING_WORD and marks_missing else part for part in parts)
+
+    @cached_property
+    def _has_punctuation(self) -> bool:
+        return any("," in code or ";" in code for code in self._rows)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """Each word by its lower case, unless case tells some of them apart."""
-        spellings = {code.casefold(): code for code in self._rows}
-        return spellings if len(spellings) == len(self._rows) else {}
+        codes = (*self._symbols, *self._declared)
+        spellings = {code.casefold(): code for code in codes}
+        return spellings if len(spellings) == len(codes) else {}
 
     def encode(self, texts: Sequence[str], names: Sequence[str] = ()) -> tuple[np.ndarray, list[int], Sequence[str]]:
         """Packed table rows, their offsets, and the clean texts. `names` are for messages."""
@@ -173,8 +200,8 @@ class Alphabet:
             return "looks like DNA or RNA, but this is a protein model. Translate it first."
         for position, code in enumerate(self.split(text), 1):
             if code not in self._rows:
-                if self._kind == "protein" and code == "*":
-                    return f"has a stop (*) at position {position}. Only a final stop is dropped: split it there."
+                if self._kind == "protein" and (code == "*" or (code == "." and "-" not in text and ".." not in text)):
+                    return f"has a stop ({code}) at position {position}. Only a final stop is dropped: split it there."
                 if self._kind != "text" and code in "-.":
                     return f"has a gap ({code}) at position {position}. Remove the gaps, or decode it as a family."
                 return (

@@ -1,13 +1,15 @@
 """A sequence and what is known about it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from hmmscope.numeric import spelt
 
-UNKNOWN = "?"
+UNKNOWN = "?"  # As a label.
+MISSING_LETTER, MISSING_WORD = "?", "NA"
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,12 +18,14 @@ class Record:
 
     Attributes:
         id: The first word of its header.
-        sequence: Its symbols. Symbols that are words are separated by spaces.
+        sequence: Its symbols. Symbols that are words are separated by spaces. Empty where it holds measurements.
         labels: A label for each symbol, as the file has them, with `?` for unknown; or None.
         description: The rest of the header.
         breaks: Indices that follow a chain break. No transition is counted into them.
-        numbering: The file's own number for each residue, or None to count from 1.
+        numbering: The file's own number, date or time for each position, or None to count from 1.
         tracks: Further values with a row for each residue, such as `"rsa"` or `"ca"` coordinates.
+            `"values"` is the (positions, features) array of a sequence of numbers, with NaN where one is missing.
+        features: The names of the table's columns that it was read from, if they had any.
 
     >>> Record("p1", "MKV", labels="CHH").labels
     'CHH'
@@ -32,18 +36,44 @@ class Record:
     labels: str | None = None
     description: str = ""
     breaks: tuple[int, ...] = ()
-    numbering: tuple[str, ...] | None = None
+    numbering: Sequence[str] | None = None
     tracks: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
+    features: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> np.ndarray | None:
+        """The (positions, features) numbers, if it holds numbers."""
+        return self.tracks.get("values")
+
+    @property
+    def length(self) -> int:
+        """The number of positions."""
+        if self.values is not None:
+            return len(self.values)
+        return len(self.sequence.split()) if " " in self.sequence else len(self.sequence)
 
     @property
     def text(self) -> str:
-        """The sequence as a file holds it. Numbers in `tracks["values"]` are spelt out."""
-        return self.sequence or (" ".join(spelt(self.tracks["values"])) if "values" in self.tracks else "")
+        """The sequence as a file holds it. Numbers are spelt out."""
+        return self.sequence if self.sequence or self.values is None else " ".join(spelt(self.values))
 
     @property
-    def residue_numbers(self) -> tuple[str, ...]:
+    def content(self) -> str:
+        """Text that is the same for records with the same observations, and quick to make however long they are."""
+        if self.sequence or self.values is None:
+            return self.sequence
+        return hashlib.blake2b(np.ascontiguousarray(self.values, np.float64).data).hexdigest()
+
+    @property
+    def residue_numbers(self) -> Sequence[str]:
         """`numbering`, or a count of the letters from 1."""
         return self.numbering or tuple(str(number) for number in range(1, len(self.sequence) + 1))
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Symbols as one text: with spaces between them, unless all are letters."""
+    letters = "".join(words)
+    return letters if len(letters) == len(words) else " ".join(words)
 
 
 def split_labels(labels: str) -> str | list[str]:
@@ -73,7 +103,7 @@ def in_groups(records: Iterable[Record], positions: int, overhead: int = 20) -> 
     size = 0
     for record in records:
         group.append(record)
-        size += len(record.sequence or record.tracks.get("values", ())) + overhead
+        size += len(record.sequence if record.values is None else record.values) + overhead
         if size >= positions:
             yield group
             group, size = [], 0

@@ -4,17 +4,27 @@ import codecs
 import gzip
 import io
 import re
+import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import BinaryIO, Protocol
 
+from hmmscope.data.account import Choices, Reading
 from hmmscope.data.alphabet import Alphabet
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, note
+
+Skipped = Callable[[str, InputError], None]
 
 _BLOCK = 1 << 16
+_LARGEST_WORKBOOK = 200_000_000  # Unpacked.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ENTRY_END = r"\0(?=[>#\r\n]|\Z)"  # MMseqs2, and so ColabFold, ends each alignment with a NUL.
+
+
+def _too_large(name: str, limit: float) -> InputError:
+    return InputError(f"{name} holds more than {limit / 1e6:,.0f} MB once unpacked, which is the limit.")
 
 
 def unpacked(stream: BinaryIO, name: str, limit: float = float("inf")) -> Iterator[bytes]:
@@ -26,7 +36,7 @@ def unpacked(stream: BinaryIO, name: str, limit: float = float("inf")) -> Iterat
         while block := plain.read(_BLOCK) + plain.readline(_BLOCK):
             seen += len(block)
             if seen > limit:
-                raise InputError(f"{name} holds more than {limit / 1e6:,.0f} MB once unpacked, which is the limit.")
+                raise _too_large(name, limit)
             yield block
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{name} is a damaged or incomplete gzip file.") from None
@@ -34,7 +44,7 @@ def unpacked(stream: BinaryIO, name: str, limit: float = float("inf")) -> Iterat
 
 def _decoded(blocks: Iterator[bytes], name: str) -> Iterator[str]:
     for raw in blocks:
-        bare = re.sub(_ENTRY_END.encode(), b"", raw)
+        bare = re.sub(_ENTRY_END.encode(), b"", raw) if b"\0" in raw else raw
         block = raw if b"\0" in bare else bare  # Other NULs are parts of UTF-16's letters.
         # Plain ASCII says nothing about the encoding: the first accent may come a long way into a file.
         if block.isascii() and b"\0" not in block:
@@ -50,13 +60,35 @@ def _decoded(blocks: Iterator[bytes], name: str) -> Iterator[str]:
             raise InputError(f"{name} is not a text file. Save it as plain text; gzip is the only compression read.")
         encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
         for text in codecs.iterdecode(chain([block], blocks), encoding, errors="replace"):
-            yield re.sub(_ENTRY_END, "", text)
+            yield re.sub(_ENTRY_END, "", text) if "\0" in text else text
 
 
 def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     yield from map(newlines.decode, texts)
     yield newlines.decode("", final=True)
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+@contextmanager
+def opened_workbook(content: bytes, name: str) -> Iterator[BinaryIO]:
+    """A workbook of a safe size, as a stream. A failure to read it within the block becomes a message."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(each.file_size for each in archive.infolist()) > _LARGEST_WORKBOOK:
+                raise _too_large(name, _LARGEST_WORKBOOK)
+        yield io.BytesIO(content)
+    except InputError:
+        raise
+    except Exception:  # A damaged workbook can fail anywhere in the zip and XML readers.
+        raise InputError(f"{name} is not an Excel workbook that can be read. Save it as .xlsx or as CSV.") from None
+
+
+def _note_skipped(name: str, error: InputError) -> None:
+    note(f"Skipped: {error}")
 
 
 class Reader(Protocol):
@@ -66,6 +98,10 @@ class Reader(Protocol):
     def alphabet(self) -> Alphabet | None: ...
     @property
     def classes(self) -> tuple[str, ...]: ...
+    @property
+    def features(self) -> tuple[str, ...]: ...
+    @property
+    def reads_numbers(self) -> bool: ...
 
 
 class Source:
@@ -75,13 +111,28 @@ class Source:
         name: What to call it in messages.
         head: Its first lines, by which a format recognises it.
         model: The model that it is read for, if known. That settles what the file alone leaves open.
+        choices: What the user says of it, which overrules the rules.
+        reading: How it was read, which its reader fills in.
+        workbook: Its bytes, if it is an Excel workbook and not text.
     """
 
-    def __init__(self, blocks: Iterable[bytes], name: str, model: Reader | None = None) -> None:
-        self.name, self.model = name, model
-        rest = _with_line_feeds(_decoded(iter(blocks), name))
+    def __init__(
+        self,
+        blocks: Iterable[bytes],
+        name: str,
+        model: Reader | None = None,
+        choices: Choices = Choices(),  # noqa: B008
+        skipped: Skipped | None = None,
+    ) -> None:
+        self.name, self.model, self.choices, self.reading = name, model, choices, Reading(name)
+        self._skipped, self._unreported = skipped or _note_skipped, list[tuple[str, InputError]]()
+        blocks = iter(blocks)
+        first = next(blocks, b"")
+        self.workbook = b"".join([first, *blocks]) if is_workbook(first) else None
+        rest = _with_line_feeds(_decoded(chain([b"" if self.workbook else first], blocks), name))
         self.head = next(rest)
         self._texts = chain([self.head], rest)
+        self.is_empty = self.workbook is None and len(first) < _BLOCK and not self.head.strip()
 
     def lines(self) -> Iterator[str]:
         """Lines with their ends, which are always a line feed."""
@@ -95,9 +146,31 @@ class Source:
         if last := "".join(unfinished):
             yield last
 
-    def text(self) -> str:
-        return "".join(self._texts)
+    def text(self, limit: float = float("inf")) -> str:
+        if self.workbook is not None:
+            raise InputError(f"{self.name} is not a text file. Save it as plain text.")
+        texts, size = [], 0
+        for text in self._texts:
+            texts.append(text)
+            if (size := size + len(text)) > limit:
+                raise _too_large(self.name, limit)
+        return "".join(texts)
 
     def skip(self, name: str, error: InputError) -> None:
-        """Report the record `name`, which cannot be read. Its reader carries on with the next if this returns."""
-        raise error
+        """Pass over the record `name`, which cannot be read."""
+        self.reading.skipped += 1
+        self._unreported.append((name, error))
+
+    def report_skipped(self) -> None:
+        """Name the records that were passed over. Until one has been read, they may be the file's own failure."""
+        if self._unreported:
+            unreported, self._unreported = self._unreported, []
+            for name, error in unreported:
+                self._skipped(name, error)
+
+    def failure(self) -> InputError:
+        """Why no record was read."""
+        if not self._unreported:
+            return InputError(f"{self.name} holds no sequences.")
+        others = f" None of its {len(self._unreported):,} records can be read." if len(self._unreported) > 1 else ""
+        return InputError(f"{self._unreported[0][1]}{others}")

@@ -2,20 +2,17 @@
 
 import csv
 import datetime
-import io
 import re
-import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from hmmscope.data.source import Source
+from hmmscope.data.source import Source, opened_workbook
 from hmmscope.errors import MOST_STATES, InputError
 from hmmscope.numeric import number_or_none
 
 _MOST_ROWS, _MOST_COLUMNS = 3 * MOST_STATES, 16_384
 _MOST_CELLS = 5_000_000
-_LARGEST_WORKBOOK = 200_000_000  # Unpacked.
 
 
 class Grid(NamedTuple):
@@ -23,10 +20,6 @@ class Grid(NamedTuple):
 
     name: str
     rows: list[list[str]]
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
 
 
 def _text(cell: object) -> str:
@@ -66,22 +59,12 @@ def _side_by_side(name: str, cells: Iterator[tuple[object, ...] | list[str]]) ->
 def workbook_grids(content: bytes, name: str) -> list[Grid]:
     import openpyxl
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(each.file_size for each in archive.infolist()) > _LARGEST_WORKBOOK:
-                raise InputError(
-                    f"{name} holds more than {_LARGEST_WORKBOOK // 10**6} MB once unpacked, which is the limit."
-                )
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        grids: list[Grid] = []
-        for sheet in book.worksheets:
+    grids: list[Grid] = []
+    with opened_workbook(content, name) as stream:
+        for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
             grids += _side_by_side(f"{name}, sheet {sheet.title}", sheet.iter_rows(values_only=True))
-        return grids
-    except InputError:
-        raise
-    except Exception:  # A damaged workbook can fail anywhere in the zip and XML readers.
-        raise InputError(f"{name} is not an Excel workbook that can be read. Save it as .xlsx or as CSV.") from None
+    return grids
 
 
 def text_grids(source: Source) -> list[Grid]:

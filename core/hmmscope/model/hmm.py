@@ -30,7 +30,10 @@ _Derived = TypeVar("_Derived")
 
 
 class Encoder(Section):
-    """How a record becomes observations. `kind` is `"letters"`, or a module in `protein/encoders`."""
+    """How a record becomes observations. `kind` is `"letters"`, or a module in `protein/encoders`.
+
+    The setting `column` of `"letters"` is the name of the table's column that holds the symbols.
+    """
 
     kind: str = "letters"
     settings: dict[str, JsonValue] = {}  # noqa: RUF012
@@ -205,6 +208,19 @@ class HMM:
     def reads_numbers(self) -> bool:
         """Whether a sequence is numbers, given as they are. A position has one for each column of the display."""
         return self.alphabet is None and self.encoder.kind == "letters"
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the columns that it reads from a table, or () if it has none."""
+        if self.reads_numbers:
+            return self.emissions.display().columns
+        column = self.encoder.settings.get("column")
+        return (column,) if isinstance(column, str) else ()
+
+    @property
+    def reads_proteins(self) -> bool:
+        """Whether it reads their residues, or something that is worked out from them."""
+        return self.reads_amino_acids or self.encoder.kind != "letters"
 
     @property
     def unit(self) -> str:

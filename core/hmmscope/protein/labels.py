@@ -24,6 +24,25 @@ def in_a_dialect(labels: str) -> bool:
     return any(not labels.strip(dialect) for dialect in _DIALECTS)
 
 
+def is_usual(labels: str) -> bool:
+    """Whether these are labels as they mostly come: H, E and C; I, M and O; or DSSP's, with coil among them."""
+    marks = set(labels) - {UNKNOWN}
+    has_coil = has_segments(labels) and bool(marks & set("C-~")) and len(marks) > 2
+    return marks <= set("HEC-") or marks <= set("IMO") or has_coil
+
+
+def has_segments(labels: str) -> bool:
+    """Whether these could be DSSP's labels with a helix or a strand. A linker and a histidine tag are spelt so too."""
+    return in_a_dialect(labels) and ("HHH" in labels or "EE" in labels)
+
+
+def with_blanks_as_coil(sequence: str, line: str) -> str | None:
+    """DSSP writes coil as a space. Gives the line with dashes in their place, if it is such a line."""
+    is_gappy = " " in line.strip() or (" " in line and len(line) == len(sequence))
+    fits = is_gappy and len(line) <= len(sequence) and sequence.isalpha() and not line.strip("HGIEBTSP ")
+    return line.ljust(len(sequence)).replace(" ", "-") if fits else None
+
+
 def is_structure_model(model: HMM) -> bool:
     """Whether the model labels proteins with some of H, E, T and C."""
     return model.reads_amino_acids and set(model.classes) <= STRUCTURE_NAMES.keys()
@@ -47,21 +66,27 @@ def _structure_translation(labels: Set[str], classes: Collection[str], mapping: 
     return dict.fromkeys(DSSP_LABELS, "C") | turn | MAPPINGS[mapping]
 
 
-def translation(labels: Set[str], classes: Collection[str], mapping: str = "EHL") -> dict[str, str]:
-    """Map each label that a file uses to one of `classes`, or to unknown. The whole set settles what S and I mean."""
+def translation(
+    labels: Set[str], classes: Collection[str], mapping: str = "EHL", of_proteins: bool = True
+) -> dict[str, str]:
+    """Map each label that a file uses to one of `classes`, or to unknown. The whole set settles what S and I mean.
+
+    Unless they are labels `of_proteins`, each must be a class as it stands.
+    """
     if mapping not in MAPPINGS:
         raise InputError(f"The mapping {mapping!r} is unknown. Choose from {listing(MAPPINGS)}.")
     labels = labels - {UNKNOWN}
     table: dict[str, str] | None = None
     if labels <= set(classes):
         table = {label: label for label in labels}
-    elif set(classes) <= STRUCTURE_NAMES.keys():
+    elif of_proteins and set(classes) <= STRUCTURE_NAMES.keys():
         table = _structure_translation(labels, classes, mapping)
-    elif set(classes) <= TOPOLOGY_NAMES.keys() and labels <= TOPOLOGY_LABELS:
+    elif of_proteins and set(classes) <= TOPOLOGY_NAMES.keys() and labels <= TOPOLOGY_LABELS:
         table = _TOPOLOGY | ({} if "S" in classes else {"S": UNKNOWN})
     strangers = [label for label in sorted(labels) if (table or {}).get(label, label) not in (*classes, UNKNOWN)]
     if table is None or strangers:
-        kind = " These look like membrane topology labels." if table is None and labels <= TOPOLOGY_LABELS else ""
+        is_topology = of_proteins and table is None and labels <= TOPOLOGY_LABELS
+        kind = " These look like membrane topology labels." if is_topology else ""
         raise InputError(
             f"The labels include {listing(strangers)}, but the model's classes are {listing(classes)}.{kind}"
         )

@@ -1,5 +1,6 @@
 """Results go to standard output or a file; notes and progress go to standard error."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,14 @@ from hmmscope.io.saving import write_atomically
 from hmmscope.kernels import notices
 
 CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
+FASTA_SUFFIXES = (".fasta", ".fa", ".faa", ".fna")
+# Other programs would take a file with one of these for what it is not. Any other name may hold text of any kind.
+_FORMAT_SUFFIXES = re.compile(
+    r"\.(fasta|fa|faa|fna|fastq|bed|bedgraph|bigbed|bb|wig|bw|bigwig|gtf|gff3?|gbk?|embl|vcf|[sb]am|sto|a[23]m|aln|hmm"
+    r"|pdb|cif|dssp|ss2|horiz|jva|[ct]sv|xlsx?|ods|jsonl?|ya?ml|xml|html|graphml|dot|conllu?|parquet|feather|h5|hdf5"
+    r"|np[yz]|pkl|pickle|rds|rdata|mat|pdf|svg|png|jpe?g|docx|gz|bz2|xz|zst|zip)",
+    re.IGNORECASE,
+)
 
 
 def printable(text: str) -> str:
@@ -36,6 +45,12 @@ def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:
         )
     if output.is_file() and any(Path(each).exists() and output.samefile(each) for each in inputs):
         raise InputError(f"{output} is an input, and would be replaced. Choose another name for the output.")
+
+
+def check_suffix(output: Path | None, written: Sequence[str], advice: str) -> None:
+    """Refuse an output whose name promises a format other than those that are `written`."""
+    if output and output.suffix.lower() not in written and _FORMAT_SUFFIXES.fullmatch(output.suffix):
+        raise InputError(f"{output.name} cannot be written as {output.suffix}. {advice}")
 
 
 def emit(parts: Iterable[str], output: Path | None = None) -> None:

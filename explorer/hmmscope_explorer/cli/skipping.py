@@ -29,6 +29,11 @@ class Skipped:
         is_named = re.search(rf"(^|but |of |read ){re.escape(name)}(?!\w)", str(error))
         self._unsaid.append(str(error) if is_named else f"{name}: {error}")
 
+    def say(self, name: str, error: InputError) -> None:
+        """For a record that a reader passed over, whose error names it already."""
+        self.count += 1
+        note(f"skipped: {error}")
+
     def _say(self) -> None:
         for message in self._unsaid:
             note(f"skipped: {message}")

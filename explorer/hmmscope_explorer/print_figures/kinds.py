@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.api.encoding import Sequences, listed
+from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
 from hmmscope.io.saving import write_atomically
 from hmmscope_explorer.print_figures.emissions import emission_figure

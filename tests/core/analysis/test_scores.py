@@ -10,11 +10,13 @@ import hmmscope as hs
 from hmmscope.analysis.scores import bootstrap, pass_rate
 
 # Each letter gives its class away, so a sequence spells out the prediction that is wanted.
-ECHO = hs.HMM.categorical(np.full(3, 1 / 3), np.full((3, 3), 1 / 3), np.eye(3), alphabet="hec", labels="HEC")
+ECHO = hs.HMM.categorical(
+    np.full(3, 1 / 3), np.full((3, 3), 1 / 3), np.eye(3, 20), "HECADFGIKLMNPQRSTVWY", labels="HEC"
+)
 
 
 def scored(*pairs, **options):
-    records = [hs.Record(f"p{number}", guess.lower(), truth) for number, (truth, guess) in enumerate(pairs)]
+    records = [hs.Record(f"p{number}", guess, truth) for number, (truth, guess) in enumerate(pairs)]
     return hs.evaluate(ECHO, records, **options)
 
 

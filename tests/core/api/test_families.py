@@ -76,7 +76,7 @@ def test_a_family_of_one_is_the_single_sequence(text):
         ("# STOCKHOLM 1.0\nq MKVL\none MK\n//\n", "Stockholm"),
         ("CLUSTAL W\n\nq MKVL\none\n", "Clustal"),
         (converted(ALIGNED, "stockholm") * 2, "2 alignments"),
-        ("", "no sequences"),
+        ("", "is empty"),
     ],
 )
 def test_bad_families_are_explained(text, message):

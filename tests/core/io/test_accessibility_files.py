@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from tests.conftest import refuse
 
 import hmmscope as hs
 
@@ -50,4 +51,4 @@ def test_chains_numbers_and_labels():
 )
 def test_mistakes_are_named(text, message):
     with pytest.raises(hs.InputError, match=message):
-        hs.parse(text)
+        hs.parse(text, skipped=refuse)

@@ -2,6 +2,7 @@ import re
 import textwrap
 
 import pytest
+from tests.conftest import refuse
 
 import hmmscope as hs
 
@@ -85,4 +86,4 @@ def test_a_whole_sequence_needs_no_closing_line():
 )
 def test_what_cannot_be_read_says_why(text, message):
     with pytest.raises(hs.InputError, match=message):
-        hs.parse(text, model=hs.load("ss3"))
+        hs.parse(text, model=hs.load("ss3"), skipped=refuse)

@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+from tests.conftest import refuse
 
 import hmmscope as hs
 from hmmscope.api.files import ASSETS
@@ -75,7 +76,7 @@ def test_the_periplasm_is_inside_for_a_barrel():
 )
 def test_damaged_entries_are_named(text, message):
     with pytest.raises(hs.InputError, match=rf"TEST_ECOLI \(the text, line 1\).*{message}"):
-        hs.parse(text)
+        hs.parse(text, skipped=refuse)
 
 
 def test_training_is_counting():

@@ -6,7 +6,7 @@ import time
 import numpy as np
 import psutil
 import pytest
-from tests.conftest import COMMAND
+from tests.conftest import COMMAND, messages
 
 import hmmscope as hs
 
@@ -145,7 +145,7 @@ def test_a_model_is_trained_further_and_matched_with_its_start(run, tmp_path):
 )
 def test_bad_arguments_get_one_message(run, rolls, arguments, message):
     result = run(*arguments)
-    assert result.returncode == 2 and message in result.stderr and len(result.stderr.splitlines()) == 1
+    assert result.returncode == 2 and message in result.stderr and len(messages(result)) == 1
 
 
 def test_a_model_that_is_trained_further_remembers_its_earlier_data(run, tmp_path):

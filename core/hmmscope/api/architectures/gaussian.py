@@ -7,10 +7,12 @@ from hmmscope.api.building import States, initial_model
 from hmmscope.api.encoding import number_batch
 from hmmscope.api.sampling import generator
 from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.features import features_of, values_of
+from hmmscope.data.numbers import digits_of
 from hmmscope.data.records import Record
+from hmmscope.data.spelling import spelling_of
 from hmmscope.model.families import gaussian
 from hmmscope.model.hmm import HMM
-from hmmscope.numeric import is_numbers
 
 
 class Gaussian(Architecture):
@@ -18,14 +20,19 @@ class Gaussian(Architecture):
 
     @classmethod
     def suits(cls, records: Sequence[Record], states: States) -> bool:
-        """Whole numbers may be symbols, so they do not settle it."""
-        first = records[0]
-        return "values" in first.tracks or ("." in first.sequence and is_numbers(first.sequence))
+        """Numbers are measurements, unless all are digits in one column."""
+        texts = [record.sequence for record in records[:500] if record.values is None]
+        if not texts:
+            return not all(record.sequence for record in records)
+        return spelling_of([[text] for text in texts]) == "numbers" and not all(
+            digits_of(values_of(record)) for record in records
+        )
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
         chain = initial_model(records, states, alphabet=Alphabet("x"))
-        values = number_batch(records).values
-        return chain.with_(emissions=gaussian.Gaussian.spread_over(values, len(chain.states), generator(seed)))
+        values, features = number_batch(records).values, features_of(records[0])
+        emissions = gaussian.Gaussian.spread_over(values, len(chain.states), generator(seed), features)
+        return chain.with_(emissions=emissions)
 
 
 ARCHITECTURE = Gaussian

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from hmmscope.api.architecture import Architecture
 from hmmscope.api.building import States, infer_alphabet, initial_model
+from hmmscope.api.encoding import readable
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import Record
 from hmmscope.errors import note
-from hmmscope.model.hmm import HMM
-from hmmscope.numeric import is_numbers
+from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.protein.reduced import with_reduced_alphabet
 
 
@@ -22,6 +22,11 @@ class Plain(Architecture):
         None, description="For proteins, a reduced alphabet such as Li_8, or groups of amino acids."
     )
 
+    def usable(self, records: Sequence[Record]) -> Sequence[Record]:
+        alphabet = self.alphabet if isinstance(self.alphabet, Alphabet) else infer_alphabet(records)
+        reader = initial_model(records[:1], 1, alphabet=alphabet)
+        return readable(reader, list(records), lambda _, error: note(f"Skipped: {error}"))
+
     def for_parts_of(self, records: Sequence[Record]) -> Self:
         if self.alphabet is None and (found := infer_alphabet(records)).kind == "text":
             return self.model_copy(update={"alphabet": found})  # A rare symbol may be in the held-out part alone.
@@ -31,9 +36,8 @@ class Plain(Architecture):
         model = initial_model(
             records, states, alphabet=None if isinstance(self.alphabet, str) else self.alphabet, seed=seed
         )
-        if model.alphabet and model.alphabet.has_words and is_numbers(" ".join(model.alphabet.symbols)):
-            message = "Each number is taken as a symbol. For measurements, use the gaussian architecture."
-            note(message)
+        if len(columns := {record.features for record in records}) == 1 and (named := columns.pop()):
+            model = model.with_(encoder=Encoder(settings={"column": named[0]}))
         if not isinstance(self.alphabet, str):
             return model
         return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))

@@ -1,5 +1,6 @@
 """Each state emits a vector from a normal distribution with a full covariance."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -7,8 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hmmscope.data.features import default_features
 from hmmscope.errors import InputError, check_range
 from hmmscope.kernels import densities
+from hmmscope.kernels.marginals import partly_observed
 from hmmscope.kernels.vectors import padded
 from hmmscope.model.emissions import Display, Emissions, Likelihoods
 from hmmscope.model.probabilities import frozen
@@ -20,6 +23,7 @@ VARIANCE_FLOOR = 1e-6  # Less for a feature whose whole variance is under 1, so 
 _RESOLUTION = 1e-12  # A variance this far below its raw second moment is rounding noise.
 _FEWEST_COUNTS = 1e-100
 _MOST_TERMS = 1 << 18  # Second-order terms held at once.
+_NO_POSITIONS, _NO_WEIGHTS, _NO_MOMENTS = np.empty(0, np.int64), np.empty((0, 0)), np.empty((0, 0, 0))
 
 
 class Layout(Section):
@@ -49,6 +53,15 @@ def _factors(covariances: np.ndarray, names: Sequence[str]) -> np.ndarray:
         ) from None
 
 
+def _incomplete(values: np.ndarray) -> np.ndarray:
+    """The positions that lack a feature, with those that lack the same ones together."""
+    if not math.isnan(values.sum()):
+        return _NO_POSITIONS
+    gaps = np.isnan(values)
+    positions = np.flatnonzero(gaps.any(axis=1))
+    return positions[np.lexsort(np.packbits(gaps[positions], axis=1).T)]
+
+
 def _floored(covariances: np.ndarray, floors: np.ndarray) -> np.ndarray:
     """The likeliest covariances that are at least `diag(floors)` in every direction, so EM still never falls."""
     units = np.sqrt(np.outer(floors, floors))
@@ -59,6 +72,9 @@ def _floored(covariances: np.ndarray, floors: np.ndarray) -> np.ndarray:
 
 class Gaussian(Emissions):
     """A mean and a covariance for each state. Pseudocounts do not apply; training floors the covariances instead.
+
+    NaN is a missing value. A position has the marginal density of the features that it has, and training uses the
+    expectation of the others given those. A position that has none adds to no statistic.
 
     Args:
         means: (states, features).
@@ -93,7 +109,7 @@ class Gaussian(Emissions):
         if not (np.abs(centres).max() <= LARGEST_VALUE and np.abs(spreads).max() <= LARGEST_VALUE**2):
             raise InputError("means and covariances cannot hold missing, infinite or astronomically large values.")
         self.means, self.covariances = centres, spreads
-        self.features = tuple(features or (f"x{number + 1}" for number in range(self.size)))
+        self.features = tuple(features or default_features(self.size))
         if len(set(self.features)) != self.size or len(self.features) != self.size:
             raise InputError(f"features needs a different name for each of the {self.size} columns of means.")
         self._factors = _factors(spreads, names or [str(state) for state in range(self.states)])
@@ -118,12 +134,16 @@ class Gaussian(Emissions):
             raise InputError(
                 f"This model reads {self.size} numbers at each position, but its encoder gives {values.shape[1]}."
             )
-        if not (values.max() <= LARGEST_VALUE and values.min() >= -LARGEST_VALUE):
+        if np.fmax.reduce(values, None) > LARGEST_VALUE or np.fmin.reduce(values, None) < -LARGEST_VALUE:
             raise InputError(f"The sequences hold a value beyond {LARGEST_VALUE:g}, which is the limit.")
         return np.require(values, np.float64, ["C", "W"])
 
     def log_likelihoods(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return densities.log_densities(values, *self._kernel_arguments), np.arange(len(values), dtype=np.int32)
+        gaps = _incomplete(values)
+        table = densities.log_densities(np.nan_to_num(values) if len(gaps) else values, *self._kernel_arguments)
+        if len(gaps):
+            partly_observed(values, gaps, self.means, self.covariances, table, _NO_WEIGHTS, self._centre, _NO_MOMENTS)
+        return table, np.arange(len(values), dtype=np.int32)
 
     def likelihoods(self, values: np.ndarray) -> Likelihoods:
         table, rows = self.log_likelihoods(values)
@@ -135,13 +155,18 @@ class Gaussian(Emissions):
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """(states, 1 + features, 1 + features) sums of y y', where y is 1 followed by a centred position."""
         rows, columns = np.tril_indices(self.size + 1)
+        moments = np.zeros((self.states, self.size + 1, self.size + 1))
+        if len(gaps := _incomplete(values)):
+            weights = np.array(row_counts, order="C")
+            partly_observed(values, gaps, self.means, self.covariances, _NO_WEIGHTS, weights, self._centre, moments)
+            weights[gaps] = 0.0
+            values, row_counts = np.nan_to_num(values), weights
         run = max(_MOST_TERMS // len(rows), 1)
         sums = sum(
             row_counts[at : at + run].T @ densities.second_order_terms(values[at : at + run], self._centre)
             for at in range(0, len(values), run)
         )
-        moments = np.empty((self.states, self.size + 1, self.size + 1))
-        moments[:, rows, columns] = moments[:, columns, rows] = sums
+        moments[:, rows, columns] = moments[:, columns, rows] = moments[:, rows, columns] + sums
         return moments
 
     def reestimated(self, statistics: np.ndarray, pseudocount: float) -> Self:
@@ -178,6 +203,12 @@ class Gaussian(Emissions):
     ) -> Self:
         """A start for training: means at random positions of the data, with a share of its covariance each."""
         size = values.shape[1]
+        gaps = np.isnan(values)
+        if gaps.all(axis=0).any():
+            name = (features or default_features(size))[int(gaps.all(axis=0).argmax())]
+            raise InputError(f"Every value of {name} is missing, so there is nothing to learn of it. Leave it out.")
+        if gaps.any():
+            values = np.where(gaps, np.nanmean(values, axis=0), values)[~gaps.all(axis=1)]
         whole = cls(values.mean(axis=0)[None], np.eye(size)[None], features)
         whole = whole.reestimated(whole.statistics(values, np.ones((len(values), 1))), 0.0)
         means = values[random.choice(len(values), states, replace=states > len(values))]

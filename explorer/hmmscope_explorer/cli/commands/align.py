@@ -6,8 +6,16 @@ import typer
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit, print_json, print_table, printable, progress_line
-from hmmscope_explorer.cli.skipping import Skipped
+from hmmscope_explorer.cli.console import (
+    check_output,
+    check_suffix,
+    emit,
+    print_json,
+    print_table,
+    printable,
+    progress_line,
+)
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 _LINE = 100
 
@@ -19,7 +27,9 @@ def _query(records: list["hs.Record"], name: str | None) -> "hs.Record":
     raise InputError(f"No chain is called {name}. The chains are {listing(each.id for each in records)}.")
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     structures: options.Structures,
     query: Annotated[
@@ -32,7 +42,8 @@ def command(
 ) -> None:
     """Align one chain to all the others by their structural letters, and superpose them."""
     check_output(output, [model, *structures])
-    loaded, records, skipped = hs.load(model), hs.read_all(structures), Skipped()
+    check_suffix(output, [".pdb"], "End it in .pdb.")
+    loaded, records, skipped = hs.load(model), reader.read(structures), reader.skipped
     chosen = _query(records, query)
     if len(records) < 2:
         raise InputError(f"There is nothing to align {chosen.id} to: give a second structure.")
@@ -62,4 +73,3 @@ def command(
         print(printable(f"\n{chosen.id} above, {best.target.id} below"))
         for start in range(0, len(best.rows[0]), _LINE):
             print("", *(row[start : start + _LINE] for row in best.rows), sep="\n")
-    skipped.finish()

@@ -5,11 +5,14 @@ import typer
 import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 _FORMATS = {"gain": "+.2f", "folds won": ".0f", "p": ".3f"}
 
 
+@reads_data
 def command(
+    reader: Reader,
     labelled: options.Labelled,
     study: Annotated[str, typer.Option(help="paper (MHMM, RMHMM, PRMHMM), lags, or states.")] = "paper",
     folds: Annotated[int, typer.Option(help="The number of folds.")] = 5,
@@ -19,7 +22,7 @@ def command(
     """Cross-validate emissions with memory and accessibility against a three-state HMM."""
     from hmmscope.api.context_comparison import DECODERS, STRUCTURAL  # Loads numba, which --help does not need.
 
-    records = hs.read_all(labelled)
+    records = reader.read(labelled)
     with progress_line("Comparing") as show:
         result = hs.compare_contexts(records, study, folds=folds, seed=seed, progress=show)
     if as_json:

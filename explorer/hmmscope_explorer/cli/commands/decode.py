@@ -7,22 +7,23 @@ import typer
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit, note
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note
+from hmmscope_explorer.cli.reading import Reader, reads_data
 from hmmscope_explorer.cli.skipping import Skipped
 
 
-def _records(model: "hs.HMM", paths: list[str], skipped: Skipped) -> Iterator["hs.Record"]:
+def _records(model: "hs.HMM", paths: list[str], reader: Reader) -> Iterator["hs.Record"]:
     """Among several files, one that holds nothing usable is skipped. One that breaks off midway stops the run."""
     for path in paths:
         has_begun = False
         try:
-            for record in hs.stream(path, model):
+            for record in reader.stream(path, model):
                 has_begun = True
                 yield record
         except InputError as error:
             if has_begun or len(paths) == 1 or not Path(path).is_file():
                 raise
-            skipped(path, error)
+            reader.skipped(path, error)
 
 
 def _with_homologs(
@@ -44,14 +45,16 @@ def _with_homologs(
 def _format_of(output: Path | None) -> str:
     from hmmscope.api.files import format_named_by
 
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".csv"):
-        raise InputError(f"Results cannot be written as {output.suffix}. A spreadsheet opens .tsv and .summary.tsv.")
-    # A FASTA file of labels alone is seldom what its name asks for.
-    named = format_named_by(output) if output else None
-    return "three-line" if named in (None, "fasta") else str(named)
+    # A FASTA file of labels alone is seldom what its name asks for, so that takes --format.
+    if output and (named := format_named_by(output)) not in (None, "fasta"):
+        return str(named)
+    check_suffix(output, [], "End it in .tsv, .summary.tsv, .json, .gff3 or .3line, or give --format.")
+    return "three-line"
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Sequence files; - is standard input.")],
     decoder: options.Decoder = None,
@@ -74,8 +77,8 @@ def command(
     """Label each position of each sequence."""
     check_output(output, [model, *inputs, *filter(None, [database])])
     format = format or _format_of(output)
-    loaded, skipped = hs.load(model), Skipped()
-    records = _records(loaded, inputs, skipped)
+    loaded, skipped = hs.load(model), reader.skipped
+    records = _records(loaded, inputs, reader)
     if family or database:
         decodings = _with_homologs(loaded, inputs if family else records, database, decoder, skipped)
     else:
@@ -83,4 +86,3 @@ def command(
             loaded, records, decoder, with_posteriors=hs.format_needs_posteriors(format), skipped=skipped
         )
     emit(hs.format_decodings(skipped.watching(decodings), format), output)
-    skipped.finish()

@@ -7,7 +7,7 @@ from hmmscope.errors import InputError
 from hmmscope_explorer import score_text
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table, progress_line
-from hmmscope_explorer.cli.skipping import Skipped
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 
 def _print_details(result: "hs.Evaluation") -> None:
@@ -39,7 +39,9 @@ def _distance(first: "hs.HMM", second: "hs.HMM", seed: int) -> float | None:
         return None
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     labelled: options.Labelled,
     decoder: options.Decoder = None,
@@ -63,7 +65,7 @@ def command(
 ) -> None:
     """Score a model's predictions against true labels."""
     models = [hs.load(name) for name in (model, against) if name]
-    records, skipped = hs.read(labelled, models[0]), Skipped()
+    records, skipped = reader.read(labelled, models[0]), reader.skipped
 
     results: list[hs.Evaluation] = []
     with progress_line("Scoring") as show:
@@ -101,4 +103,3 @@ def command(
             print_table(*score_text.comparison_rows(comparison, distance), title="Side by side")
         else:
             _print_details(results[0])
-    skipped.finish()

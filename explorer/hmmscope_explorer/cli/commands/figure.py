@@ -7,6 +7,7 @@ import hmmscope as hs
 from hmmscope.errors import InputError, listing
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, note
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 _FLAGS = {
     "width": "--width",
@@ -19,7 +20,9 @@ _FLAGS = {
 }
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     kind: Annotated[str, typer.Argument(metavar="KIND", help="graph, emissions, transitions or loops.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .pdf or .png file.")],
@@ -51,5 +54,5 @@ def command(
     check_output(output, [model, *([labelled] if labelled else [])])
     loaded = hs.load(model)
     if labelled is not None:
-        given |= {"records": hs.read(labelled, loaded), "source": "" if labelled == "-" else Path(labelled).name}
+        given |= {"records": reader.read(labelled, loaded), "source": "" if labelled == "-" else Path(labelled).name}
     note(save_figure(loaded, kind, output, **given))

@@ -5,9 +5,12 @@ import typer
 import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     labelled: Annotated[
         str | None, typer.Argument(metavar="LABELLED", help="Labelled sequences. By default, the card's table is used.")
@@ -19,7 +22,7 @@ def command(
 ) -> None:
     """Count the states used in each type of loop, and map the table."""
     loaded = hs.load(model)
-    result = hs.loops(loaded, None if labelled is None else hs.read(labelled, loaded), loop_class)
+    result = hs.loops(loaded, None if labelled is None else reader.read(labelled, loaded), loop_class)
     if labelled is None:
         note("This is the table of the model's training set, from its card.")
     if as_json:

@@ -5,9 +5,12 @@ import typer
 import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import print_json, print_table
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     other: Annotated[str, typer.Argument(metavar="OTHER", help="The model to match it to.")],
     source: Annotated[
@@ -17,7 +20,7 @@ def command(
 ) -> None:
     """Find which states of two models take the same positions."""
     first = hs.load(model)
-    match = hs.match_states(first, hs.load(other), None if source is None else hs.read(source, first))
+    match = hs.match_states(first, hs.load(other), None if source is None else reader.read(source, first))
     table = match.table.reset_index()
     if as_json:
         print_json({"states": table.to_dict("records"), "overlap": match.overlap.to_dict("index")})

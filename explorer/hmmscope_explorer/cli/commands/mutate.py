@@ -8,8 +8,8 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.io.spreadsheet import as_text
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit, json_text, progress_line
-from hmmscope_explorer.cli.skipping import Skipped
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit, json_text, progress_line
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 _Result = TypeVar("_Result")
 _NUMBER = r"(-?\d+[A-Za-z]?)"
@@ -58,7 +58,9 @@ def _scan_text(scans: Iterator["hs.MutationScan"]) -> Iterator[str]:
         yield table.to_csv(sep="\t", index=False, header=number == 0, float_format="%.6f", lineterminator="\n")
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     source: Annotated[str, typer.Argument(metavar="INPUT", help="A sequence file; - is standard input.")],
     mutations: Annotated[
@@ -71,13 +73,16 @@ def command(
 ) -> None:
     """Score every substitution at every position, or decode a sequence before and after the ones you name."""
     check_output(output, [model, source])
-    loaded, span, skipped = hs.load(model), _span(positions), Skipped()
+    as_json = as_json or (output is not None and output.suffix.lower() == ".json")
+    suffix = ".json" if as_json else ".3line" if mutations else ".tsv"
+    check_suffix(output, [suffix], f"End it in {suffix}.")
+    loaded, span, skipped = hs.load(model), _span(positions), reader.skipped
     if span if mutations else decoder:
         raise InputError("--positions is for a scan and --decoder for named substitutions. Leave one out.")
 
     def each_record(work: Callable[["hs.Record"], _Result]) -> Iterator[_Result]:
         def results() -> Iterator[_Result]:
-            for record in hs.stream(source, loaded):
+            for record in reader.stream(source, loaded):
                 try:
                     yield work(record)
                 except InputError as error:
@@ -96,4 +101,3 @@ def command(
         emit([json_text([row for each in each_record(scan) for row in each.table.to_dict("records")])], output)
     else:
         emit(_scan_text(each_record(scan)), output)
-    skipped.finish()

@@ -4,11 +4,13 @@ import typer
 
 import hmmscope as hs
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit, note, print_json, print_table, progress_line
-from hmmscope_explorer.cli.skipping import Skipped
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     structures: options.Structures,
     prototypes: Annotated[int, typer.Option(help="Fragments to choose from for each letter.")] = 3,
@@ -23,9 +25,10 @@ def command(
     from hmmscope.api.rebuilding import REBUILDING_CAUTION
 
     check_output(output, [model, *structures])
-    loaded, skipped = hs.load(model), Skipped()
+    check_suffix(output, [".pdb"], "End it in .pdb.")
+    loaded, skipped = hs.load(model), reader.skipped
     with progress_line("Rebuilding"):
-        chains = list(skipped.watching(hs.rebuild(loaded, hs.read_all(structures), prototypes, beam, skipped=skipped)))
+        chains = list(skipped.watching(hs.rebuild(loaded, reader.read(structures), prototypes, beam, skipped=skipped)))
         table = hs.rebuilding_curve(loaded, [each.record for each in chains], beam=beam) if curve else None
     if output is not None or not (as_json or curve):
         emit([hs.format_rebuilt(chains)], output)
@@ -42,4 +45,3 @@ def command(
             pieces = f" in {each.pieces} pieces, each superposed by itself" if each.pieces > 1 else ""
             note(f"{each.id}: RMSD {each.rmsd:.2f} A over {each.residues} residues{pieces}")
     note(REBUILDING_CAUTION)
-    skipped.finish()

@@ -5,11 +5,14 @@ import typer
 
 import hmmscope as hs
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit, note
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note
+from hmmscope_explorer.cli.reading import Reader, reads_data
 from hmmscope_explorer.cli.skipping import SOME_SKIPPED
 
 
+@reads_data
 def command(
+    reader: Reader,
     model: options.Model,
     input: Annotated[
         str | None, typer.Argument(metavar="INPUT", help="Sequences to decode; - is standard input.")
@@ -22,8 +25,9 @@ def command(
 
     speed_up_bokeh()
     check_output(output, [model, *([input] if input else [])])
+    check_suffix(output, [".html"], "End it in .html.")
     loaded = hs.load(model)
-    page, problems = build_report(loaded, None if input is None else hs.read(input, loaded), Path(input or "").name)
+    page, problems = build_report(loaded, None if input is None else reader.read(input, loaded), Path(input or "").name)
     emit([page], output)
     for problem in problems:
         note(f"skipped: {problem}")

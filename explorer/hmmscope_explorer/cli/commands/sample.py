@@ -5,7 +5,7 @@ import typer
 import hmmscope as hs
 from hmmscope.api.sampling import parse_content
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, emit
+from hmmscope_explorer.cli.console import FASTA_SUFFIXES, check_output, check_suffix, emit
 
 
 def command(
@@ -16,11 +16,16 @@ def command(
     content: Annotated[
         str | None, typer.Option(metavar="H=0.6,E=10%", help="Target shares for classes, by label or by name.")
     ] = None,
-    format: Annotated[str, typer.Option(help="three-line or fasta.")] = "three-line",
+    format: Annotated[
+        str | None, typer.Option(help="three-line or fasta. By default, as the output is named, or three-line.")
+    ] = None,
     output: options.Output = None,
 ) -> None:
     """Draw sequences from a model, with the labels that produced them."""
     check_output(output, [model])
+    if format is None:
+        check_suffix(output, FASTA_SUFFIXES, "End it in .3line or .fasta, or give --format.")
+        format = "fasta" if output and output.suffix.lower() in FASTA_SUFFIXES else "three-line"
     loaded = hs.load(model)
     target = parse_content(loaded, content or "")
     emit(hs.format_records(hs.sample(loaded, number, length, seed, target), format), output)

@@ -7,6 +7,7 @@ import hmmscope as hs
 from hmmscope import defaults
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, note, print_json, print_table, progress_line
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,9 @@ def _print_ranking(table: "pd.DataFrame") -> None:
     print_table([_COLUMNS[column][0] for column in shown], zip(*cells, strict=True))
 
 
+@reads_data
 def command(
+    reader: Reader,
     inputs: training_options.Inputs,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the results, and the fits to resume from.")
@@ -63,7 +66,7 @@ def command(
         for name in ("results.json", "best.json"):
             check_output(output / name, inputs)
     own_options: dict[str, Any] = training_options.architecture_options(alphabet, option)
-    records = hs.read_all(inputs)
+    records = reader.read(inputs)
     announced = set()
     with progress_line("Starting") as show:
 

@@ -11,7 +11,8 @@ import hmmscope as hs
 from hmmscope import defaults
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options, training_options
-from hmmscope_explorer.cli.console import check_output, emit, note, progress_line
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note, progress_line
+from hmmscope_explorer.cli.reading import Reader, reads_data
 
 
 def _without_folder(argument: str) -> str:
@@ -19,7 +20,9 @@ def _without_folder(argument: str) -> str:
     return Path(argument).name or argument if os.sep in argument else argument
 
 
+@reads_data
 def command(
+    reader: Reader,
     inputs: training_options.Inputs,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL.json", help="Where to save the model.")],
     states: Annotated[
@@ -47,14 +50,18 @@ def command(
     """Train a model on sequences, numbers or structures."""
     from importlib.metadata import version
 
+    from hmmscope.api.encoding import readable
     from hmmscope.api.training import stage_name
 
     check_output(output, [*inputs, *filter(None, [start])])
+    check_suffix(output, [".json"], "A model file's name ends in .json.")
     design: dict[str, Any] = training_options.architecture_options(alphabet, option)
     if start and (states or architecture or design):
         raise InputError("--from keeps the model's own design. Leave out --states and the architecture.")
     sizes, model = options.state_counts(states), hs.load(start) if start else None
-    records = hs.read_all(inputs, model)
+    records = reader.read(inputs, model)
+    if model:
+        records = list(reader.skipped.watching(readable(model, records, reader.skipped)))
     if start and discriminative and not any(record.labels for record in records):
         raise InputError("--discriminative needs labels, and these sequences have none.")
     with progress_line("Training") as show:

@@ -88,12 +88,13 @@ def test_three_line_records_round_trip(rows):
     ("content", "message"),
     [
         (">a\nMKVLAAGIEK\nHHHEEECCC", "a .*10 symbols but 9 labels"),
-        (">a\nMKVL\nHH--\n>b\nMKV\nH-", "b .*3 symbols but 2 labels"),
         (">a\nMKVLAAGIEK\nGSGSHHHHHH", "could be labels or more sequence"),
         ("MKV\n>a\nMK", "before its first header"),
         ("\n\n# nothing\n", "holds no sequences"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
-        (b"PK\x03\x04\x00\x00\x08\x00\xff\x00\x81", "not a text file"),
+        (b"PK\x03\x04\x00\x00\x08\x00\xff\x00\x81", "not an Excel workbook"),
+        (b"\x89PNG\x00\x00\x08\x00\xff\x00\x81", "not a text file"),
+        *((text, "the text is empty") for text in ("", " \n\n", gzip.compress(b"", mtime=0), b"\xef\xbb\xbf")),
     ],
 )
 def test_what_cannot_be_read_says_why(content, message):

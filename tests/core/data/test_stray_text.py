@@ -27,7 +27,7 @@ def sequences(text, model="ss3"):
 
 LAYOUTS = [PROTEIN, wrapped(PROTEIN), wrapped(PROTEIN[:120]), blocked(PROTEIN), wrapped(PROTEIN).lower()]
 WORDS = [
-    *("SEQUENCE", "FASTA", "Download", "download", "Add to basket", "ADD TO BASKET", "Copy", "Help", "Send to:"),
+    *("Download", "download", "Add to basket", "ADD TO BASKET", "Copy", "Help", "Send to:"),
     *("GenPept Identical Proteins Graphics", "Escherichia coli", "NP_414877.1", "Run BLAST"),
 ]
 
@@ -49,14 +49,21 @@ def test_words_are_named_with_their_line(template, words, layout):
 def test_words_far_down_a_file(model, labels):
     record = f">a\n{PROTEIN}{labels}\n"
     text = record * 100 + "\nGenPept Identical Proteins Graphics\n" + record
-    with pytest.raises(hs.InputError, match=f"Graphics' on line {record.count(chr(10)) * 100 + 2}"):
-        sequences(text, model)
+    with pytest.warns(hs.InputNote, match=f"Graphics' on line {record.count(chr(10)) * 100 + 2}"):
+        assert sequences(text, model) == [PROTEIN] * 100
 
 
 @pytest.mark.parametrize("text", [f"SEQUENCE {PROTEIN}", f">a\n{PROTEIN} Download", ">a\nMKVLA\nAdd to basket"])
 def test_words_beside_a_sequence(text):
     with pytest.raises(hs.InputError, match="looks like text"):
         sequences(text)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("word", ["FASTA", "SEQUENCE", "LACY"])
+def test_a_word_in_capitals_above_a_paste_is_a_name(word, layout):
+    with pytest.raises(hs.InputError, match="looks like a name"):
+        sequences(f"{word}\n{layout}")
 
 
 @pytest.mark.parametrize("width", [7, 10, 60, 80])
@@ -79,7 +86,7 @@ def test_no_real_record_is_taken_for_words(style, width):
     [
         *("1 mkvlaagiek", "MKVLA 60", "MKVLA60", "61MKVLAAGIEK", "1MKVLAAGIEK\n11RD", "MKVLAAGIEK10\nRD12", "mkv"),
         *("XBZUO", "PEPTIDE", "M K V L A", "MKV LAAGIEK RD", "MKVLA\nAGIEKRDNW\nQP\nFYSTGS", "mkvLAAgiek"),
-        *(f"{PROTEIN[:60]}\n{tail}" for tail in ("AGCUG", "Qqqqqq", "keleak", "SAVE")),
+        *(f"{PROTEIN[:60]}\n{tail}" for tail in ("AGCUG", "keleak", "SAVE")),
         f"{wrapped(PROTEIN)}\nEQKLISEEDL",
     ],
 )

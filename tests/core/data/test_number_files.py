@@ -45,13 +45,13 @@ def test_pairs(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1900 13\n1901 14\n1902 8\n", "2 numbers on each line"),
-        ("1,5\n2,5\n0,5\n", "decimals with a point"),
+        ("1900 13\n1901 14\n1902 8\n", "reads 1 number at each position, but the text has 2"),
+        ("1,5\n2,5\n0,5\n", "could be two columns or one decimal"),
         ("1,5 2,5", "decimals with a point"),
-        ("year,count\n1900,13\n", "has the columns year, count, and the model reads x1"),
-        (">c\n1 2 NA 4", "c has 'NA' at position 3"),
-        ("1\n2\n3\nNA\n", "'NA' at position 4"),
-        (">c\n1 nan", "c has a missing or infinite value at position 2"),
+        ("east,north\n1.5,13\n", "the text has the columns east, north, and the model reads x1"),
+        (">c\n1 2 two 4", "c .* has 'two' at position 3"),
+        ("1\n2\n3\nfour\n5\n", "Line 4 of the text has 'four'"),
+        (">c\n1 inf", "c has an infinite value at position 2"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, message):
@@ -81,6 +81,6 @@ def test_training_on_measurements_gives_a_gaussian_model(model):
 
 def test_a_column_of_counts_is_not_run_together_into_digits():
     [record] = hs.parse("13\n14\n8\n13\n")
-    with pytest.warns(hs.InputNote, match="gaussian architecture"):
-        assert hs.train([record], 1).model.alphabet.symbols == ("13", "14", "8")
+    assert hs.train([record], 1).model.emissions.means.tolist() == [[12]]
+    assert hs.train([record], 1, architecture="plain").model.alphabet.symbols == ("8", "13", "14")
     assert hs.parse("1234561234\n6666661234\n12\n")[0].sequence == "1234561234666666123412"

@@ -1,0 +1,85 @@
+"""A table's columns, as numbers or as words."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hmmscope.data.cells import MISSING, Kind, decimal_mark, kind_of_column, number
+from hmmscope.errors import InputError
+from hmmscope.numeric import spelt
+
+_SAMPLED_ROWS = 200
+
+
+@dataclass(eq=False)
+class Column:
+    """One column. `place` names a row's cell for a message."""
+
+    name: str
+    cells: pd.Series
+    place: Callable[[int], str]
+    decimal: str = "."
+    is_unnamed: bool = False
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first cells that are filled, as text."""
+        filled = self.cells.iloc[:_SAMPLED_ROWS].dropna()
+        filled = filled if len(filled) else self.cells.dropna().iloc[:_SAMPLED_ROWS]
+        return [str(cell).strip() for cell in filled.tolist()]
+
+    @cached_property
+    def kind(self) -> Kind:
+        if not self.sample:
+            return "empty"
+        if self.cells.dtype.kind in "mM":
+            return "date"
+        return "number" if self.cells.dtype.kind in "iuf" else kind_of_column(self.sample[:50])
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """With NaN for what is missing. A cell that is no number is refused."""
+        if self.cells.dtype.kind in "biuf":
+            return self.cells.to_numpy(np.float64, na_value=np.nan)
+        codes, cells = pd.factorize(self.cells)
+        values = [number(cell, self.decimal) if isinstance(cell, str) else number(str(cell)) for cell in cells]
+        if None in values:
+            bad = values.index(None)
+            raise InputError(
+                f"{self.place(int((codes == bad).argmax()))} has {str(cells[bad])[:40]!r} in the column {self.name}, "
+                "where a number should be. Correct it, leave it empty if it is missing, or choose other --columns."
+            )
+        return np.array([*values, np.nan], np.float64)[codes]
+
+    @cached_property
+    def factors(self) -> tuple[np.ndarray, list[str]]:
+        """Each row's index into the distinct cells, which are text in order of appearance; -1 where it is missing."""
+        codes, cells = pd.factorize(self.cells)
+        if cells.dtype.kind in "iuf":
+            return codes, spelt(np.asarray(cells, np.float64)[:, None]) if cells.dtype.kind == "f" else list(
+                map(str, cells)
+            )
+        texts = [" ".join(str(cell).split()) for cell in cells]
+        merged, distinct = pd.factorize(np.array([None if text in MISSING else text for text in texts], object))
+        return np.append(merged, -1)[codes], distinct.tolist()
+
+
+def columns_of_frame(frame: "pd.DataFrame | pd.Series", name: str) -> list[Column]:
+    """A frame that was made in Python. An index that says more than 0, 1, 2 is a column like any other."""
+    series = [("" if frame.name is None else frame.name, frame)] if frame.ndim == 1 else list(frame.items())
+    index, levels = frame.index, []
+    if not (isinstance(index, pd.RangeIndex) and index.start == 0 and index.step == 1):
+        levels = [(each.name or "", each.to_series()) for each in map(index.get_level_values, range(index.nlevels))]
+    columns = []
+    for at, (title, cells) in enumerate([*levels, *series]):
+        is_row_name = at < len(levels) and not title
+        title = title if isinstance(title, str) and title else "" if is_row_name else f"x{at - len(levels) + 1}"
+        column = Column(title, cells.reset_index(drop=True), lambda row: f"Row {row + 1} of {name}")
+        column.is_unnamed = at >= len(levels) and title != series[at - len(levels)][0]
+        if column.cells.dtype.kind == "O":
+            column.decimal = decimal_mark(column.sample) or "."
+        columns.append(column)
+    return columns

@@ -1,0 +1,266 @@
+"""From a table's columns to records."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from hmmscope.data.account import Preview
+from hmmscope.data.cells import plain_name
+from hmmscope.data.columns import Column
+from hmmscope.data.entries import BARE_NAME, Entry
+from hmmscope.data.features import columns_for
+from hmmscope.data.label_lines import labels_for
+from hmmscope.data.numbers import digits_of
+from hmmscope.data.positions import Positions
+from hmmscope.data.records import MISSING_LETTER, MISSING_WORD, UNKNOWN, Record, join_symbols, join_words
+from hmmscope.data.roles import Roles, roles_of
+from hmmscope.data.source import Source
+from hmmscope.data.text import TextReader
+from hmmscope.errors import InputError, listing
+
+_PREVIEWED_ROWS, _SAMPLED_TIMES = 6, 1000
+
+
+def _as_words(cells: Sequence[str]) -> list[str]:
+    """Spaces part words, and so do commas unless one stands alone."""
+    return [cell if len(cell) == 1 else "_".join(cell.replace(",", " ").replace(";", " ").split()) for cell in cells]
+
+
+def _sequence_rows(roles: Roles, length: int) -> tuple[list[str], np.ndarray | slice, list[int]]:
+    """Each sequence's name, the rows in the order of the sequences, and the offsets between them."""
+    rows: np.ndarray | slice = slice(None)
+    # Where rows say which sequence or time they belong to, an empty one is only spacing.
+    if keys := [column for column in [roles.id, *roles.times] if column]:
+        is_empty = keys[0].cells.isna().to_numpy() if keys[0].kind != "date" or _lacks_values(roles) else False
+        if np.any(is_empty):
+            is_empty = np.logical_and.reduce([column.cells.isna().to_numpy() for column in [*keys, *roles.observed]])
+            rows = np.flatnonzero(~is_empty)
+    if roles.id is None:
+        return [BARE_NAME], rows, [0, length if isinstance(rows, slice) else len(rows)]
+    codes, names = roles.id.factors
+    if (codes < 0).any():  # A spreadsheet may name each sequence on its first row only.
+        codes = pd.Series(codes).where(codes >= 0).ffill().fillna(0).to_numpy(np.intp)
+    codes = codes[rows]
+    if (np.diff(codes) < 0).any():
+        rows = np.arange(length)[rows][np.argsort(codes, kind="stable")]
+    return ["_".join(name.split()) for name in names], rows, [0, *np.bincount(codes).cumsum().tolist()]
+
+
+def _lacks_values(roles: Roles) -> bool:
+    return bool(roles.observed[0].cells.isna().any())
+
+
+def _moments(column: Column, rows: np.ndarray | slice) -> list[pd.Series]:
+    """The dates or years as values that can be ordered: one series for each way in which all can be read."""
+    cells = column.cells.iloc[rows].reset_index(drop=True)
+    if cells.dtype.kind in "iufM":
+        return [cells]
+    readings = []
+    for mark in "-/.":
+        cells = (
+            cells.astype(str).str.replace(mark, "-", regex=False) if mark != "-" and mark in column.sample[0] else cells
+        )
+    for form in ("ISO8601", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%b %d, %Y", "%d %b %Y", "%d-%b-%Y"):
+        moments = pd.to_datetime(cells, format=form, errors="coerce", utc=True)
+        if not moments.isna().any():
+            if form == "ISO8601":
+                return [moments]
+            readings.append(moments)
+    return readings
+
+
+def _in_time_order(roles: Roles, rows: np.ndarray | slice, offsets: list[int], length: int) -> np.ndarray | None:
+    """The rows by date or year, if the first of them are out of order and no sequence has a time twice."""
+    if len(roles.times) != 1 or not (roles.times[0].kind == "date" or plain_name(roles.times[0].name) == "year"):
+        return None
+    first = slice(min(_SAMPLED_TIMES, offsets[1])) if isinstance(rows, slice) else rows[: offsets[1]][:_SAMPLED_TIMES]
+    readings = _moments(roles.times[0], first)
+    if not readings or any(each.is_monotonic_increasing for each in readings):
+        return None
+    readings = _moments(roles.times[0], rows)
+    backwards = [each for each in readings if each.iloc[: offsets[1]].is_monotonic_decreasing]
+    if not backwards and len(readings) != 1:
+        return None
+    keys = pd.DataFrame(
+        {"owner": np.repeat(range(len(offsets) - 1), np.diff(offsets)), "at": (backwards or readings)[0]}
+    )
+    if keys.duplicated().any() or keys["at"].isna().any():
+        return None
+    return np.arange(length)[rows][keys.sort_values(["owner", "at"]).index]
+
+
+def _texts(column: Column, rows: np.ndarray | slice, offsets: list[int], missing: str) -> list[str]:
+    """Each sequence's cells as one text, with `missing` for an empty one."""
+    codes, cells = column.factors
+    return join_symbols((*_as_words(cells), missing), np.where(codes < 0, len(cells), codes)[rows], offsets)
+
+
+def _values(columns: Sequence[Column]) -> np.ndarray:
+    values = np.column_stack([column.numbers for column in columns])
+    if np.isinf(values).any():
+        row, at = np.argwhere(np.isinf(values))[0]
+        raise InputError(
+            f"{columns[at].place(row)} has an infinite value in the column {columns[at].name}. "
+            "Leave the cell empty if it is missing."
+        )
+    return values
+
+
+def _features(roles: Roles, source: Source) -> tuple[str, ...]:
+    """What the records call their columns. Those that the user chose for a model stand in for the model's own."""
+    names = tuple(column.name for column in roles.observed)
+    if len(set(names)) < len(names):
+        raise InputError(f"{source.name} has the columns {listing(names)}. Give each a name of its own.")
+    features = source.model.features if source.model else ()
+    are_stand_ins = (
+        source.choices.columns and features and not set(map(plain_name, names)) & set(map(plain_name, features))
+    )
+    names = () if are_stand_ins or all(column.is_unnamed for column in roles.observed) else names
+    if source.model and source.model.reads_numbers:
+        columns_for(features, names, len(roles.observed), source.name)  # So that a refusal names the file.
+    return names
+
+
+def _reads_numbers(roles: Roles, source: Source) -> bool:
+    """Numbers are held as numbers, even for a model that takes them as symbols."""
+    model = source.model
+    if model and model.reads_numbers:
+        return True
+    are_numbers = any(each.kind == "number" for each in roles.observed)
+    if len(roles.observed) > 1 and (not are_numbers or (model and model.alphabet)):
+        names = listing(column.name for column in roles.observed)
+        raise InputError(f"A model of symbols reads one column, but --columns names {names} in {source.name}.")
+    return are_numbers
+
+
+def _symbols(column: Column, source: Source, rows: np.ndarray | slice, offsets: list[int]) -> list[str]:
+    alphabet, (codes, cells) = source.model and source.model.alphabet, column.factors
+    source.reading.missing += int((codes[rows] < 0).sum())
+    if alphabet and alphabet.has_words:
+        return _texts(column, rows, offsets, MISSING_WORD)
+    word = next((at for at, cell in enumerate(cells) if len(cell) > 1), None)
+    if alphabet and word is not None:
+        raise InputError(
+            f"{column.place(int((codes == word).argmax()))} has {cells[word][:40]!r} in the column {column.name}, "
+            f"but the model's symbols are {listing(alphabet.symbols, 24)}."
+        )
+    return _texts(column, rows, offsets, MISSING_LETTER if word is None else MISSING_WORD)
+
+
+def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
+    """A row for each position."""
+    names, rows, offsets = _sequence_rows(roles, length)
+    if (ordered := _in_time_order(roles, rows, offsets, length)) is not None:
+        rows = ordered
+        source.reading.remarks.append(f"rows put in order of {roles.times[0].name or 'date'}")
+    values = None
+    if _reads_numbers(roles, source):
+        values = _values(roles.observed)[rows]
+        digits = "" if source.model and source.model.reads_numbers else digits_of(values)
+        texts = [digits[begin:end] for begin, end in pairwise(offsets)]
+    else:
+        texts = _symbols(roles.observed[0], source, rows, offsets)
+    labels = _texts(roles.label, rows, offsets, UNKNOWN) if roles.label else [None] * len(names)
+    times = [_array_of(column)[rows] for column in roles.times]
+    title, features = " ".join(column.name for column in roles.times), _features(roles, source)
+    return [
+        Record(
+            name,
+            text,
+            own,
+            numbering=Positions([each[begin:end] for each in times], title) if times else None,
+            tracks={} if values is None else {"values": values[begin:end]},
+            features=features,
+        )
+        for name, text, own, (begin, end) in zip(names, texts, labels, pairwise(offsets), strict=True)
+    ]
+
+
+def _array_of(column: Column) -> np.ndarray:
+    cells = column.cells
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        cells = cells.dt.tz_localize(None)
+    return cells.to_numpy(None if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "m" else object)
+
+
+def _cell_texts(column: Column | None, length: int) -> list[str]:
+    if column is None:
+        return [""] * length
+    codes, cells = column.factors
+    return np.array([*cells, ""], object)[codes].tolist()
+
+
+def _by_row(roles: Roles, source: Source, length: int) -> list[Record]:
+    """A row for each sequence, which is in one cell or has a cell for each position."""
+    columns = [_cell_texts(column, length) for column in roles.observed]
+    texts = columns[0]
+    if len(columns) > 1:
+        # Empty cells at the end of a row only say that it is shorter than the others.
+        rows = ("\t".join(_as_words(row)).rstrip("\t").split("\t") for row in zip(*columns, strict=True))
+        texts = [join_words([cell or MISSING_WORD for cell in row]) if any(row) else "" for row in rows]
+        if all(column.kind == "number" for column in roles.observed):
+            values = _values(roles.observed).astype(object)
+            ends = [len(text.split()) if " " in text else len(text) for text in texts]
+            texts = [" ".join(map(str, row[:end])) for row, end in zip(values, ends, strict=True)]
+    names, labels = (_cell_texts(column, length) for column in (roles.id, roles.label))
+    found = [
+        (
+            row,
+            Entry(
+                name.lstrip(">").partition(" ")[0] or f"row{row + 1}",
+                name.partition(" ")[2],
+                lines=[text] if text else [],
+            ),
+        )
+        for row, (name, text) in enumerate(zip(names, texts, strict=True))
+        if name or text
+    ]
+    for _, entry in found:
+        entry.has_header = True
+    if not found:
+        return []
+    reader, records = TextReader(source, [entry for _, entry in found[:64]]), []
+    for row, entry in found:
+        try:
+            record = reader.record(entry)
+            own = labels_for(record.length, [labels[row]], reader.spelling == "words") if labels[row] else None
+            if labels[row] and own is None:
+                raise InputError(f"does not have one label for each of its {record.length:,} symbols.")
+            records.append(replace(record, labels=own))
+        except InputError as error:
+            problem = str(error).replace(" on line 1", "")
+            source.skip(entry.name, InputError(f"{roles.observed[0].place(row)}: {entry.name} {problem}"))
+    return records
+
+
+def _preview(columns: Sequence[Column], roles: Roles) -> Preview:
+    names = [column.name or str(at + 1) for at, column in enumerate(columns)]
+    uses = dict.fromkeys(roles.times, "time") | dict.fromkeys(roles.observed, "columns")
+    uses |= {column: use for column, use in ((roles.id, "id"), (roles.label, "label")) if column}
+    cells = [
+        list(Positions([_array_of(replace(each, cells=each.cells.iloc[:_PREVIEWED_ROWS]))])) for each in columns[:60]
+    ]
+    return Preview(names, [uses.get(column, "") for column in columns], list(zip(*cells, strict=True)))
+
+
+def table_records(columns: Sequence[Column], source: Source) -> list[Record]:
+    """The table's records. How they were read goes into `source.reading`."""
+    reading, length = source.reading, len(columns[0].cells) if columns else 0
+    if not length:
+        return []
+    reading.preview = _preview(columns, Roles())  # So that a refusal can be shown beside the rows.
+    roles = roles_of(columns, source.name, source.choices, source.model)
+    reading.preview = _preview(columns, roles)
+    names = [column.name for column in roles.observed]
+    reading.form = f"a row each, from {listing(names, 3)}" if roles.has_a_sequence_a_row else listing(names)
+    if len(columns) == 1 and columns[0].is_unnamed:
+        reading.form = "a column of numbers" if columns[0].kind == "number" else "a column of symbols"
+    reading.id, reading.label = (column.name if column else "" for column in (roles.id, roles.label))
+    reading.time = " and ".join(column.name for column in roles.times if column.name)
+    uses = zip(columns, reading.preview.uses, strict=True)
+    if unused := [column.name for column, use in uses if not use and column.name and column.kind != "empty"]:
+        reading.remarks.append(f"not used: {listing(unused, 6)}")
+    return (_by_row if roles.has_a_sequence_a_row else _by_position)(roles, source, length)
