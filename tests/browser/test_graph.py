@@ -51,6 +51,7 @@ def test_a_dragged_node_stays_on_every_page_in_print_and_after_a_reload_until_re
     before = visitor.download(visitor.card_button("State graph", "SVG"))
     hold_and_move(visitor, usual[2], wanted[2])
     assert places(visitor.settle(0.2)) == pytest.approx(wanted, abs=0.1) and arrows_meet_their_nodes(visitor)
+    expect(visitor.page.get_by_text("a visit lasts")).to_be_hidden()
     visitor.page.mouse.up()
     visitor.sees("Reset layout")
     assert arrows_meet_their_nodes(visitor.settle()) and "state" not in visitor.query

@@ -109,7 +109,10 @@ function addButtons() {
 // The page keeps the plain wheel, and a finger that swipes unless the graph is zoomed.
 function listen() {
   const pointers = new Map(), on = (kind, act) => view.el.addEventListener(kind, act, {passive: false})
-  const allowTips = (active) => plot.toolbar.inspectors.forEach((tool) => quietly(tool, {active}))
+  const allowTips = (active) => plot.toolbar.inspectors.forEach((tool) => {
+    view.tool_views.get(tool).clear()
+    quietly(tool, {active})
+  })
   let grip = null
   on("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return
@@ -148,8 +151,8 @@ function listen() {
     if (!pointers.delete(event.pointerId) || pointers.size) return
     const {node, action, map} = grip
     if (action == "drag" && map == state.map) report(node, nodes.data.x[node], nodes.data.y[node])
+    if (action) allowTips(true)
     grip = null
-    allowTips(true)
   })
 }
 
