@@ -110,7 +110,7 @@ function addButtons() {
 function listen() {
   const pointers = new Map(), on = (kind, act) => view.el.addEventListener(kind, act, {passive: false})
   const allowTips = (active) => plot.toolbar.inspectors.forEach((tool) => {
-    view.tool_views.get(tool).clear()
+    view.tool_views.get(tool)._move_exit()  // As if the pointer had left: an inactive tool keeps its tooltip open.
     quietly(tool, {active})
   })
   let grip = null
