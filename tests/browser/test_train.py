@@ -1,5 +1,7 @@
 import re
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import hmmscope as hs
@@ -63,3 +65,25 @@ def test_each_search_that_is_opened_is_the_one_on_show(visitor):
     visitor.page.reload()
     visitor.sees("among 3 sizes")
     assert visitor.source("final sizes marks")["name"] == ["F=1,L=1", "F=2,L=1", "F=3,L=1"]
+
+
+def test_a_table_of_measurements_is_trained_on_kept_and_decoded(visitor):
+    """The table is laid out as R writes its geyser data."""
+    means = np.array([[55.0, 4.3], [83.0, 2.0]])
+    is_long_wait = np.arange(299) % 3 > 0
+    values = np.random.default_rng(0).normal(means[is_long_wait.astype(int)], [3, 0.2])
+    rows = [f'"{number}",{waiting:.0f},{duration:.3f}' for number, (waiting, duration) in enumerate(values, 1)]
+    visitor.open("page=train").upload("Open data", "geyser.csv", "\n".join(['"","waiting","duration"', *rows]))
+    visitor.sees("Ready to train on geyser.csv")
+    visitor.press("Train")
+    visitor.sees(re.compile(r"Converged.* on geyser\.csv \(1 sequence\)"))
+    expect(visitor.page.get_by_role("heading", name="Held-out accuracy")).to_be_hidden()
+    found = hs.parse_model(visitor.download("Download model")).emissions.display().values
+    assert found[found[:, 0].argsort()] == pytest.approx(means, rel=0.02)
+    visitor.press("Keep as current model")
+    visitor.sees("trained-1 is now the current model")
+    expect(visitor.page.get_by_role("heading", name="State graph")).to_be_visible()
+    visitor.go_to("Decode").sees("299 positions")
+    visitor.wait_for_source("track columns", "data.left.length == 299")
+    drawn = visitor.source("track columns")[f"class{found[:, 0].argmax()}"]
+    assert (np.array(drawn) > 0.5).tolist() == is_long_wait.tolist()
