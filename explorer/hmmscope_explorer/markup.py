@@ -1,6 +1,6 @@
 """Text with light markup, in which a user's own text can only ever be text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from markupsafe import Markup, escape
@@ -31,6 +31,15 @@ def field(name: str, value: str, label: str, kind: str = "number") -> Markup:
     return html(
         '<input class="{}" data-field="{}" value="{}" aria-label="{}" maxlength="40">', kind, name, value, label
     )
+
+
+def choice(name: str, options: Mapping[str, str], value: str, label: str) -> Markup:
+    """A menu that hands its `name` and the chosen key of `options` to the `on_edit` of its `Prose`."""
+    items = (
+        html('<option value="{}"{}>{}</option>', key, " selected" if key == value else "", title)
+        for key, title in options.items()
+    )
+    return html('<select data-field="{}" aria-label="{}">{}</select>', name, label, joined(items))
 
 
 def term(label: object, meaning: str) -> Markup:

@@ -10,7 +10,7 @@ from hmmscope.api.tracks import accuracy
 from hmmscope.data.records import split_labels
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.track_data import DASHES, DECODER_NAMES, MOST_CLASS_LINES
+from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
 from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term
 from hmmscope_explorer.model_text import chips, ranked
 
@@ -56,9 +56,8 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
         *class_swatches(tracks.model),
         html("{} {:,.1f}", term("log-likelihood", meaning), tracks.main.log_likelihood),
     ]
-    if tracks.main.values is not None and tracks.main.values.shape[1] > 1:
-        keys = zip(DASHES.values(), tracks.model.emissions.display().columns, strict=False)
-        parts += [html("{} {}", *key) for key in keys]
+    if tracks.main.values is not None and (count := tracks.main.values.shape[1]) > MOST_FEATURES:
+        parts.append(html("The first {} of {} columns are drawn.", MOST_FEATURES, count))
     scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
     if not np.isnan(scores["posterior"]):
         each = (

@@ -100,7 +100,7 @@ def sample(
     labels = join_symbols(model.printed_labels, paths.ravel(), offsets)
     if model.alphabet is None:
         return [
-            Record(name, "", own, tracks={"values": rows})
+            Record(name, "", own, tracks={"values": rows}, features=model.features)
             for name, own, rows in zip(names, labels, values, strict=True)
         ]
     symbols = values if values.ndim == 2 else values[..., 0]

@@ -47,7 +47,8 @@ class Choices(NamedTuple):
 class Preview(NamedTuple):
     """A table's first rows. Each column's use is `columns`, `id`, `time`, `label` or nothing."""
 
-    names: list[str]
+    titles: list[str]
+    names: list[str]  # What options call them: a column with no title has its number.
     uses: list[str]
     rows: list[tuple[str, ...]]
 

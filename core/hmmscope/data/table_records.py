@@ -165,6 +165,8 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
         texts = _symbols(roles.observed[0], source, rows, offsets)
     labels = _texts(roles.label, rows, offsets, UNKNOWN) if roles.label else [None] * len(names)
     times = [_array_of(column)[rows] for column in roles.times]
+    if len(times) == 1 and times[0].dtype.kind in "if" and np.array_equal(times[0], np.arange(len(times[0])) + 1):
+        times = [] if len(names) == 1 else times  # A plain count, as R's row names are, says nothing more.
     title, features = " ".join(column.name for column in roles.times), _features(roles, source)
     return [
         Record(
@@ -243,7 +245,12 @@ def _preview(columns: Sequence[Column], roles: Roles) -> Preview:
     cells = [
         list(Positions([_array_of(replace(each, cells=each.cells.iloc[:_PREVIEWED_ROWS]))])) for each in columns[:60]
     ]
-    return Preview(names, [uses.get(column, "") for column in columns], list(zip(*cells, strict=True)))
+    return Preview(
+        [column.name for column in columns],
+        names,
+        [uses.get(column, "") for column in columns],
+        list(zip(*cells, strict=True)),
+    )
 
 
 def table_records(columns: Sequence[Column], source: Source) -> list[Record]:

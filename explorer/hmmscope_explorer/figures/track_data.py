@@ -12,11 +12,11 @@ from hmmscope_explorer.figures.base import briefly
 
 DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
 MOST_CLASS_LINES = 8
-DASHES = {"solid": "――", "dashed": "– –", "dotted": "····", "dashdot": "–·–"}  # Of each feature's line, and its key.
 
 _COLUMNS = 1_000  # Across the view. Three views' worth are sent, so that panning needs no wait.
 _MOST_LETTERS = 130
-_MOST_FEATURES = len(DASHES)
+MOST_FEATURES = 10
+_LOW, _HIGH = 0.08, 0.92  # Of its band, where a feature's least and greatest values lie.
 
 
 class Band(NamedTuple):
@@ -90,6 +90,17 @@ def run_columns(
     return briefly(columns) | {"colour": [colours[int(at)] for at in classes]}
 
 
+class _SpeltRows:
+    """Each position's numbers as text, made only for the positions that are asked for."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._values = values
+
+    def __getitem__(self, at: int | slice) -> Any:
+        texts = [text.replace(",", ", ") for text in spelt(np.atleast_2d(self._values[at]), digits=4)]
+        return texts if isinstance(at, slice) else texts[0]
+
+
 class TrackData:
     """Where each track lies, from the top down, and what it holds."""
 
@@ -97,13 +108,16 @@ class TrackData:
         self.tracks, model = tracks, tracks.model
         self.length = len(tracks.class_posteriors)
         self.values, self.numbers = tracks.main.values, tracks.main.numbers
-        self.symbols = tracks.main.symbols if self.values is None else spelt(self.values, digits=3)
+        self.symbols = tracks.main.symbols if self.values is None else _SpeltRows(self.values)
         self.bands: list[Band] = []
-        self.observed = (
+        self.features: list[tuple[Band, float, float]] = []  # Each has a band and a scale of its own.
+        if self.values is None:
             self._band(f"{model.unit if model.alphabet else 'residue'}s", 0.9)
-            if self.values is None
-            else self._band(", ".join(model.emissions.display().columns[:_MOST_FEATURES])[:18], 3.4)
-        )
+        else:
+            names = model.emissions.display().columns[:MOST_FEATURES]
+            for name, column in zip(names, self.values.T, strict=False):
+                band = self._band(_shortened(name), min(4.5, 11 / len(names)), 0.5 if len(names) < 5 else 0.2)
+                self.features.append((band, np.fmin.reduce(column), np.fmax.reduce(column)))
         named = [("true", tracks.truth), ("pinned", tracks.pinned)]
         named += [
             ("► " * (name == model.decoder) + title, tracks.decodings[name].classes)
@@ -151,11 +165,9 @@ class TrackData:
         labels = {(band.top + band.bottom) / 2: band.title for band in self.bands if band.title}
         if self.classes:
             labels |= {self.classes.top: "1", self.classes.bottom: "0"}
-        if self.values is not None and self.values.shape[1] == 1:
-            labels |= {
-                self.observed.top + 0.2: f"{self.values.max():.3g}",
-                self.observed.bottom - 0.2: f"{self.values.min():.3g}",
-            }
+        for band, lowest, highest in self.features:
+            if band.bottom - band.top > 2.5 and lowest < highest:
+                labels |= {float(_up(band, _HIGH)): f"{highest:.3g}", float(_up(band, _LOW)): f"{lowest:.3g}"}
         last = -np.inf
         for name, _, top, bottom in self.state_blocks():
             if (top + bottom) / 2 - last > 0.62:
@@ -176,7 +188,8 @@ class TrackData:
         """What to call each column, a line each. Bokeh checks and sends a list of texts one by one."""
         at, numbers = range(window.start, window.stop, window.step), self.numbers
         if window.step == 1:
-            names = [f"{self.symbols[each]} {numbers[each]}" for each in at]
+            part, form = slice(window.start, window.stop), "{} {}" if self.values is None else "{1}: {0}"
+            names = list(map(form.format, self.symbols[part], numbers[part]))
         else:
             names = [f"{numbers[each]} to {numbers[min(each + window.step, self.length) - 1]}, averaged" for each in at]
         return {"lines": ["\n".join(names)]}
@@ -185,26 +198,52 @@ class TrackData:
         top = _up(self.confidence, np.append(confidence, confidence[-1]))
         return {"x": window.edges, "top": top, "bottom": np.full_like(top, self.confidence.bottom)}
 
+    def _feature_heights(self, window: Window) -> list[np.ndarray]:
+        """NaN, which leaves a gap in the line, where a column of the window has no value."""
+        if self.values is None:
+            return []
+        values = self.values[window.start : window.stop, :MOST_FEATURES]
+        whole = window._replace(start=0, stop=len(values))
+        seen = whole.means(1.0 * ~np.isnan(values))
+        means = np.divide(whole.means(np.nan_to_num(values)), seen, out=np.full_like(seen, np.nan), where=seen > 0)
+        return [
+            _up(band, _LOW + (_HIGH - _LOW) * (column - lowest) / ((highest - lowest) or 1))
+            for (band, lowest, highest), column in zip(self.features, means.T, strict=True)
+        ]
+
+    def lone_values(self, window: Window) -> list[tuple[float, float]]:
+        """The values between two missing ones, which no line reaches."""
+        middles, points = (window.edges[1:] + window.edges[:-1]) / 2, list[tuple[float, float]]()
+        for heights in self._feature_heights(window):
+            gaps = np.pad(np.isnan(heights), 1, constant_values=True)
+            is_lone = gaps[:-2] & gaps[2:] & ~gaps[1:-1]
+            points += zip(middles[is_lone].tolist(), heights[is_lone].tolist(), strict=True)
+        return points
+
+    def tick_names(self, window: Window) -> list[tuple[int, str]]:
+        """The file's own name for each position in the window where a tick may fall, if it has any."""
+        if self.numbers[-1] == self.length:
+            return []
+        step = 10 ** int(np.log10(window.step))  # Ticks fall on round numbers, many columns apart.
+        return [
+            (at, str(self.numbers[at - 1])) for at in range((window.start // step + 1) * step, window.stop + 1, step)
+        ]
+
     def lines(self, window: Window) -> dict[str, Any]:
         """A line for each class's posterior, and for each feature of a sequence of numbers."""
         heights: list[np.ndarray] = []
         colours: list[str] = []
-        dashes: list[str] = []
         if self.classes is not None:
             heights += list(_up(self.classes, window.means(self.tracks.class_posteriors)).T)
             colours += palette.class_colours(self.tracks.model)
-            dashes += ["solid"] * len(heights)
-        if self.values is not None:
-            values = self.values[:, :_MOST_FEATURES]
-            shares = (window.means(values) - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-300)
-            heights += list(_up(self.observed, 0.05 + 0.9 * shares).T)
-            colours += [palette.NEUTRAL] * values.shape[1]
-            dashes += [*DASHES][: values.shape[1]]
+        widths = [2.2 if window.step == 1 else 1] * len(heights)
+        heights += self._feature_heights(window)
+        colours, widths = colours + [palette.NEUTRAL] * len(self.features), widths + [1.3] * len(self.features)
         middles = (window.edges[1:] + window.edges[:-1]) / 2
         if len(middles) == 1:  # A line needs two points.
             middles, heights = window.edges, [np.repeat(each, 2) for each in heights]
         xs, ys = [middles.astype(np.float32)] * len(heights), [each.astype(np.float32) for each in heights]
-        styles = {"colour": colours, "dash": dashes, "width": [2.2 if window.step == 1 else 1] * len(heights)}
+        styles = {"colour": colours, "width": widths}
         return {"xs": xs, "ys": ys, "class": list(range(len(heights)))} | styles
 
     def image(self, window: Window) -> dict[str, Any]:
@@ -238,5 +277,9 @@ def _images(images: list[np.ndarray], bands: list[Band], window: Window) -> dict
     }
 
 
-def _up(band: Band, values: np.ndarray) -> np.ndarray:
+def _shortened(name: str) -> str:
+    return name if len(name) <= 18 else f"{name[:17]}…"
+
+
+def _up(band: Band, values: Any) -> np.ndarray:
     return band.bottom - values * (band.bottom - band.top)

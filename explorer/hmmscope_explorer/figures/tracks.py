@@ -39,7 +39,7 @@ from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, TrackData, Window, run_columns
 
 _LEFT_BORDER, _MOST_GUIDES = 130, 14
-_OPENING_LETTERS, _OPENING_VALUES, _MOST_DRAWN = 64, 300, 400
+_OPENING_LETTERS, _OPENING_VALUES, _MOST_DRAWN = 64, 150, 400
 _POSTERIOR_SHADES = [f"{palette.POSTERIOR}{round(255 * (step / 100) ** 0.7):02x}" for step in range(101)]
 
 # Bokeh measures each text many times over, so of the letters that the browser holds it is given only those in view.
@@ -48,6 +48,13 @@ const [text, first] = [sent.data.text[0]?.split(" ") ?? [], sent.data.first[0]]
 const from = Math.max(Math.floor(range.start) - first, 0), to = Math.ceil(range.end) + 1 - first
 const shown = to - from <= {_MOST_DRAWN} ? text.slice(from, Math.max(to, 0)) : []
 letters.setv({{data: {{x: shown.map((_, at) => first + from + at), text: shown}}}}, {{sync: false}})
+"""
+# A name as long as a date would touch its neighbours, so only every so many ticks have one.
+_NAME_TICK = """
+const {position, number} = numbers.data
+if (!number.length) return tick.toLocaleString("en")
+const every = Math.ceil(ticks.length * (7 * number[0].length + 14) / Math.max(0.5 * innerWidth, 200))
+return index % every ? "" : number[position.indexOf(tick)] ?? ""
 """
 _FIT_TEXT = """
 const widest = sent.data.widest[0] ?? 1
@@ -79,9 +86,10 @@ class TrackView:
         self._column_names = empty_source("lines")
         self._confidence = empty_source("x", "top", "bottom")
         self._letters = empty_source("first", "text", "widest", name="track letters")
-        self._lines = empty_source("xs", "ys", "colour", "dash", "width", "class")
+        self._lines = empty_source("xs", "ys", "colour", "width", "class")
         self._image, self._strips = (empty_source("image", "x", "y", "dw", "dh") for _ in range(2))
         self._guides, self._flags = empty_source("y", "colour"), empty_source("x", "y")
+        self._lone_values = empty_source("x", "y")
         self._selected = empty_source("top", "bottom", name="tracks selection")
         self.cursor = empty_source("left", "right", name="track cursor")
         self.figure = new_figure(
@@ -100,10 +108,9 @@ class TrackView:
     def _draw(self, plot: Any) -> None:
         plot.grid.grid_line_color = None
         plot.yaxis.update(ticker=FixedTicker(ticks=[]), major_tick_line_color=None, axis_line_color=None)
-        number = "return numbers.data.number[numbers.data.position.indexOf(tick)] ?? tick.toLocaleString('en')"
         plot.xaxis.update(
             ticker=BasicTicker(min_interval=1),
-            formatter=CustomJSTickFormatter(args={"numbers": self._numbers}, code=number),
+            formatter=CustomJSTickFormatter(args={"numbers": self._numbers}, code=_NAME_TICK),
         )
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
         plot.hspan("y", source=self._guides, line_color="colour", line_alpha=0.35)
@@ -117,7 +124,8 @@ class TrackView:
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
         in_view = empty_source("x", "text", name="track letters in view")
         letters = inked(text("x", 0.5, "text", source=in_view))
-        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_dash="dash", line_width="width")
+        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width="width")
+        plot.scatter("x", "y", source=self._lone_values, size=4, color=palette.NEUTRAL)
         plot.varea_step(
             "x", "bottom", "top", source=self._confidence, step_mode="after", color=palette.NEUTRAL, alpha=0.6
         )
@@ -251,13 +259,9 @@ class TrackView:
         window = Window.around(first, last, data.length)
         if self._window is None or not self._window.serves(window, first, last, data.length):
             self._window = window
-            renumbered = (
-                [(at + 1, str(data.numbers[at])) for at in range(window.start, window.stop)]
-                if data.numbers[-1] != data.length
-                else []
-            )
             with self._held():
-                set_rows(self._numbers, renumbered)
+                set_rows(self._numbers, data.tick_names(window))
+                set_rows(self._lone_values, data.lone_values(window))
                 self._columns.data, self._lines.data, self._image.data = (
                     data.columns(window),
                     data.lines(window),

@@ -67,6 +67,7 @@ def _table(decoded: _Decoded) -> Any:
 
 class DecodePage(Page):
     order = 20
+    reads_data = True
     linked = ("pins", "paths")
 
     pins = param.String("")

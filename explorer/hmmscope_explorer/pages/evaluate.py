@@ -35,6 +35,7 @@ def _is_long(inputs: Inputs) -> bool:
 
 class EvaluatePage(Page):
     order = 50
+    reads_data = True
     linked = ("against", "decoder", "mapping", "correct", "trim", "overlap")
 
     against = param.String("")

@@ -32,6 +32,7 @@ def _classes_with_choice(model: hs.HMM) -> list[str]:
 
 class LoopsPage(Page):
     order = 30
+    reads_data = True
     linked = ("loop", "counted")
 
     loop = param.String("", doc="The class that plays the loop; empty for the model's natural one.")

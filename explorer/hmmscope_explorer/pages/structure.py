@@ -54,6 +54,7 @@ def _letter_table(alphabet: hs.HMM) -> Any:
 
 class StructurePage(Page):
     order = 70
+    reads_data = True
     suggested_model = data.USUAL_ALPHABET
     linked = ("chain", "colour", "overlay", "prototypes", "residue", "letter")
 

@@ -71,6 +71,10 @@ class TrainPage(Page):
         bar = toolbar(*self.buttons.values(), self.runs, self.status)
         return stack(self.form.main, self.form.more, bar, self.notice, self.cards.layout, styles={"gap": "6px"})
 
+    @property
+    def reads_data(self) -> bool:
+        return not self.train_on or self.store.refused is not None
+
     def _follow_model(self) -> None:
         if self.store.model is not self._kept:
             self.origin = self.store.model
@@ -147,6 +151,7 @@ class TrainPage(Page):
 
     def start(self) -> None:
         self.store.tell("")
+        self.store.shows_reading = False  # The figures need the room.
         self._begin().job.resume()
 
     def pause_or_resume(self) -> None:

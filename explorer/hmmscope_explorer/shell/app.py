@@ -16,6 +16,7 @@ from hmmscope_explorer.markup import action, html
 from hmmscope_explorer.shell import banners, links
 from hmmscope_explorer.shell.catalog import Catalog
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
+from hmmscope_explorer.shell.reading_bar import ReadingBar
 from hmmscope_explorer.shell.serving import use_own_style_sheets
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LINKED, store_settings
@@ -26,6 +27,7 @@ from hmmscope_explorer.widgets.connection import COOKIE, Connection
 from hmmscope_explorer.widgets.layout import stack
 from hmmscope_explorer.widgets.prose import Prose
 
+_LESSON_HEIGHT, _LINE_HEIGHT = 112, 25
 _FOOT_DELAY = 0.25
 # A tooltip that takes the pointer, or stays while its button has the focus, covers the controls beside it.
 _TOOLTIPS = {
@@ -72,13 +74,16 @@ class Explorer:
         self.messages, self.work = Prose(on_action=self._close_message), Prose(on_action=self.act_on_work)
         banner = stack(self.messages, self.work, styles={"position": "sticky", "top": "0", "z-index": "20", "gap": "0"})
         self._lesson = Prose(on_action=store.move_in_lesson)
+        self.reading = ReadingBar(store)
         self._notice = Prose(on_action=store.choose_model)
         self.header = Header(store, list(page_classes()), lambda: self.act_on_work("toggle"))
         unseen = [each for each in (store.saver, self._address, self._connection) if each is not None]
         self.layout = mui.Page(
             title="hmmscope",
             header=[self.header.layout, *unseen],
-            main=[stack(banner, self._lesson, self._body, styles={"padding": "8px 12px", "gap": "0"})],
+            main=[
+                stack(banner, self._lesson, self.reading.layout, self._body, styles={"padding": "8px 12px", "gap": "0"})
+            ],
             theme_config=_THEME,
             sx=FRAME_STYLE,
             site_url="",
@@ -146,7 +151,7 @@ class Explorer:
         reason = kind.why_not(store.model)
         if not reason and store.page not in self.pages:
             self.pages[store.page] = kind(store)
-            self.pages[store.page].on_settings = self._show_link
+            self.pages[store.page].on_settings = self._show_frame
         page = None if reason else self.pages[store.page]
         if self._current is not None and self._current is not page:
             self._current.hide()
@@ -184,7 +189,9 @@ class Explorer:
         self._lesson.content = (
             lesson_text.describe_step(store.catalog.lessons[store.lesson], store.part) if store.lesson else ""
         )
-        self._body.styles = self._body.styles | {"--lesson-height": "112px" if store.lesson else "0px"}
+        self.reading.show(applies=self._current is not None and self._current.reads_data)
+        above = (_LESSON_HEIGHT if store.lesson else 0) + (_LINE_HEIGHT if self.reading.layout.content else 0)
+        self._body.styles = self._body.styles | {"--height-above": f"{above}px"}
         self._show_link()
 
     def _show_banners(self) -> None:

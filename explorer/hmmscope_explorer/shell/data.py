@@ -2,8 +2,9 @@
 
 import io
 import pickle
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -19,11 +20,12 @@ Records = tuple[hs.Record, ...]
 _RECORDS_TRIED = 50
 
 
-class _Reading(NamedTuple):
+class _Attempt(NamedTuple):
     model: hs.HMM | None
     records: Records
     notes: list[str]
     refusal: str
+    reading: hs.Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Data:
     content: bytes | Records
     options: Mapping[str, Any] = field(default_factory=dict)
     # The latest reading with a model, and the one without. Each may be large, so no more are kept.
-    _readings: dict[bool, _Reading] = field(default_factory=dict, init=False, repr=False)
+    _attempts: dict[bool, _Attempt] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, content: bytes | str, name: str) -> "Data":
@@ -62,25 +64,35 @@ class Data:
         """What `hs.parse` gives for this model or for none, with the same notes and refusals each time."""
         if not isinstance(self.content, bytes):
             return self.content
-        reading = self._readings.get(model is None)
-        if reading is None or reading.model is not model:
-            reading = self._readings[model is None] = self._read(self.content, model)
-        if reading.refusal:
-            raise InputError(reading.refusal)
-        for text in reading.notes:
+        attempt = self._attempt(self.content, model)
+        if attempt.refusal:
+            raise InputError(attempt.refusal)
+        for text in attempt.notes:
             note(text)
-        return reading.records
+        return attempt.records
 
-    def _read(self, content: bytes, model: hs.HMM | None) -> _Reading:
-        notes: list[str] = []
+    def reading(self, model: hs.HMM | None) -> hs.Reading | None:
+        """How the file was read, as far as that went. None if this came from no file."""
+        return self._attempt(self.content, model).reading if isinstance(self.content, bytes) else None
+
+    def _attempt(self, content: bytes, model: hs.HMM | None) -> _Attempt:
+        attempt = self._attempts.get(model is None)
+        if attempt is None or attempt.model is not model:
+            attempt = self._attempts[model is None] = self._read(content, model)
+        return attempt
+
+    def _read(self, content: bytes, model: hs.HMM | None) -> _Attempt:
+        notes, reading = list[str](), hs.Reading(self.name)
         try:
             with notes_to(notes.append):
-                records = tuple(islice(read_records(in_memory(content, self.name, model)), MOST_RECORDS + 1))
+                source = in_memory(content, self.name, model, **self.options)
+                reading = source.reading
+                records = tuple(islice(read_records(source), MOST_RECORDS + 1))
             if len(records) > MOST_RECORDS:
                 raise InputError(f"{self.name} has more than {MOST_RECORDS:,} sequences. Use the command line for it.")
         except InputError as error:
-            return _Reading(model, (), [], str(error))
-        return _Reading(model, records, notes, "")
+            return _Attempt(model, (), [], _in_the_pages_words(str(error)), replace(reading, sequences=0))
+        return _Attempt(model, records, notes, "", reading)
 
     def is_readable(self) -> bool:
         """Whether it holds records, whatever the model."""
@@ -88,6 +100,14 @@ class Data:
             return bool(self.records())
         except InputError:
             return False
+
+
+def _in_the_pages_words(refusal: str) -> str:
+    """Here there are menus, where the command line has options."""
+    refusal = re.sub(r"--input-format ([\w-]+)", r'the format "\1"', refusal).replace(
+        "say the format", "choose the format"
+    )
+    return refusal.replace("--columns", "the menus over the columns").replace("with --label", "likewise")
 
 
 def first_usable(model: hs.HMM, records: Records) -> int:

@@ -1,6 +1,7 @@
 """The choices in one of a visitor's tabs. Pages read and set these, and never talk to each other."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import param
@@ -29,6 +30,8 @@ class Store(Messages):
     items = param.Parameter((), doc="The workspace's items, for pages to follow.")
     own_models = param.Dict({}, doc="The models among them, by their titles.")
     data = param.Parameter(None, doc="The chosen item of data, even if this model cannot read it; or None.")
+    refused = param.Parameter(None, doc="The item of data that was just opened, if it could not be taken in hand.")
+    shows_reading = param.Boolean(False, doc="Whether the menus that say how to read a file are open.")
     records = param.Parameter((), doc="The sequences in hand: that item's, a typed one, or the examples.")
     source = param.String(EXAMPLES, doc="Where they came from, in words.")
     index = param.Integer(0, doc="Which of them is on show.")
@@ -60,6 +63,7 @@ class Store(Messages):
         self.param.watch(lambda event: setattr(self.workspace, "places", event.new), "places")
         self.param.watch(lambda event: self.workspace.drafts.update(attached=event.new), "attached")
         self.param.watch(lambda *_: self.set_notes(None, ()), ["page", "model_name", "model_item", "data"])
+        self.param.watch(lambda _: self.param.update(shows_reading=False, refused=None), "page")
         self.workspace.attach(self._workspace_changed)
         if self.jobs.has_page:
             document.on_session_destroyed(lambda _: self.close())
@@ -142,7 +146,7 @@ class Store(Messages):
     def choose_data(self, item: Item | None) -> None:
         """Take an item's records in hand, or with None the examples."""
         with batch_call_watchers(self):
-            self.message = NO_MESSAGE
+            self.param.update(message=NO_MESSAGE, refused=None)
             self._set_data(item)
 
     def use_examples(self) -> None:
@@ -154,20 +158,40 @@ class Store(Messages):
         If the model cannot read it, or a page's `check` of its records raises `InputError`, it is kept all the same,
         and the `InputError` says so.
         """
-        item = self.add_data(Data.of(content, name))
+        self._take(self.add_data(Data.of(content, name)), check)
+
+    def read_again(self, item: Item, options: Mapping[str, Any]) -> None:
+        """Read an item's file as the visitor says. Whatever was made from the earlier reading is redone."""
+        with batch_call_watchers(self):
+            revised = self.workspace.revise(item, item.name, replace(item.value, options=options))
+            if self.data is not None and self.data.id == item.id:
+                self.choose_data(revised)
+            self._take(revised)
+            self.shows_reading = True
+
+    def _take(self, item: Item, check: Callable[[Records], object] | None = None) -> None:
+        is_training = self.page == TRAIN_PAGE
+        reading = item.value.reading(None if is_training else self.model)
+        assert reading is not None
+        has_choices = reading.preview is not None and is_training
         with self.listening():
             try:
-                first_usable(self.model, records := item.value.records(self.model))
+                records = item.value.records(None if is_training else self.model)
+                if not is_training:
+                    first_usable(self.model, records)
             except InputError as error:
                 if self.data is None and item.value.is_readable():  # It is in hand once a model can read it.
                     self.data = item
+                self.param.update(refused=item, shows_reading=not reading.sequences)
                 raise InputError(self._cannot_read(item, error)) from None
             try:
                 if check is not None:
                     check(records)
             except InputError as error:
                 raise InputError(f'{error} {item.name} is kept under "Your work".') from None
-        self.choose_data(item)
+        with batch_call_watchers(self):
+            self.choose_data(item)
+            self.shows_reading = has_choices
 
     def use_records(self, records: Sequence[hs.Record], source: str, index: int | None = None) -> None:
         """Take in hand records that came from no file. They join the workspace, unless they are `TYPED`."""
@@ -187,6 +211,7 @@ class Store(Messages):
                 try:
                     first = first_usable(self.model, own := item.value.records(self.model))
                     records, source = own, item.name
+                    self.refused = None
                 except InputError as error:
                     if self.page != TRAIN_PAGE:
                         self.tell(f"These are the examples. {self._cannot_read(item, error)}", "warning")
@@ -228,6 +253,7 @@ class Store(Messages):
         """Follow what was removed or revised, in this tab or in another."""
         with batch_call_watchers(self):
             self._list_items()
+            self.refused = self.refused and self.workspace.get(self.refused.id)
             if self.data is not None and self.data not in self.items:
                 removed = self.data.name
                 self._set_data(self.workspace.get(self.data.id), self.records if self.source == TYPED else ())

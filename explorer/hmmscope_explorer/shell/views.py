@@ -171,6 +171,11 @@ class Page(View):
         self.layout = stack(self.layout, self._foot)
         self.param.watch(lambda *_: self.on_settings(), list(self.linked), precedence=1)
 
+    @property
+    def reads_data(self) -> bool:
+        """Whether it works on the visitor's file, and so says how that was read."""
+        return False
+
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
         """One sentence on why this page does not apply to the model, or None if it does."""

@@ -28,7 +28,7 @@ _CONTROLS_FIT = ":host > * { max-width: 100% !important; }"
 
 def screen_height(less: int, share: float = 1.0, least: int = 300) -> str:
     """A CSS height: a share of the window under the header, less some pixels. A tall window counts as 4:3."""
-    return f"max({least}px, calc((min(100vh, 75vw) - 74px - var(--lesson-height, 0px) - {less}px) * {share}))"
+    return f"max({least}px, calc((min(100vh, 75vw) - 74px - var(--height-above, 0px) - {less}px) * {share}))"
 
 
 def _options(styles: dict[str, str], options: dict[str, Any], rules: str = "") -> dict[str, Any]:

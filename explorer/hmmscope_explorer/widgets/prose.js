@@ -44,7 +44,10 @@ export function render({model}) {
     isHeld = isPressed
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, {once: true, capture: true})
   })
-  box.addEventListener("input", ({target}) => target.dataset.field && typedIn(target))
+  box.addEventListener("input", ({target}) => {
+    if (target.dataset.field) typedIn(target)
+    if (target.tagName == "SELECT") sendTyped()
+  })
   listenForTyping(box)
   box.addEventListener("click", ({target}) => {
     const name = target.closest("[data-action]")?.dataset.action

@@ -25,7 +25,7 @@ class SequencePicker:
         self.controls = [
             self.select,
             controls.button(store, "Paste", self._toggle_paste),
-            controls.upload(store, "Upload", store.take, "Sequences: FASTA, three-line records and more"),
+            controls.upload(store, "Upload", store.take, "Sequences or a table: FASTA, CSV, Excel and more"),
             self._back,
         ]
 
@@ -33,7 +33,7 @@ class SequencePicker:
         if not self.paste_box.objects:
             field = mui.TextAreaInput(
                 label="Sequences to decode",
-                placeholder="Symbols alone, FASTA or three-line records",
+                placeholder="Symbols, numbers, rows of a table, FASTA or three-line records",
                 rows=4,
                 max_length=LARGEST_PASTE + 1,
                 sizing_mode="stretch_width",

@@ -10,7 +10,6 @@ import hmmscope as hs
 from hmmscope.api.architecture import suited_architecture
 from hmmscope.errors import InputError, check_range
 from hmmscope.training.search import Size, size_name, total_states
-from hmmscope_explorer.shell.data import Data
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.workspace import DATA
 from hmmscope_explorer.training_data import EXAMPLES, SAMPLES, TrainingData, can_be_sampled, origin_name
@@ -62,9 +61,9 @@ class TrainingForm:
 
     def open(self, content: bytes, name: str) -> None:
         """The file is kept in any case, but chosen only if it can be trained on."""
-        item = self._store.add_data(Data.of(content, name))
-        TrainingData.of(item.id, item.name, item.value.records())
-        self.choose(item.id)
+        with batch_call_watchers(self._store), batch_call_watchers(self._page):
+            self._store.take(content, name, lambda records: TrainingData.of("", name, records))
+            self._page.train_on = ""
 
     def choose(self, choice: str) -> None:
         store = self._store
@@ -85,9 +84,7 @@ class TrainingForm:
         """A heading and a line, for a page with no run to show."""
         if problem := self._page.training_data.problem:
             return "This data cannot be trained on", problem
-        count, labels = len(self.data.records), "with labels" if self.data.classes else "with no labels"
-        found = f"It has {count:,} sequence{'' if count == 1 else 's'}, {labels}."
-        return f"Ready to train on {self.data.name}", f"{found} Choose the number of states, and press Train."
+        return f"Ready to train on {self.data.name}", "Choose the number of states, and press Train."
 
     def size(self) -> Size:
         """What the page asks for, where that suits the data."""
