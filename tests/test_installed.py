@@ -43,18 +43,14 @@ def use_every_page(visitor):
 @pytest.mark.parametrize(("python", "origin"), [("3.11", "wheel"), ("3.13", "git")])
 def test_an_install_without_extras_decodes_and_serves_every_page(python, origin, tmp_path, browser, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    found = subprocess.run(
-        [*UV, "python", "find", "--system", python],
-        capture_output=True,
-        text=True,
-        cwd=tmp_path,
-        env=os.environ | {"PYENV_VERSION": python},
-    )
+    monkeypatch.setenv("PYENV_VERSION", python)  # Or pyenv's stand-in for that Python starts the usual one.
+    found = subprocess.run([*UV, "python", "find", "--system", python], capture_output=True, text=True, cwd=tmp_path)
     if found.returncode:
         pytest.skip(f"Python {python} is not installed")
     environment, elsewhere = tmp_path / "environment", tmp_path / "elsewhere"
     elsewhere.mkdir()
     call(*UV, "venv", "--python", found.stdout.strip(), environment)
+    assert f"version_info = {python}" in (environment / "pyvenv.cfg").read_text()
     if origin == "wheel":
         call(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
     call(*UV, "pip", "install", "--python", environment, next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))
