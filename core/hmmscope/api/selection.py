@@ -16,9 +16,9 @@ from hmmscope.api.search_files import search_text
 from hmmscope.api.trials import Outcome, Outcomes, Study, Trial, fold_numbers
 from hmmscope.data.inputs import Sequences
 from hmmscope.errors import InputError, check_range
-from hmmscope.inference.threads import thread_count
 from hmmscope.io.saving import write_atomically
 from hmmscope.model.hmm import HMM
+from hmmscope.threads import thread_count
 from hmmscope.training.em import Settings
 from hmmscope.training.search import (
     EQUAL,

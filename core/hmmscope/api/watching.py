@@ -20,8 +20,8 @@ from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference import engine
 from hmmscope.inference.chain import Chain
-from hmmscope.inference.threads import keep_to_one_thread
 from hmmscope.model.hmm import HMM
+from hmmscope.threads import keep_to_one_thread
 from hmmscope.training.em import Settings, Step
 
 

@@ -68,6 +68,8 @@ def kind_of_column(cells: Iterable[str]) -> Kind:
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark under which more of the cells are numbers. None where each could be 1,234 in either sense."""
     cells = [cell for cell in cells if "," in cell or "." in cell]
+    if not any("," in cell for cell in cells):
+        return "."
     by_point, by_comma = (sum(number(cell, mark) is not None for cell in cells) for mark in ".,")
     if by_point == by_comma and any("," in cell and number(cell) is not None for cell in cells):
         return None

@@ -16,18 +16,37 @@ _SAMPLED_ROWS = 200
 
 @dataclass(eq=False)
 class Column:
-    """One column. `place` names a row's cell for a message."""
+    """One column. It is `held` as a series, or as bytes until they are needed. `place` names a row for a message."""
 
     name: str
-    cells: pd.Series
+    held: pd.Series | np.ndarray
     place: Callable[[int], str]
     decimal: str = "."
     is_unnamed: bool = False
 
+    def take(self, rows: np.ndarray | slice) -> pd.Series:
+        if isinstance(self.held, np.ndarray):
+            texts = (cell.decode(errors="replace").strip() for cell in self.held[rows].tolist())
+            return pd.Series([None if text in MISSING else text for text in texts], dtype=object)
+        return self.held.iloc[rows].reset_index(drop=True)
+
+    @cached_property
+    def cells(self) -> pd.Series:
+        return self.take(slice(None)) if isinstance(self.held, np.ndarray) else self.held
+
+    @property
+    def array(self) -> np.ndarray:
+        """The cells as `Positions` takes them."""
+        if isinstance(cells := self.held, np.ndarray):
+            return cells
+        if isinstance(cells.dtype, pd.DatetimeTZDtype):
+            cells = cells.dt.tz_localize(None)
+        return cells.to_numpy(None if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "m" else object)
+
     @cached_property
     def sample(self) -> list[str]:
         """The first cells that are filled, as text."""
-        filled = self.cells.iloc[:_SAMPLED_ROWS].dropna()
+        filled = self.take(slice(_SAMPLED_ROWS)).dropna()
         filled = filled if len(filled) else self.cells.dropna().iloc[:_SAMPLED_ROWS]
         return [str(cell).strip() for cell in filled.tolist()]
 
@@ -35,9 +54,9 @@ class Column:
     def kind(self) -> Kind:
         if not self.sample:
             return "empty"
-        if self.cells.dtype.kind in "mM":
+        if self.held.dtype.kind in "mMS":
             return "date"
-        return "number" if self.cells.dtype.kind in "iuf" else kind_of_column(self.sample[:50])
+        return "number" if self.held.dtype.kind in "iuf" else kind_of_column(self.sample[:50])
 
     @cached_property
     def numbers(self) -> np.ndarray:

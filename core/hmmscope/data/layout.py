@@ -14,7 +14,7 @@ from hmmscope.data.spelling import LONGEST_WORD
 SPACES, ONE_COLUMN = " ", "\x1f"  # The second is a separator that no text holds.
 COMMENT = re.compile(r"^[ \t]*#(?![A-Z/0]+[!?]?(?:[,;\t|]|$)|[,;\t]).*\n?", re.MULTILINE)  # Not #N/A or #DIV/0!.
 
-_SAMPLED_LINES, _SAMPLED_WIDTH = 300, 60_000
+_SAMPLED_LINES, _SAMPLED_WIDTH = 150, 60_000
 _DECIMAL_COMMA = re.compile(r"\s*[-+−]?\d+(?:,\d+(?:[eE][-+]?\d+)?)?\s*")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°].*|")
 
@@ -120,7 +120,8 @@ def _heads_text(row: list[str], below: list[list[str]]) -> bool:
 
 def _heading_and_start(rows: list[list[str]], kinds: list[Kind], names: Collection[str]) -> tuple[int | None, int]:
     """The indices of the heading, if there is one, and of the first row of data."""
-    is_named = [sum(plain_name(cell) in names or names_sequences(cell) for cell in row) for row in rows]
+    is_named = [sum(plain_name(cell) in names or names_sequences(cell) for cell in row) for row in rows[:40]]
+    is_named += [0] * len(rows)
     if not {"number", "date"} & set(kinds):
         first = next((at for at, row in enumerate(rows) if _could_head(row, kinds)), 0)
         if any(is_named[first : first + 4]):

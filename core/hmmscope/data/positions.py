@@ -11,6 +11,8 @@ from hmmscope.numeric import spelt
 def _texts(cells: np.ndarray) -> list[str]:
     if cells.dtype.kind == "f":
         return spelt(cells[:, None])
+    if cells.dtype.kind == "S":
+        return [" ".join(cell.decode(errors="replace").split()) or "NA" for cell in cells.tolist()]
     if cells.dtype.kind == "M":
         return [text.replace("T", " ") for text in np.datetime_as_string(cells, unit="auto").tolist()]
     return [" ".join(str(cell).split()) if cell is not None and str(cell) != "nan" else "NA" for cell in cells.tolist()]

@@ -32,12 +32,16 @@ def _announced_reader(source: Source) -> ModuleType | None:
     return next((reader for reader in readers if reader.recognises(source)), None)
 
 
+def _has_a_header(head: str) -> bool:
+    return ">" in head and _HEADER.search(head) is not None
+
+
 def _records(source: Source) -> Iterable[Record]:
     choices = source.choices
     if reader := _announced_reader(source):
         source.reading.form = reader.TITLE
         return reader.read(source)
-    is_headed = choices.format in ("fasta", "three-line") or (choices.format != "table" and _HEADER.search(source.head))
+    is_headed = choices.format in ("fasta", "three-line") or (choices.format != "table" and _has_a_header(source.head))
     if is_headed and choices.name_columns:
         raise InputError(f"{source.name} is not a table, so it has no columns for --columns, --id, --time or --label.")
     table = None if is_headed and source.workbook is None else tables.read(source)

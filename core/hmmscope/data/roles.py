@@ -16,6 +16,7 @@ from hmmscope.data.source import Reader
 from hmmscope.data.spelling import BIOLOGICAL, LONGEST_WORD, spelling_of_letters
 from hmmscope.errors import InputError, listing
 
+_SAMPLED_ROWS = 5_000
 _FEWEST_STEPS = 5  # Rows that must rise before an unknown column is taken for the time.
 
 
@@ -72,8 +73,8 @@ def _names_blocks(column: Column, columns: Sequence[Column]) -> bool:
 
 def _restarts_the_time(column: Column, time: Column) -> bool:
     """Whether the times repeat, but never for one value of this column."""
-    codes, times = column.factors[0][:5000], time.cells.iloc[:5000].tolist()
-    return len(set(times)) < len(times) == len(set(zip(codes.tolist(), times, strict=True))) > 2 * len(set(codes))
+    cells, times = (list(map(str, each.take(slice(_SAMPLED_ROWS)).tolist())) for each in (column, time))
+    return len(set(times)) < len(times) == len(set(zip(cells, times, strict=True))) > 2 * len(set(cells))
 
 
 def holds_sequences(column: Column, model: Reader | None, is_alone: bool) -> bool:

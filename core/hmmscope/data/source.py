@@ -146,7 +146,8 @@ class Source:
         if last := "".join(unfinished):
             yield last
 
-    def text(self, limit: float = float("inf")) -> str:
+    def blocks(self, limit: float = float("inf")) -> list[str]:
+        """All of the text, of which the first block is `head`."""
         if self.workbook is not None:
             raise InputError(f"{self.name} is not a text file. Save it as plain text.")
         texts, size = [], 0
@@ -154,7 +155,10 @@ class Source:
             texts.append(text)
             if (size := size + len(text)) > limit:
                 raise _too_large(self.name, limit)
-        return "".join(texts)
+        return texts
+
+    def text(self) -> str:
+        return "".join(self.blocks())
 
     def skip(self, name: str, error: InputError) -> None:
         """Pass over the record `name`, which cannot be read."""

@@ -21,7 +21,7 @@ from hmmscope.data.source import Source
 from hmmscope.data.text import TextReader
 from hmmscope.errors import InputError, listing
 
-_PREVIEWED_ROWS, _SAMPLED_TIMES = 6, 1000
+_PREVIEWED_ROWS, _SAMPLED_TIMES = 6, 300
 
 
 def _as_words(cells: Sequence[str]) -> list[str]:
@@ -33,11 +33,12 @@ def _sequence_rows(roles: Roles, length: int) -> tuple[list[str], np.ndarray | s
     """Each sequence's name, the rows in the order of the sequences, and the offsets between them."""
     rows: np.ndarray | slice = slice(None)
     # Where rows say which sequence or time they belong to, an empty one is only spacing.
-    if keys := [column for column in [roles.id, *roles.times] if column]:
-        is_empty = keys[0].cells.isna().to_numpy() if keys[0].kind != "date" or _lacks_values(roles) else False
-        if np.any(is_empty):
-            is_empty = np.logical_and.reduce([column.cells.isna().to_numpy() for column in [*keys, *roles.observed]])
-            rows = np.flatnonzero(~is_empty)
+    keys = [column for column in [roles.id, *roles.times] if column]
+    if keys and (is_empty := roles.observed[0].cells.isna().to_numpy()).any():
+        empty = np.flatnonzero(is_empty)
+        for column in [*roles.observed[1:], *keys]:
+            empty = empty[column.take(empty).isna().to_numpy()]
+        rows = np.delete(np.arange(length), empty) if len(empty) else rows
     if roles.id is None:
         return [BARE_NAME], rows, [0, length if isinstance(rows, slice) else len(rows)]
     codes, names = roles.id.factors
@@ -49,13 +50,9 @@ def _sequence_rows(roles: Roles, length: int) -> tuple[list[str], np.ndarray | s
     return ["_".join(name.split()) for name in names], rows, [0, *np.bincount(codes).cumsum().tolist()]
 
 
-def _lacks_values(roles: Roles) -> bool:
-    return bool(roles.observed[0].cells.isna().any())
-
-
 def _moments(column: Column, rows: np.ndarray | slice) -> list[pd.Series]:
     """The dates or years as values that can be ordered: one series for each way in which all can be read."""
-    cells = column.cells.iloc[rows].reset_index(drop=True)
+    cells = column.take(rows)
     if cells.dtype.kind in "iufM":
         return [cells]
     readings = []
@@ -164,7 +161,7 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
     else:
         texts = _symbols(roles.observed[0], source, rows, offsets)
     labels = _texts(roles.label, rows, offsets, UNKNOWN) if roles.label else [None] * len(names)
-    times = [_array_of(column)[rows] for column in roles.times]
+    times = [column.array[rows] for column in roles.times]
     if len(times) == 1 and times[0].dtype.kind in "if" and np.array_equal(times[0], np.arange(len(times[0])) + 1):
         times = [] if len(names) == 1 else times  # A plain count, as R's row names are, says nothing more.
     title, features = " ".join(column.name for column in roles.times), _features(roles, source)
@@ -179,13 +176,6 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
         )
         for name, text, own, (begin, end) in zip(names, texts, labels, pairwise(offsets), strict=True)
     ]
-
-
-def _array_of(column: Column) -> np.ndarray:
-    cells = column.cells
-    if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        cells = cells.dt.tz_localize(None)
-    return cells.to_numpy(None if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "m" else object)
 
 
 def _cell_texts(column: Column | None, length: int) -> list[str]:
@@ -242,9 +232,7 @@ def _preview(columns: Sequence[Column], roles: Roles) -> Preview:
     names = [column.name or str(at + 1) for at, column in enumerate(columns)]
     uses = dict.fromkeys(roles.times, "time") | dict.fromkeys(roles.observed, "columns")
     uses |= {column: use for column, use in ((roles.id, "id"), (roles.label, "label")) if column}
-    cells = [
-        list(Positions([_array_of(replace(each, cells=each.cells.iloc[:_PREVIEWED_ROWS]))])) for each in columns[:60]
-    ]
+    cells = [list(Positions([replace(each, held=each.take(slice(_PREVIEWED_ROWS))).array])) for each in columns[:60]]
     return Preview(
         [column.name for column in columns],
         names,
@@ -255,7 +243,7 @@ def _preview(columns: Sequence[Column], roles: Roles) -> Preview:
 
 def table_records(columns: Sequence[Column], source: Source) -> list[Record]:
     """The table's records. How they were read goes into `source.reading`."""
-    reading, length = source.reading, len(columns[0].cells) if columns else 0
+    reading, length = source.reading, len(columns[0].held) if columns else 0
     if not length:
         return []
     reading.preview = _preview(columns, Roles())  # So that a refusal can be shown beside the rows.

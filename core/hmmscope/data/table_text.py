@@ -5,18 +5,24 @@ import datetime
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from hmmscope.data.cells import MISSING, kind_of_cell
 from hmmscope.data.columns import Column
 from hmmscope.data.layout import COMMENT, ONE_COLUMN, SPACES, Layout, cells_of
 from hmmscope.data.source import Source, opened_workbook
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, counted
+from hmmscope.threads import in_parallel, thread_count
 
+_SMALLEST_PART, _LARGEST_PART = 8, 128  # In blocks.
+_DATE_BYTES = "S48"  # Making Python's strings of a long column of dates would take longer than all the rest.
+_TYPES = {"number": np.float64, "text": "category", "date": _DATE_BYTES}
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average)\b", re.IGNORECASE)
 _LONE_QUOTE = re.compile(r'^"\s', re.MULTILINE)
 
@@ -51,57 +57,85 @@ def _is_footer(cells: list[str], layout: Layout, follows_a_blank: bool) -> bool:
     return len(cells) == 1 and (follows_a_blank or " " in cells[0] or layout.kinds[0] != "text")
 
 
-def _body(text: str, layout: Layout) -> str:
-    """The lines of data, without the titles above them or the empty rows, totals and notes below."""
-    start, end = 0, len(text)
-    for _ in range(layout.first_line):
-        start = text.index("\n", start) + 1
-    while (begin := text.rfind("\n", start, end)) >= 0:
+def _without_footer(text: str, layout: Layout) -> str:
+    """The end of a table without the empty rows, totals and notes below it."""
+    end = len(text)
+    while (begin := text.rfind("\n", 0, end)) >= 0:
         line = text[begin + 1 : end].strip("\x1a")
         if (cells := [cell for cell in cells_of(line, layout.separator) if cell]) and not COMMENT.match(line):
-            is_new_text = kind_of_cell(cells[0]) == "text" and text.rfind(cells[0], start, begin) < 0
+            is_new_text = kind_of_cell(cells[0]) == "text" and text.rfind(cells[0], 0, begin) < 0
             if not (is_new_text and _is_footer(cells, layout, text[begin - 1] == "\n")):
                 break
         end = begin
-    body = text[start:end]
-    return COMMENT.sub("", body) if "#" in body else body
+    return text[:end]
+
+
+def _parts(blocks: list[str]) -> list[list[str]]:
+    """Runs of blocks that can be parsed side by side: each ends with a line, outside any quotation."""
+    parts: list[list[str]] = [[]]
+    quotes, size = 0, min(max(-(-len(blocks) // thread_count()), _SMALLEST_PART), _LARGEST_PART)
+    for block in blocks:
+        if len(parts[-1]) >= size and quotes % 2 == 0 and parts[-1][-1].endswith("\n"):
+            parts.append([])
+        parts[-1].append(block)
+        quotes += block.count('"') if '"' in block else 0
+    return parts
+
+
+def _joined(pieces: list[pd.Series], kind: Any) -> pd.Series | np.ndarray:
+    if kind == _DATE_BYTES:
+        return np.concatenate([np.asarray(piece, _DATE_BYTES) for piece in pieces])
+    if kind == "category" and len(pieces) > 1:
+        return pd.Series(
+            union_categoricals([piece.cat.rename_categories(piece.cat.categories.astype(str)) for piece in pieces])
+        )
+    return pd.concat(pieces, ignore_index=True) if len(pieces) > 1 else pieces[0]
 
 
 class _Table:
-    def __init__(self, text: str, layout: Layout, name: str) -> None:
-        self._text, self._layout, self._name = text, layout, name
-        self._body, self._heading = _body(text, layout), layout.heading or []
+    """`blocks` are the file's text, which is never joined, since copying it would take as long as parsing it."""
+
+    def __init__(self, blocks: list[str], layout: Layout, name: str) -> None:
+        self._layout, self._name, self._heading = layout, name, layout.heading or []
+        *above, first = blocks[0].split("\n", layout.first_line)
+        self._blocks = [first, *blocks[1:]]
+        self._blocks[-3:] = [_without_footer("".join(self._blocks[-3:]), layout)]
         self._width = max(len(layout.kinds), len(self._heading), len(layout.rows[0]))
         # In a lone column a blank line is a missing value, as spreadsheets save it, unless every other line is blank.
-        self._keeps_blanks = self._width == 1 and any(self._body[:5000].split("\n")[1:40:2])
+        self._keeps_blanks = self._width == 1 and any(self._blocks[0][:5000].split("\n")[1:40:2])
+        # Files that were joined repeat their heading. In a lone column of words, it may be one of them.
+        self._repeats = {
+            line + "\n" for line in above if self._heading and cells_of(line, layout.separator) == self._heading
+        }
+        if layout.kinds == ["text"]:
+            self._repeats.clear()
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         """Each row's line and its number, for messages."""
-        lines = islice(enumerate(io.StringIO(self._text), 1), self._layout.first_line, None)
-        return (each for each in lines if (self._keeps_blanks or each[1].strip(" \n")) and not COMMENT.match(each[1]))
+        for number, line in enumerate(io.StringIO("".join(self._blocks)), self._layout.first_line + 1):
+            if (self._keeps_blanks or line.strip(" \n")) and not COMMENT.match(line) and line not in self._repeats:
+                yield number, line
 
     def _place(self, row: int) -> str:
         return f"Line {next(islice(self._lines(), row, None), (row + 1,))[0]:,} of {self._name}"
 
     def _refuse_a_ragged_line(self) -> None:
         """Between spaces, nothing shows which cell a short line lacks."""
-        for row, (_, line) in enumerate(self._lines()):
+        for number, line in self._lines():
             count = len(cells_of(line.rstrip("\n"), self._layout.separator))
             if count > self._width or (self._layout.separator == SPACES and 0 < count < self._width):
                 raise InputError(
-                    f"{self._place(row)} has {count} cells, but the table has {self._width} columns. Write NA for a "
-                    "missing value. If commas mark decimals, part the columns with semicolons."
+                    f"Line {number:,} of {self._name} has {counted(count, 'cell')}, but the table has {self._width} "
+                    "columns. Write NA for a missing value. If commas mark decimals, part the columns with semicolons."
                 )
 
-    def _parsed(self, types: list[Any]) -> pd.DataFrame:
+    def _read_csv(self, text: str, types: list[Any]) -> pd.DataFrame:
         separator = self._layout.separator
         # In a column of words, a quotation mark may be a word itself.
-        has_lone_quotes = (
-            separator in ("\t", ONE_COLUMN, SPACES) and '"' in self._body and _LONE_QUOTE.search(self._body)
-        )
-        try:
-            return pd.read_csv(
-                io.BytesIO(self._body.encode()),
+        has_lone_quotes = separator in ("\t", ONE_COLUMN, SPACES) and '"' in text and _LONE_QUOTE.search(text)
+        with suppress(pd.errors.ParserError):
+            frame = pd.read_csv(
+                io.BytesIO(text.encode()),
                 sep=r"\s+" if separator == SPACES else separator,
                 names=range(self._width),
                 dtype=dict(enumerate(types)),
@@ -112,56 +146,58 @@ class _Table:
                 skipinitialspace=separator not in (SPACES, "\t"),
                 quoting=csv.QUOTE_NONE if has_lone_quotes else csv.QUOTE_MINIMAL,
             )
-        except pd.errors.ParserError:
-            self._refuse_a_ragged_line()
-            raise InputError(f"{self._name} cannot be read as a table: a quotation mark is never closed.") from None
+            if isinstance(frame.index, pd.RangeIndex):  # pandas makes an index of a first line's extra cells.
+                return frame
+        self._refuse_a_ragged_line()
+        raise InputError(f"{self._name} cannot be read as a table: a quotation mark is never closed.")
 
-    def _frame(self, is_text: Callable[[str], bool]) -> pd.DataFrame:
-        titles, kinds = (
-            list(islice([*each, *[""] * self._width], self._width)) for each in (self._heading, self._layout.kinds)
-        )
-        by_kind = {"number": np.float64, "text": "category"}
-        types = [
-            object if kind == "number" and is_text(title) else by_kind.get(kind, object)
-            for title, kind in zip(titles, kinds, strict=True)
-        ]
-        try:
-            frame = self._parsed(types)
-        except InputError:
-            raise
-        except ValueError:  # Some number is not spelt as pandas has them. `Column.numbers` reads or refuses it.
-            frame = self._parsed([object] * self._width)
-        if self._layout.separator == SPACES and frame[self._width - 1].isna().any():
-            self._refuse_a_ragged_line()
-        last = max((at for at, title in enumerate(titles) if title), default=None)
-        if last is not None and frame[last].dtype.kind != "f" and (self._width > 1 or kinds[0] != "text"):
-            is_heading = (frame[last] == titles[last]) & (
-                frame[0].isna() | (frame[0] == titles[0])
-            )  # Files were joined.
-            frame = frame[~is_heading].reset_index(drop=True) if is_heading.any() else frame
-        return frame
+    def _parsed(self, part: list[str], types: list[Any]) -> pd.DataFrame:
+        text = "".join(part)
+        text = COMMENT.sub("", text) if "#" in text else text
+        if np.float64 in types:
+            try:
+                return self._read_csv(text, types)
+            except InputError:
+                raise
+            except ValueError:  # Some number is not spelt as pandas has them. `Column.numbers` reads or refuses it.
+                types = [object if each is np.float64 else each for each in types]
+        for line in self._repeats:
+            text = f"\n{text}".replace(f"\n{line}", "\n")[1:]
+        return self._read_csv(text, types)
 
-    def columns(self, is_text: Callable[[str], bool]) -> list[Column]:
-        layout, heading = self._layout, self._heading
+    def _check(self) -> None:
+        layout = self._layout
         if layout.decimal is None:
             cell = next(cell for row in layout.rows for cell in row if "," in cell and kind_of_cell(cell) == "number")
             raise InputError(
                 f"{self._name} has numbers such as {cell}, whose comma could mark decimals or thousands. "
                 "Save it with decimal points and no thousands marks."
             )
-        if heading and set(layout.kinds[len(heading) :]) - {"empty"}:
-            self._width = len(heading)
+        if self._heading and set(layout.kinds[len(self._heading) :]) - {"empty"}:
+            self._width = len(self._heading)
             self._refuse_a_ragged_line()
+
+    def columns(self, is_text: Callable[[str], bool]) -> list[Column]:
+        self._check()
+        layout, padding = self._layout, [""] * self._width
+        titles, kinds = [*self._heading, *padding][: self._width], [*layout.kinds, *padding][: self._width]
+        types = [
+            object if kind == "number" and is_text(title) else _TYPES.get(kind, object)
+            for title, kind in zip(titles, kinds, strict=True)
+        ]
+        frames = list(in_parallel(lambda part: self._parsed(part, types), _parts(self._blocks)))
         columns: list[Column] = []
-        for at, cells in self._frame(is_text).items():
-            title = heading[at] if at < len(heading) else ""
-            if title or cells.iloc[:100].notna().any() or cells.notna().any():
-                is_row_names = bool(heading) and not columns
-                name = title if title or is_row_names else f"x{len(columns) + 1}"
-                columns.append(Column(name, cells, self._place, layout.decimal, is_unnamed=not heading))
+        for at, title in enumerate(titles):
+            name = title if title or (self._heading and not columns) else f"x{len(columns) + 1}"
+            held = _joined([frame[at] for frame in frames], types[at])
+            column = Column(name, held, self._place, layout.decimal or ".", is_unnamed=not self._heading)
+            if title or column.kind != "empty":
+                columns.append(column)
+        if layout.separator == SPACES and columns and columns[-1].cells.isna().any():
+            self._refuse_a_ragged_line()
         return columns
 
 
-def columns_of_text(text: str, layout: Layout, name: str, is_text: Callable[[str], bool]) -> list[Column]:
+def columns_of_text(blocks: list[str], layout: Layout, name: str, is_text: Callable[[str], bool]) -> list[Column]:
     """A file's table. Columns whose heading `is_text` keep their digits as they are written."""
-    return _Table(text, layout, name).columns(is_text)
+    return _Table(blocks, layout, name).columns(is_text)

@@ -118,7 +118,7 @@ def _is_meant_as_a_table(layout: Layout, source: Source) -> bool:
     return kinds != {"text"} or is_headed or not _share_words([layout.heading or [], *rows])
 
 
-def _read(text: str, layout: Layout, source: Source) -> list[Record]:
+def _read(blocks: list[str], layout: Layout, source: Source) -> list[Record]:
     from hmmscope.data.table_records import table_records
     from hmmscope.data.table_text import columns_of_text
 
@@ -128,7 +128,7 @@ def _read(text: str, layout: Layout, source: Source) -> list[Record]:
         is_chosen = plain_name(heading) in [plain_name(name) for name in (choices.id, choices.label) if name]
         return is_chosen or names_ids(heading) or names_labels(heading) or names_sequences(heading)
 
-    return table_records(columns_of_text(text, layout, source.name, is_text), source)
+    return table_records(columns_of_text(blocks, layout, source.name, is_text), source)
 
 
 def read(source: Source) -> list[Record] | None:
@@ -139,7 +139,7 @@ def read(source: Source) -> list[Record] | None:
 
         text = workbook_text(source)
         layout = _layout(text, source)
-        return _read(text, layout, source) if layout else []
+        return _read([text], layout, source) if layout else []
     layout = _layout(source.head, source)
     if choices.format == "table" or choices.name_columns:
         if layout is None:
@@ -151,7 +151,7 @@ def read(source: Source) -> list[Record] | None:
             return None
     elif not _is_meant_as_a_table(layout, source):
         return None
-    return _read(source.text(LARGEST_TABLE), layout, source)
+    return _read(source.blocks(LARGEST_TABLE), layout, source)
 
 
 def lone_table(lines: Sequence[str], source: Source) -> Record | None:
@@ -162,5 +162,5 @@ def lone_table(lines: Sequence[str], source: Source) -> Record | None:
         layout.heading is None and (len(layout.kinds) == 1 or not _are_unheaded_numbers(layout, part))
     ):
         return None
-    records = _read(text, layout, part)
+    records = _read([text], layout, part)
     return records[0] if len(records) == 1 and "values" in records[0].tracks else None

@@ -13,12 +13,12 @@ import numpy as np
 from hmmscope.errors import LARGEST_LATTICE, InputError
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.chain import Chain
-from hmmscope.inference.threads import in_parallel
 from hmmscope.kernels.layout import Evidence
 from hmmscope.kernels.scaled import SMALLEST_SAFE_STEP
 from hmmscope.kernels.vectors import padded
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
+from hmmscope.threads import in_parallel
 
 _Result = TypeVar("_Result")
 

@@ -12,15 +12,12 @@ _FOUR = (0, 1, 2, 3)  # Positions in hand together, sharing each load of the par
 
 
 @kernel
-def log_densities(values: np.ndarray, whitening: np.ndarray, constants: np.ndarray) -> np.ndarray:
-    """(positions, padded states): `constants` less the squared length of each whitened position.
+def log_densities(values: np.ndarray, whitening: np.ndarray, constants: np.ndarray, table: np.ndarray) -> None:
+    """Fill the flat (positions, padded states) `table`: `constants` less the squared length of each whitened position.
 
     Coordinate k of whitened x is `whitening[k, -1] + sum(whitening[k, j] * x[j] for j <= k)`, a vector over states.
     """
     count, size, width = len(values), values.shape[1], len(constants)
-    room = np.empty(count * width + 8)
-    skip = (8 - np.int64(room.ctypes.data) // 8 % 8) % 8
-    table = room[skip : skip + count * width]
     for first in range(0, count, 4):
         # Past the end, the last position is simply done again.
         one, two, three = min(first + 1, count - 1), min(first + 2, count - 1), min(first + 3, count - 1)
@@ -35,7 +32,6 @@ def log_densities(values: np.ndarray, whitening: np.ndarray, constants: np.ndarr
                     white = white + spread(values, sources, feature) * load(whitening, origin, feature * width)
                 squares = squares + white * white
             store(table, targets, state, squares * -1.0 + load(constants, 0, state))
-    return table.reshape(count, width)
 
 
 @kernel

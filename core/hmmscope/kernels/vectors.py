@@ -39,11 +39,19 @@ class _TileModel(models.PrimitiveModel):
 
 
 @register_jitable
-def aligned_zeros(size: int) -> np.ndarray:
-    """Zeros that begin on a cache line, so that no vector straddles two."""
-    room = np.zeros(size + 8)
+def _aligned(room: np.ndarray) -> np.ndarray:
+    """All but eight of its numbers, beginning on a cache line, so that no vector straddles two."""
     skip = (8 - np.int64(room.ctypes.data) // 8 % 8) % 8
-    return room[skip : skip + size]
+    return room[skip : skip + len(room) - 8]
+
+
+@register_jitable
+def aligned_zeros(size: int) -> np.ndarray:
+    return _aligned(np.zeros(size + 8))
+
+
+def aligned_empty(size: int) -> np.ndarray:
+    return _aligned(np.empty(size + 8))
 
 
 def padded(values: np.ndarray, fill: float = 0.0) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 from hmmscope.data.alphabet import AMINO_ACIDS, Alphabet
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
-from hmmscope.inference.threads import thread_count
+from hmmscope.threads import thread_count
 
 LONGEST_SEARCHED = 100_000  # HMMER's own limit.
 MOST_HOMOLOGS = 1_000

@@ -14,7 +14,7 @@ from panel.io import hold
 from panel.io.state import set_curdoc
 
 from hmmscope.errors import InputError, notes_to
-from hmmscope.inference.threads import keep_to_one_thread, thread_count
+from hmmscope.threads import keep_to_one_thread, thread_count
 from hmmscope_explorer.shell.limits import MOST_JOBS
 from hmmscope_explorer.shell.messages import Messages
 

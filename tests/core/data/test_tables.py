@@ -137,6 +137,22 @@ def test_arrays_as_numpy_and_pandas_save_them():
         assert_allclose(hs.parse(content)[0].values, values, rtol=1e-12)
 
 
+def test_a_table_that_is_parsed_in_parts():
+    random, count = np.random.default_rng(0), 120_000
+    frame = pd.DataFrame(
+        {"when": pd.date_range("2020", periods=count, freq="min"), "id": "a", "remark": 'two\n"lines"'}
+    )
+    frame = frame.assign(level=random.normal(size=count).round(3).astype(object))
+    frame.loc[count // 2 :, "id"], frame.loc[100_000, "level"] = "7", "#DIV/0!"
+    first, second = hs.parse(frame.drop(columns="remark").to_csv(index=False))
+    assert (first.id, second.id, second.numbering[-1]) == ("a", "7", "2020-03-24 07:59:00")
+    assert_array_equal(np.r_[first.values, second.values][:, 0], pd.to_numeric(frame["level"], errors="coerce"))
+    frame.loc[:200, "remark"] = "none"
+    assert [each.length for each in hs.parse(frame.to_csv(index=False), id="id")] == [60_000, 60_000]
+    with pytest.raises(hs.InputError, match="Line 100,002 of the text has 'high'"):
+        hs.parse(frame.drop(columns="remark").to_csv(index=False).replace("#DIV/0!", "high"))
+
+
 def test_columns_go_by_name_and_the_model_keeps_the_names():
     model = hs.parse_model(hs.model_text(hs.train(hs.read(CASES / "plain.csv"), 2).model))
     assert model.features == ("step", "speed") and hs.load("casino").features == hs.load("sa27").features == ()
@@ -269,7 +285,7 @@ def test_a_sequence_for_each_row():
         ("a\tb\n1,234\t5\n2,345\t6\n", {}, "decimals or thousands"),
         ("1,5\n2,5\n3,1\n", {}, "data.csv .* two columns or one decimal.*--input-format table"),
         ("1.5,2,3,4\n5,6,7,8\n", {}, "data.csv .*--input-format table.*--input-format rows.*--input-format numbers"),
-        ("a b\n1.5 2\n3.5 4\n5.5\n6.5 7\n8.5 9\n", {}, "Line 4 of data.csv has 1 cells"),
+        ("a b\n1.5 2\n3.5 4\n5.5\n6.5 7\n8.5 9\n", {}, "Line 4 of data.csv has 1 cell"),
         ("step,speed\n", {}, "data.csv .*no rows"),
     ],
 )

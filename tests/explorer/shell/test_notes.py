@@ -5,7 +5,7 @@ import threading
 import param
 
 from hmmscope.errors import note
-from hmmscope.inference.threads import in_parallel
+from hmmscope.threads import in_parallel
 from hmmscope_explorer.shell.banners import notes_on_show
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.views import View

@@ -12,7 +12,7 @@ from hmmscope.data.features import default_features
 from hmmscope.errors import InputError, check_range
 from hmmscope.kernels import densities
 from hmmscope.kernels.marginals import partly_observed
-from hmmscope.kernels.vectors import padded
+from hmmscope.kernels.vectors import aligned_empty, padded
 from hmmscope.model.emissions import Display, Emissions, Likelihoods
 from hmmscope.model.probabilities import frozen
 from hmmscope.model.schema import Section
@@ -140,7 +140,10 @@ class Gaussian(Emissions):
 
     def log_likelihoods(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         gaps = _incomplete(values)
-        table = densities.log_densities(np.nan_to_num(values) if len(gaps) else values, *self._kernel_arguments)
+        whitening, constants = self._kernel_arguments
+        flat = aligned_empty(len(values) * len(constants))  # numpy asks for huge pages, and numba does not.
+        densities.log_densities(np.nan_to_num(values) if len(gaps) else values, whitening, constants, flat)
+        table = flat.reshape(len(values), len(constants))
         if len(gaps):
             partly_observed(values, gaps, self.means, self.covariances, table, _NO_WEIGHTS, self._centre, _NO_MOMENTS)
         return table, np.arange(len(values), dtype=np.int32)

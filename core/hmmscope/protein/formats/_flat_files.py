@@ -28,7 +28,7 @@ def first_line(pattern: str) -> re.Pattern[str]:
 
 def starts_with(source: Source, start: re.Pattern[str]) -> bool:
     """Whether an entry comes before any FASTA header. A page's title may have been copied above it."""
-    header = _FASTA_HEADER.search(source.head)
+    header = _FASTA_HEADER.search(source.head) if ">" in source.head else None
     return start.search(source.head, 0, header.start() if header else len(source.head)) is not None
 
 
