@@ -2,8 +2,10 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 Kind = Literal["number", "date", "text", "empty"]
@@ -25,7 +27,8 @@ _MONTH = r"(?:ja|f[eé]|m[aä]|a[pvbugo]|ju|se|o[ckut]|no|d[eéi]|en|g[ei]|lu)[^
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?\d\d(?:\d\d)?|\d{{4}}[-/]\d\d|\d\d?/\d{{4}}"
     rf"|\d{{4}}[- ]?[qmw]\d\d?|q[1-4][- ]\d{{4}}|\d{{4}} {_MONTH}|\d\d?\.?[- ]{_MONTH}[- ]\d\d(?:\d\d)?"
-    rf"|(?:\w+day, )?{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|{_MONTH} \d{{4}})(?:[t ,]+{_CLOCK})?|{_CLOCK}",
+    r"|\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?"
+    rf"|(?:[a-z]{{3,9}},? )?{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|{_MONTH} \d{{4}})(?:[t ,]+{_CLOCK})?|{_CLOCK}",
     re.IGNORECASE,
 )
 
@@ -43,7 +46,7 @@ def number(cell: str, decimal: str = ".") -> float | None:
     """
     if is_missing(cell := cell.strip()):
         return math.nan
-    bare = _TRIMMINGS.sub("", cell).strip().replace("−", "-")
+    bare = _TRIMMINGS.sub("", cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip().replace("−", "-")
     if bare.startswith("(") and bare.endswith(")"):  # As accountants write a loss.
         bare = f"-{bare[1:-1]}"
     if not _NUMBERS[decimal].fullmatch(bare):
@@ -61,7 +64,8 @@ def kind_of_cell(cell: str) -> Kind:
 
 def kind_of_column(cells: Iterable[str]) -> Kind:
     """What most of its filled cells are. A tie goes to the last of them, since a heading is text."""
-    kinds = Counter(kind for kind in map(kind_of_cell, reversed(list(cells))) if kind != "empty")
+    filled = (kind for kind in map(kind_of_cell, reversed(list(cells))) if kind != "empty")
+    kinds = Counter(islice(filled, 40))
     return max(kinds, key=kinds.__getitem__, default="empty")
 
 

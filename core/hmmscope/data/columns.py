@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from hmmscope.data.cells import MISSING, Kind, decimal_mark, kind_of_column, number
+from hmmscope.data.headings import names_ids
 from hmmscope.errors import InputError
 from hmmscope.numeric import spelt
 
@@ -46,9 +48,11 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """The first cells that are filled, as text."""
-        filled = self.take(slice(_SAMPLED_ROWS)).dropna()
-        filled = filled if len(filled) else self.cells.dropna().iloc[:_SAMPLED_ROWS]
-        return [str(cell).strip() for cell in filled.tolist()]
+        for rows in (slice(_SAMPLED_ROWS), slice(None)):
+            texts = (str(cell).strip() for cell in self.take(rows).dropna().tolist())
+            if found := list(islice((text for text in texts if text not in MISSING), _SAMPLED_ROWS)):
+                return found
+        return []
 
     @cached_property
     def kind(self) -> Kind:
@@ -82,8 +86,15 @@ class Column:
                 map(str, cells)
             )
         texts = [" ".join(str(cell).split()) for cell in cells]
-        merged, distinct = pd.factorize(np.array([None if text in MISSING else text for text in texts], object))
+        missing = ("",) if names_ids(self.name) else MISSING  # NA may be North America.
+        merged, distinct = pd.factorize(np.array([None if text in missing else text for text in texts], object))
         return np.append(merged, -1)[codes], distinct.tolist()
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """The indices of `factors`, filled downwards: a spreadsheet may name each sequence on its first row only."""
+        codes = self.factors[0]
+        return codes if codes.min() >= 0 else pd.Series(codes).where(codes >= 0).ffill().fillna(0).to_numpy(np.intp)
 
 
 def columns_of_frame(frame: "pd.DataFrame | pd.Series", name: str) -> list[Column]:

@@ -1,5 +1,6 @@
 """Cutting text into records' lines: at headers or, where there are none, at blank lines."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,9 @@ from hmmscope.errors import InputError
 
 BARE_NAME = "sequence"
 _WIDEST_WRAP = 120
+_LIST_ENDS = re.compile(r"^(?:\[\d+\] +|\[|c\()|[\])]$")
+_QUOTED_WORD = r"""(["'])([^"']+)["']"""
+_QUOTED_WORDS = re.compile(rf"(?:{_QUOTED_WORD}[\s,;]*)+")
 
 
 @dataclass(slots=True)
@@ -64,6 +68,16 @@ class Entry:
         return parts
 
 
+def _without_list_marks(line: str) -> str:
+    """A list as Python or R prints it, or as a spreadsheet quotes it."""
+    if line[0] in "[\"'" or line.startswith("c(") or line[-1] in "]":
+        bare = _LIST_ENDS.sub("", line)
+        if _QUOTED_WORDS.fullmatch(bare):
+            return ", ".join("_".join(word.split()) for _, word in re.findall(_QUOTED_WORD, bare))
+        return bare if bare[-1:].isdigit() or (bare[-1:] in (",", ".") and bare[-2:-1].isdigit()) else line
+    return line
+
+
 def _is_ragged(lines: list[str]) -> bool:
     """Too uneven, or too wide, for wrapping. Text that was wrapped by a page's width varies a little."""
     widths = list(map(len, lines))
@@ -96,5 +110,7 @@ def entries(source: Source) -> Iterator[Entry]:
             if " " in raw and len(entry.lines) == 1:
                 entry.second_line = raw.rstrip("\n")
             entry.lines.append(line if line.isprintable() else " ".join(line.split()))
+    if not entry.has_header:
+        entry.lines = list(map(_without_list_marks, entry.lines))
     if entry.has_header or entry.lines:
         yield entry

@@ -6,15 +6,17 @@ from hmmscope.data.cells import plain_name
 
 ROW_NAMES = frozenset({"", "unnamed0", "rownames", "row", "index", "idx", "#"})
 CALENDAR = frozenset({"date", "year", "quarter", "month", "week", "day", "hour", "minute", "datetime", "timestamp"})
-TIMES = frozenset({"time", "t", "times", "position", "pos", "frame", "trial", "bin", "period", "epoch"})
+TIMES = frozenset({"time", "t", "times", "position", "pos", "frame", "trial", "bin", "period", "epoch", "start", "end"})
 
-_IDS = frozenset({"id", "name", "entry", "accession", "subject", "individual", "animal", "track", "sentence", "chrom"})
+_IDS = frozenset(
+    {"id", "name", "entry", "accession", "subject", "participant", "patient", "individual", "animal", "track", "chrom"}
+)
 _LABELS = frozenset({"label", "labels", "state", "states", "class", "tag", "tags", "regime", "truestate", "truth"})
 _SEQUENCES = frozenset({"sequence", "sequences", "seq", "peptide"})
 
 
 def names_ids(heading: str) -> bool:
-    return plain_name(heading) in _IDS or re.search(r"[\W_](?i:id)$|[a-z]I[Dd]$", heading) is not None
+    return plain_name(heading) in _IDS or re.search(r"[\W_](?i:id|identifier)$|[a-z]I[Dd]$", heading) is not None
 
 
 def names_labels(heading: str) -> bool:

@@ -1,7 +1,7 @@
 """What a caller in Python may hand over as sequences: text, records, arrays, lists and pandas objects."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -44,12 +44,14 @@ def _refuse(name: str, error: InputError) -> None:
 def _array_record(item: Any, name: str) -> Record:
     if not isinstance(item, list | tuple | range | np.ndarray):
         raise InputError(f"{name} must be text, numbers or a record, not {type(item).__name__}.")
-    if (
-        len(item)
-        and not (isinstance(item, np.ndarray) and item.dtype.kind in "biuf")
-        and any(isinstance(each, str) for each in item)
-    ):
-        return Record(name, " ".join(each if isinstance(each, str) else MISSING_WORD for each in item))
+    if not (isinstance(item, np.ndarray) and item.dtype.kind in "biuf") and any(isinstance(each, str) for each in item):
+        if not all(
+            isinstance(each, str) or each is None or (isinstance(each, float) and each != each) for each in item
+        ):
+            raise InputError(f"{name} mixes text with other things. Give words or numbers, not both.")
+        return Record(
+            name, " ".join("_".join(each.split()) if isinstance(each, str) else MISSING_WORD for each in item)
+        )
     try:
         given = np.asanyarray(item)
         values = np.ma.filled(given.astype(np.float64, copy=False), np.nan)
@@ -73,6 +75,12 @@ def listed(sequences: Sequences, model: Reader | None = None) -> list[Any]:
         return [sequences]
     if _is_pandas(sequences) and not _holds_arrays(sequences):
         return _frame_records(sequences, model)
+    if isinstance(sequences, Mapping):
+        raise InputError("A dict could be columns or sequences. Give pandas.DataFrame(it), or list(it.values()).")
+    if isinstance(sequences, np.ndarray) and sequences.dtype.names:
+        import pandas as pd
+
+        return _frame_records(pd.DataFrame(sequences), model)
     if not isinstance(sequences, Iterable):
         raise InputError(f"Sequences must be a list of strings or records, not {type(sequences).__name__}.")
     items = sequences if isinstance(sequences, list | np.ndarray) else list(sequences)

@@ -99,9 +99,10 @@ class LabelRules:
                 foreign = marks - letters - (set() if split.lines[0].isupper() else set("".join(letters).lower()))
                 return bool(foreign) or (is_telling and self._dialects.is_usual(split.labels))
             if self._is_biological:
-                return len(marks) <= _MOST_KINDS and not {mark.upper() for mark in marks} <= letters
+                is_drawn = len(marks) > 1 and not any(map(str.isalpha, marks))
+                return len(marks) <= _MOST_KINDS and (is_drawn or not {mark.upper() for mark in marks} <= letters)
         shared = {mark for mark in marks & symbols if mark.isalnum()}
-        is_long = len(split.symbols) >= (4 if self._spelling == "words" else 10)
+        is_long = len(split.symbols) >= (3 if self._spelling == "words" else 10)
         return not shared and (is_long or split.lines[0][0].isdigit() != split.labels[0].isdigit())
 
     def could_be_labels(self, split: Split) -> bool:
@@ -131,7 +132,11 @@ class LabelRules:
             return True
         else:
             has_segments = self._dialects is not None and self._dialects.has_segments(labels)
-            is_open = are_classes or has_segments or (are_unlike and len({each.labels for each in splits}) > 2)
+            is_open = (
+                are_classes
+                or has_segments
+                or (are_unlike and len({each.labels for each in splits}) > min(len(marks) - 1, 2))
+            )
         if not is_open:
             return False
         raise InputError(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from hmmscope.data.alphabet import AMINO_ACIDS, BASES, WORD_BREAKS, Alphabet
+from hmmscope.data.alphabet import AMINO_ACIDS, BASES, WORD_BREAKS, Alphabet, one_letter_codes
 from hmmscope.data.cells import is_missing, number
 from hmmscope.data.records import MISSING_LETTER, MISSING_WORD
 
@@ -17,7 +17,7 @@ _SAMPLED = 2_000  # Characters of each line.
 _BLOCKS_OF_TEN = re.compile(r"(?:\d+ +)?(?:[A-Za-z]{10} +)*[A-Za-z*]{1,10}(?: +\d+)?|//|ORIGIN")
 _LONG_RUN = re.compile(rf"[A-Za-z*.-]{{{LONGEST_WORD + 1},}}|(?:[A-Za-z]{{10}} ){{2,}}[A-Za-z]{{10}}\b")
 _RUN_OF_DIGITS = re.compile(r"[\d?]+")
-_LONE_PUNCTUATION = re.compile(r"(?:^|\s)[,;](?:\s|$)")
+_LONE_PUNCTUATION = re.compile(r"(?:^|\s)[,;](?:\s|$)|[A-Za-z] \$?\d+,\d{3}\b")
 
 
 def spelling_for(alphabet: Alphabet) -> Spelling:
@@ -67,7 +67,7 @@ def is_column_of_words(lines: Sequence[str]) -> bool:
 
 
 def has_punctuation_words(text: str) -> bool:
-    """Whether a comma or a semicolon stands alone somewhere. It is then a word, and only spaces part the words."""
+    """Whether a comma or a semicolon stands alone somewhere, or marks thousands. Then only spaces part the words."""
     return _LONE_PUNCTUATION.search(text) is not None
 
 
@@ -82,6 +82,8 @@ def spelling_of(records: Sequence[Sequence[str]]) -> Spelling:
     runs = "".join(_LONG_RUN.findall(text))
     if len(runs) > len(text) / 4 and (spelling := spelling_of_letters(runs)) in BIOLOGICAL:
         return spelling
+    if records and one_letter_codes(" ".join(records[0])) and len(set(words_of(text.replace("-", " ")))) > 2:
+        return "protein"
     if all(map(are_runs_of_digits, records)):
         return "letters"
     if all(map(are_blocks_of_ten, records)) and " " in text:

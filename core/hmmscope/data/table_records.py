@@ -34,17 +34,13 @@ def _sequence_rows(roles: Roles, length: int) -> tuple[list[str], np.ndarray | s
     rows: np.ndarray | slice = slice(None)
     # Where rows say which sequence or time they belong to, an empty one is only spacing.
     keys = [column for column in [roles.id, *roles.times] if column]
-    if keys and (is_empty := roles.observed[0].cells.isna().to_numpy()).any():
-        empty = np.flatnonzero(is_empty)
+    if keys and len(empty := np.flatnonzero(roles.observed[0].cells.isna().to_numpy())):
         for column in [*roles.observed[1:], *keys]:
             empty = empty[column.take(empty).isna().to_numpy()]
         rows = np.delete(np.arange(length), empty) if len(empty) else rows
     if roles.id is None:
         return [BARE_NAME], rows, [0, length if isinstance(rows, slice) else len(rows)]
-    codes, names = roles.id.factors
-    if (codes < 0).any():  # A spreadsheet may name each sequence on its first row only.
-        codes = pd.Series(codes).where(codes >= 0).ffill().fillna(0).to_numpy(np.intp)
-    codes = codes[rows]
+    codes, names = roles.id.groups[rows], roles.id.factors[1] or [BARE_NAME]
     if (np.diff(codes) < 0).any():
         rows = np.arange(length)[rows][np.argsort(codes, kind="stable")]
     return ["_".join(name.split()) for name in names], rows, [0, *np.bincount(codes).cumsum().tolist()]
@@ -202,7 +198,7 @@ def _by_row(roles: Roles, source: Source, length: int) -> list[Record]:
         (
             row,
             Entry(
-                name.lstrip(">").partition(" ")[0] or f"row{row + 1}",
+                name.strip(">:").partition(" ")[0] or f"row{row + 1}",
                 name.partition(" ")[2],
                 lines=[text] if text else [],
             ),

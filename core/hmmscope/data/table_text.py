@@ -62,6 +62,8 @@ def _without_footer(text: str, layout: Layout) -> str:
     end = len(text)
     while (begin := text.rfind("\n", 0, end)) >= 0:
         line = text[begin + 1 : end].strip("\x1a")
+        if line == '""':  # As pandas writes a lone column's missing value.
+            break
         if (cells := [cell for cell in cells_of(line, layout.separator) if cell]) and not COMMENT.match(line):
             is_new_text = kind_of_cell(cells[0]) == "text" and text.rfind(cells[0], 0, begin) < 0
             if not (is_new_text and _is_footer(cells, layout, text[begin - 1] == "\n")):
@@ -101,8 +103,6 @@ class _Table:
         self._blocks = [first, *blocks[1:]]
         self._blocks[-3:] = [_without_footer("".join(self._blocks[-3:]), layout)]
         self._width = max(len(layout.kinds), len(self._heading), len(layout.rows[0]))
-        # In a lone column a blank line is a missing value, as spreadsheets save it, unless every other line is blank.
-        self._keeps_blanks = self._width == 1 and any(self._blocks[0][:5000].split("\n")[1:40:2])
         # Files that were joined repeat their heading. In a lone column of words, it may be one of them.
         self._repeats = {
             line + "\n" for line in above if self._heading and cells_of(line, layout.separator) == self._heading
@@ -113,7 +113,11 @@ class _Table:
     def _lines(self) -> Iterator[tuple[int, str]]:
         """Each row's line and its number, for messages."""
         for number, line in enumerate(io.StringIO("".join(self._blocks)), self._layout.first_line + 1):
-            if (self._keeps_blanks or line.strip(" \n")) and not COMMENT.match(line) and line not in self._repeats:
+            if (
+                (self._layout.keeps_blanks or line.strip(" \n"))
+                and not COMMENT.match(line)
+                and line not in self._repeats
+            ):
                 yield number, line
 
     def _place(self, row: int) -> str:
@@ -141,8 +145,8 @@ class _Table:
                 dtype=dict(enumerate(types)),
                 decimal=self._layout.decimal,
                 keep_default_na=False,
-                na_values=MISSING,
-                skip_blank_lines=not self._keeps_blanks,
+                na_values={at: MISSING if kind is np.float64 else [""] for at, kind in enumerate(types)},
+                skip_blank_lines=not self._layout.keeps_blanks,
                 skipinitialspace=separator not in (SPACES, "\t"),
                 quoting=csv.QUOTE_NONE if has_lone_quotes else csv.QUOTE_MINIMAL,
             )
@@ -168,9 +172,11 @@ class _Table:
     def _check(self) -> None:
         layout = self._layout
         if layout.decimal is None:
-            cell = next(cell for row in layout.rows for cell in row if "," in cell and kind_of_cell(cell) == "number")
+            cell = next(
+                cell for row in layout.rows for cell in row if {",", "."} & {*cell} and kind_of_cell(cell) == "number"
+            )
             raise InputError(
-                f"{self._name} has numbers such as {cell}, whose comma could mark decimals or thousands. "
+                f"{self._name} has numbers such as {cell}, whose mark could be for decimals or thousands. "
                 "Save it with decimal points and no thousands marks."
             )
         if self._heading and set(layout.kinds[len(self._heading) :]) - {"empty"}:

@@ -29,15 +29,18 @@ def _is_a_lone_column(layout: Layout, source: Source) -> bool:
     if alphabet and alphabet.kind != "text":
         return layout.heading is not None and (max(map(len, cells)) == 1 or _is_declared(source))
     if alphabet:
-        return (
-            all(is_missing(cell) or len(alphabet.split(alphabet.clean(cell))) == 1 for cell in cells) and len(cells) > 1
+        are_single = (
+            len(alphabet.split(alphabet.clean(cell))) == 1 or "_".join(cell.split()) in alphabet for cell in cells
         )
-    if layout.kinds[0] == "number":
+        return len(cells) > 1 and all(
+            is_single or is_missing(cell) for cell, is_single in zip(cells, are_single, strict=True)
+        )
+    if layout.kinds[0] in ("number", "empty"):
         return bool(source.model) or not are_runs_of_digits(cells)
     if _is_declared(source) and layout.heading and len(cells) > 1 and layout.kinds[0] == "text":
         return True
-    are_single = sum(len(words_of(cell)) <= 1 for cell in cells) > len(cells) / 2
-    return are_single and len(cells) > 2 and (max(map(len, cells)) == 1 or spelling_of([cells]) == "words")
+    are_words = sum(len(words_of(cell)) <= 1 for cell in cells) > len(cells) / 2
+    return are_words and len(cells) > 2 and (max(map(len, cells)) == 1 or spelling_of([cells]) == "words")
 
 
 def _is_declared(source: Source) -> bool:
@@ -95,14 +98,25 @@ def _are_spaced_columns(layout: Layout, source: Source) -> bool:
     return is_narrow and not _is_ragged(layout) and not _share_words(rows)
 
 
+def _are_named_sequences(rows: list[list[str]]) -> bool:
+    """Whether each row is a name of its own and one long run of letters."""
+    are_pairs = all(len(row) == 2 and len(row[0]) <= LONGEST_WORD < len(row[1]) and row[1].isalpha() for row in rows)
+    return are_pairs and len({row[0] for row in rows if not row[0].isdecimal()}) == len(rows)
+
+
 def _is_meant_as_a_table(layout: Layout, source: Source) -> bool:
     rows, kinds, alphabet = layout.rows, set(layout.kinds) - {"empty"}, source.model and source.model.alphabet
+    if layout.heading is None and _are_named_sequences(rows) and (len(rows) > 1 or layout.separator != SPACES):
+        return True
     if len(rows) == 1 and layout.heading is None:
-        if _is_declared(source) and kinds == {"text"} and not alphabet and len(set(rows[0])) == len(rows[0]) > 1:
+        are_names = len(set(rows[0])) == len(rows[0]) and (len(rows[0]) > 1 or len(rows[0][0]) < LONGEST_WORD)
+        if _is_declared(source) and kinds == {"text"} and are_names and not alphabet:
             raise InputError(
                 f"{source.name} has a heading and no rows. For one row of words, say --input-format words."
             )
-        return layout.separator in "\t," and len(rows[0]) == 2 and len(rows[0][0]) <= LONGEST_WORD < len(rows[0][1])
+        return False
+    if rows[0][0] == "[1]":  # A vector as R prints it.
+        return False
     if layout.separator == ONE_COLUMN or (len(layout.kinds) - layout.kinds.count("empty") == 1 and not layout.heading):
         return _is_a_lone_column(layout, source)
     if layout.separator == SPACES and not _are_spaced_columns(layout, source):
@@ -112,7 +126,7 @@ def _is_meant_as_a_table(layout: Layout, source: Source) -> bool:
         # A name may be spelt in amino acids too, and numbers beside them count the residues.
         could_be_names = alphabet.kind != "text" and len(layout.kinds) <= 3 and "number" not in kinds
         return could_be_names or not all(symbol in alphabet for symbol in symbols)
-    if kinds == {"number"}:
+    if kinds <= {"number"}:
         return layout.heading is not None or _are_unheaded_numbers(layout, source)
     is_headed = layout.heading is not None and not set(layout.heading) & set().union(*rows)
     return kinds != {"text"} or is_headed or not _share_words([layout.heading or [], *rows])
@@ -141,15 +155,15 @@ def read(source: Source) -> list[Record] | None:
         layout = _layout(text, source)
         return _read([text], layout, source) if layout else []
     layout = _layout(source.head, source)
-    if choices.format == "table" or choices.name_columns:
-        if layout is None:
-            raise InputError(f"{source.name} cannot be read as a table, since it has no rows.")
-    elif layout is None or choices.format not in (None, "rows"):
+    is_a_table = choices.format == "table" or choices.name_columns
+    if layout is None and (is_a_table or (choices.format is None and _is_declared(source))):
+        raise InputError(f"{source.name} has no rows of data.")
+    if layout is None or not (is_a_table or choices.format in (None, "rows")):
         return None
-    elif choices.format == "rows":
+    if choices.format == "rows":
         if layout.separator == SPACES or (layout.separator == ONE_COLUMN and not _is_declared(source)):
             return None
-    elif not _is_meant_as_a_table(layout, source):
+    elif not is_a_table and not _is_meant_as_a_table(layout, source):
         return None
     return _read(source.blocks(LARGEST_TABLE), layout, source)
 

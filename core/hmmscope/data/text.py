@@ -10,7 +10,7 @@ from hmmscope.data.cells import kind_of_cell
 from hmmscope.data.entries import Entry, entries
 from hmmscope.data.label_lines import LabelRules, labels_for
 from hmmscope.data.numbers import number_record, row_values
-from hmmscope.data.records import UNKNOWN, Record, join_words, split_labels
+from hmmscope.data.records import MISSING_LETTER, MISSING_WORD, UNKNOWN, Record, join_words, split_labels
 from hmmscope.data.source import Source
 from hmmscope.data.spelling import (
     BIOLOGICAL,
@@ -70,7 +70,9 @@ class TextReader:
         if self._is_biological:
             return _MARGINS.sub("", text)
         words = words_of(text, self._keeps_punctuation)
-        return words if self.spelling == "words" else "".join(words)
+        if self.spelling == "words":
+            return words
+        return "".join(MISSING_LETTER if word == MISSING_WORD and len(words) > len(lines) else word for word in words)
 
     def _lines(self, entry: Entry) -> list[str]:
         filled = entry.second_line and self._labels.with_blanks_filled(entry.lines[0], entry.second_line)

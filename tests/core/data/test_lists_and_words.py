@@ -52,6 +52,13 @@ def test_a_heading_over_a_column_of_symbols_is_no_symbol():
     assert sequences("sky\nsun\nfog\nsun\nfog\nsun\n", format="words") == ["sky sun fog sun fog sun"]
 
 
+def test_lists_as_programs_print_them():
+    assert sequences('"sun","light rain","sun"') == sequences("['sun', 'light rain', 'sun']") == ["sun light_rain sun"]
+    assert sequences("H,T,NA,H") == ["HT?H"] and sequences("Met-Gln-Ile-Phe") == ["MQIF"]
+    for text in "[0.5, 1.5, 2, 3]", "c(0.5, 1.5, 2, 3)", "[1] 0.5 1.5\n[3] 2 3":
+        assert hs.parse(text)[0].text == "0.5 1.5 2 3"
+
+
 def test_english_is_not_a_protein():
     for data in ENGLISH, hs.parse(ENGLISH), hs.parse(f">text\n{ENGLISH[:60]}\n{ENGLISH[60:]}".upper()):
         alphabet = hs.train(data, 1).model.alphabet

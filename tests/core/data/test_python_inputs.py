@@ -65,7 +65,17 @@ def test_a_series_of_text_is_words_or_sequences():
 
 
 @pytest.mark.parametrize(
-    "data", [pd.DataFrame(), np.empty((0, 1)), [[1.5, [2]]], 3, [{"a": 1}], np.zeros((2, 2, 2, 2))]
+    "data",
+    [
+        pd.DataFrame(),
+        np.empty((0, 1)),
+        [[1.5, [2]]],
+        3,
+        [{"a": 1}],
+        {"a": LEVELS},
+        FRAME.groupby(LEVELS > 2),
+        np.zeros((2, 2, 2, 2)),
+    ],
 )
 def test_what_is_no_sequence_is_refused(data):
     with pytest.raises(hs.InputError):

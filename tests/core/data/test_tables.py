@@ -137,6 +137,30 @@ def test_arrays_as_numpy_and_pandas_save_them():
         assert_allclose(hs.parse(content)[0].values, values, rtol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("ID,step\nA,\nA,0.5\nA,1.5\n", "1 sequence by ID, 3 positions; step; 1 value missing"),
+        ("step\n\n0.5\n1.5\n2\n" + '""\n', "1 sequence, 5 positions; step; 2 values missing"),
+        ("a\n" + "NA\n" * 400 + "0.5\n1.5\n", "1 sequence, 402 positions; a; 400 values missing"),
+        ("a,b\n" + ",1.5\n,0.5\n" * 200 + "0.5,2.5\n", "1 sequence, 401 positions; a, b; 400 values missing"),
+        ('"","x"\n"1","sun"\n"2","rain"\n"3","sun"\n', "1 sequence, 3 positions; x"),
+        ("| a | b |\n|---|---|\n| 1.5 | 2 |\n| 0.5 | 1 |\n", "1 sequence, 2 positions; a, b"),
+        ("site,bird,a\n" + "n,A,1.5\nn,A,.5\nn,B,2\nn,B,1\n", "2 sequences by bird, 4 positions; a; not used: site"),
+        ("subj,a\n7,.5\n7,.2\n7,.4\n9,.1\n9,.3\n9,.2\n", "2 sequences by subj, 6 positions; a"),
+        ("id,a\nEU,.5\nEU,.2\nNA,.4\nNA,.1\n", "2 sequences by id, 4 positions; a"),
+        ("a,notes\n.5,odd\n.2,\n.4,\n.1,rain\n.3,\n", "1 sequence, 5 positions; a; not used: notes"),
+        ("weight,a\n2,.5\n3,.2\n5,.4\n8,.1\n9,.3\n12,.2\n", "1 sequence, 6 positions; weight, a"),
+        (
+            "id,rolls\na,3151662466635216\nb,6125366642661513\n",
+            "2 sequences by id, 32 positions; a row each, from rolls",
+        ),
+    ],
+)
+def test_headings_and_roles(text, line):
+    assert read(text)[1] == f"data.csv: {line}"
+
+
 def test_a_table_that_is_parsed_in_parts():
     random, count = np.random.default_rng(0), 120_000
     frame = pd.DataFrame(
@@ -286,6 +310,10 @@ def test_a_sequence_for_each_row():
         ("1,5\n2,5\n3,1\n", {}, "data.csv .* two columns or one decimal.*--input-format table"),
         ("1.5,2,3,4\n5,6,7,8\n", {}, "data.csv .*--input-format table.*--input-format rows.*--input-format numbers"),
         ("a b\n1.5 2\n3.5 4\n5.5\n6.5 7\n8.5 9\n", {}, "Line 4 of data.csv has 1 cell"),
+        ("date,v\n2021-03-01,T\n2021-03-02,0.5\n2021-03-03,1.5\n", {}, "Line 2 of data.csv has 'T'"),
+        ("v\n<0.1\n0.5\n1.5\n", {}, "Line 2 of data.csv has '<0.1'"),
+        ("Tag;Besuche\nMo;1.234\nDi;987\nMi;2.345\n", {}, "1.234, whose mark could be for decimals or thousands"),
+        ('"","step"\n', {}, "data.csv has no rows"),
         ("step,speed\n", {}, "data.csv .*no rows"),
     ],
 )
