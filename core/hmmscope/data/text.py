@@ -87,6 +87,11 @@ class TextReader:
             raise InputError(f"has {length:,} symbols but {count:,} labels.")
         return labels if labels and count == length else None
 
+    def _ends_in_residues(self, lines: list[str]) -> bool:
+        """Whether the record ends as wrapped sequence does, in a line too short to end labels that are wrapped too."""
+        is_tail = len(lines[0]) == len(lines[-2]) == len(lines[(len(lines) - 1) // 2]) > len(lines[-1])
+        return is_tail and (len(lines) > 2 or not self._labels.in_a_dialect(lines[-1]))
+
     def _sequence_and_labels(self, entry: Entry) -> tuple[list[str], str | None]:
         lines, rules = self._lines(entry), self._labels
         if not self._may_have_labels:
@@ -99,8 +104,7 @@ class TextReader:
         is_pair = len(lines) == 2 and len(lines[0]) == len(lines[1])
         if self._is_biological and self._is_labelled and is_pair and rules.in_a_dialect(lines[1]):
             return lines[:1], lines[1]
-        is_wrapped = len(lines[0]) == len(lines[-2]) > len(lines[-1]) and not rules.in_a_dialect(lines[-2])
-        if self._is_biological and not self._is_labelled and is_wrapped and not rules.in_a_dialect(lines[-1]):
+        if self._is_biological and not self._is_labelled and self._ends_in_residues(lines):
             return lines, None
         split, is_declared = rules.split(lines), self._source.choices.format == "three-line"
         if split and (is_declared or (rules.could_be_labels if self._is_labelled else rules.is_certain)(split)):
@@ -130,7 +134,8 @@ class TextReader:
 
     def _residues(self, entry: Entry, lines: list[str], labels: str | None) -> Record:
         letters = "".join(lines)
-        if not lines or stray_text.is_plainly_wrapped(lines, letters):
+        is_peptide = entry.has_header and len(lines) == 1 and letters.isalpha() and letters.isupper()
+        if not lines or is_peptide or stray_text.is_plainly_wrapped(lines, letters):
             sequence = letters.upper().removesuffix("*") if self._alphabet else letters
             return Record(entry.name, sequence, labels, entry.description)
         sequence = (self.spelling == "protein" and one_letter_codes(" ".join(lines))) or ""

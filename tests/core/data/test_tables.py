@@ -313,7 +313,7 @@ def test_a_sequence_for_each_row():
         ("date,v\n2021-03-01,T\n2021-03-02,0.5\n2021-03-03,1.5\n", {}, "Line 2 of data.csv has 'T'"),
         ("v\n<0.1\n0.5\n1.5\n", {}, "Line 2 of data.csv has '<0.1'"),
         ("Tag;Besuche\nMo;1.234\nDi;987\nMi;2.345\n", {}, "1.234, whose mark could be for decimals or thousands"),
-        ('"","step"\n', {}, "data.csv has no rows"),
+        ("ID,step\n", {}, "data.csv has no rows"),
         ("step,speed\n", {}, "data.csv .*no rows"),
     ],
 )
