@@ -43,13 +43,12 @@ def use_every_page(visitor):
 @pytest.mark.parametrize(("python", "origin"), [("3.11", "wheel"), ("3.13", "git")])
 def test_an_install_without_extras_decodes_and_serves_every_page(python, origin, tmp_path, browser, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.setenv("PYENV_VERSION", python)  # Or pyenv's stand-in for that Python starts the usual one.
-    found = subprocess.run([*UV, "python", "find", "--system", python], capture_output=True, text=True, cwd=tmp_path)
-    if found.returncode:
+    monkeypatch.setenv("PYENV_VERSION", python)  # Lets pyenv offer it.
+    if subprocess.run([*UV, "python", "find", "--system", python], capture_output=True, cwd=tmp_path).returncode:
         pytest.skip(f"Python {python} is not installed")
     environment, elsewhere = tmp_path / "environment", tmp_path / "elsewhere"
     elsewhere.mkdir()
-    call(*UV, "venv", "--python", found.stdout.strip(), environment)
+    call(*UV, "venv", "--python", python, environment, cwd=tmp_path)
     assert f"version_info = {python}" in (environment / "pyvenv.cfg").read_text()
     if origin == "wheel":
         call(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
