@@ -98,7 +98,7 @@ def test_everything_in_the_header_stays_in_it_and_can_be_used(visitor):
         visitor.page.set_viewport_size({"width": width, "height": 800})
         top = visitor.settle().page.locator(".main-scroll").bounding_box()["y"]
         bottom = header.bounding_box()["height"]
-        boxes = [each.bounding_box() for each in header.locator(".MuiButtonBase-root, select").all()]
+        boxes = [each.bounding_box() for each in header.locator(".MuiButtonBase-root, .in-header, select").all()]
         assert bottom <= top and len(boxes) == len(page_classes()) + 4, width
         for number, box in enumerate(boxes):
             assert 0 <= box["x"] <= width - box["width"] and 0 <= box["y"] <= bottom - box["height"], width

@@ -12,7 +12,7 @@ from panel.util import edit_readonly
 
 from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer import lesson_text, pages
-from hmmscope_explorer.markup import action, html
+from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.shell import banners, links
 from hmmscope_explorer.shell.catalog import Catalog
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
@@ -71,18 +71,23 @@ class Explorer:
         self._foot_timer: object = None
         self._body = stack()
         self._is_listing = False
-        self.messages, self.work = Prose(on_action=self._close_message), Prose(on_action=self.act_on_work)
-        banner = stack(self.messages, self.work, styles={"position": "sticky", "top": "0", "z-index": "20", "gap": "0"})
+        self.banner = Prose(on_action=self._act_on_banner, styles={"position": "sticky", "top": "0", "z-index": "20"})
         self._lesson = Prose(on_action=store.move_in_lesson)
         self.reading = ReadingBar(store)
         self._notice = Prose(on_action=store.choose_model)
-        self.header = Header(store, list(page_classes()), lambda: self.act_on_work("toggle"))
+        self.header = Header(store, list(page_classes()), self.act_on_work)
         unseen = [each for each in (store.saver, self._address, self._connection) if each is not None]
         self.layout = mui.Page(
             title="hmmscope",
             header=[self.header.layout, *unseen],
             main=[
-                stack(banner, self._lesson, self.reading.layout, self._body, styles={"padding": "8px 12px", "gap": "0"})
+                stack(
+                    self.banner,
+                    self._lesson,
+                    self.reading.layout,
+                    self._body,
+                    styles={"padding": "8px 12px", "gap": "0"},
+                )
             ],
             theme_config=_THEME,
             sx=FRAME_STYLE,
@@ -111,11 +116,13 @@ class Explorer:
     def _tell_once_loaded(self, text: str, severity: str) -> None:
         self.store.jobs.on_page(lambda: self.store.tell(text, severity))
 
-    def _close_message(self, which: str) -> None:
-        if which == "notes":
+    def _act_on_banner(self, name: str) -> None:
+        if name == "notes":
             self.store.notes = {}
-        else:
+        elif name == "message":
             self.store.tell("")
+        else:
+            self.act_on_work(name)
 
     def act_on_work(self, name: str) -> None:
         """`toggle` or `close` the list of the visitor's work, or `open:ID` or `remove:ID` one of its items."""
@@ -195,8 +202,8 @@ class Explorer:
         self._show_link()
 
     def _show_banners(self) -> None:
-        self.messages.content = banners.messages(self.store, banners.notes_on_show(self.store, self._views()))
-        self.work.content = banners.work_list(self.store) if self._is_listing else ""
+        messages = banners.messages(self.store, banners.notes_on_show(self.store, self._views()))
+        self.banner.content = joined([messages, banners.work_list(self.store) if self._is_listing else ""])
 
     def link(self) -> str:
         """The query that restores this view."""

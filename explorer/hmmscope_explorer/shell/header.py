@@ -7,9 +7,11 @@ import panel as pn
 import panel_material_ui as mui
 
 from hmmscope.api.files import parse_models
+from hmmscope_explorer.markup import action
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.menu import Menu
+from hmmscope_explorer.widgets.prose import Prose
 
 _BLUE = "#1f4e79"
 _THEME = {
@@ -41,7 +43,7 @@ _TAB_STYLE = {
     _TABLET: {"& .MuiTab-root": {"px": 1}},
     _PHONE: {"& .MuiTab-root": {"px": 0, "fontSize": "0.8rem", "letterSpacing": 0, "flex": "1 0 auto"}},
 }
-_BUTTON = {"margin": 0, "theme_config": _THEME, "sx": {"whiteSpace": "nowrap", "px": 1, "minWidth": 0}}
+_BUTTON_STYLE = {"whiteSpace": "nowrap", "px": 1, _PHONE: {"& .MuiButton-startIcon": {"display": "none"}}}
 
 
 def _row(*objects: Any, css: str) -> pn.Row:
@@ -49,7 +51,7 @@ def _row(*objects: Any, css: str) -> pn.Row:
 
 
 class Header:
-    def __init__(self, store: Store, pages: Sequence[str], on_work: Callable[[], None]) -> None:
+    def __init__(self, store: Store, pages: Sequence[str], on_work: Callable[[str], None]) -> None:
         self._store, self._pages = store, list(pages)
         self._is_showing = False
         self._tabs = mui.TabMenu(
@@ -69,9 +71,14 @@ class Header:
             "Open model",
             lambda files: store.use_model(parse_models(files)),
             "A model file, or transition and emission tables as CSV, TSV or Excel",
-            **_BUTTON | {"sx": _BUTTON["sx"] | {_PHONE: {"& .MuiButton-startIcon": {"display": "none"}}}},  # type: ignore[operator]
+            margin=0,
+            theme_config=_THEME,
+            sx=_BUTTON_STYLE,
         )
-        self._work = controls.button(store, "Your work", on_work, **_BUTTON)
+        # Plain markup, since each material widget adds to the time before the first paint.
+        self._work = Prose(
+            on_action=on_work, sizing_mode=None, styles={"color": "#fff", "align-self": "center", "flex": "none"}
+        )
         choices = _row(
             self._models,
             own,
@@ -100,4 +107,5 @@ class Header:
             self._is_showing = False
         if store.page in self._pages:
             self._tabs.active = self._pages.index(store.page)
-        self._work.label = f"Your work ({len(store.items)})" if store.items else "Your work"
+        label = f"Your work ({len(store.items)})" if store.items else "Your work"
+        self._work.content = action("toggle", label, "button in-header")
