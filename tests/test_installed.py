@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 from tests.browser.driver import Visitor, serving
 from tests.conftest import ROOT
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import hmmscope as hs
 from hmmscope.model.card import Figure
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 
 ASSETS = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("HMMSCOPE_DATA", ASSETS.parents[1] / "shared" / "data"))

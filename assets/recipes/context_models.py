@@ -3,8 +3,8 @@
 from functools import cache
 
 import hmmscope as hs
-from hmmscope.api.context_comparison import DECODERS, STRUCTURAL, STUDIES, ContextComparison, compare_contexts
 from hmmscope.model.card import Figure
+from hmmscope.protein.context.comparison import DECODERS, STRUCTURAL, STUDIES, ContextComparison, compare_contexts
 from recipes.common import DATA, ship
 
 CREDIT = "DSSP databank (Kabsch and Sander 1983; Touw et al. 2015); maximum areas from Tien et al. 2013"

@@ -1,10 +1,10 @@
 """The five modules of Hu and Yan (2008) on the alphabet Li_8, trained afresh."""
 
 import hmmscope as hs
-from hmmscope.api.alphabet_sweep import PUBLISHED, SWEEP_TABLE, alphabet_sweep
-from hmmscope.api.architectures.membrane import PASSES
-from hmmscope.api.families import family_finder
 from hmmscope.model.card import Figure, Table
+from hmmscope.protein.homologs.consensus import family_finder
+from hmmscope.protein.membrane.alphabet_sweep import PUBLISHED, SWEEP_TABLE, alphabet_sweep
+from hmmscope.protein.membrane.architecture import PASSES
 from recipes.common import DATA, ship
 from recipes.topology_examples import EXAMPLES_CREDIT, examples
 

@@ -2,7 +2,7 @@
 
 import hmmscope as hs
 from hmmscope.model.card import Figure
-from hmmscope.protein.letters import REBUILDING
+from hmmscope.protein.backbone.letters import REBUILDING
 from recipes.backbones import as_table, backbones, published_alphabet
 from recipes.common import DATA, ship
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 import hmmscope as hs
 from hmmscope.model.card import Figure
-from hmmscope.protein.letters import BIC_PREFIX, TWO_SETS
+from hmmscope.protein.backbone.letters import BIC_PREFIX, TWO_SETS
 from hmmscope.training.criteria import bic
 from recipes.backbones import as_table, backbones
 from recipes.common import DATA, ship

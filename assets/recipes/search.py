@@ -6,8 +6,8 @@ Give a folder as the argument to keep the fits, so that a later run resumes.
 import sys
 
 import hmmscope as hs
-from hmmscope.api.search_files import search_text
-from hmmscope.api.selection import select
+from hmmscope.evaluation.selection.results import search_text
+from hmmscope.evaluation.selection.search import select
 from recipes.common import ASSETS, DATA
 
 PUBLISHED = {"H": 15, "E": 9, "C": 12}

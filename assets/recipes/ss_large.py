@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis.states import occupancy
-from hmmscope.api.growth import pruned, split_states
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
+from hmmscope.model.states import occupancy
+from hmmscope.training.growth import pruned, split_states
 from recipes.common import DATA, SECONDARY_CREDIT, family_figures, q3_figures, rounded, ship
 
 FIRST_STATES = {"H": 20, "E": 16, "C": 28}

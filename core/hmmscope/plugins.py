@@ -1,4 +1,4 @@
-"""Packages in which adding a module adds a feature: emission families, encoders and file formats."""
+"""Packages in which adding a module adds a feature: the explorer's pages and commands."""
 
 import importlib
 import pkgutil
@@ -6,13 +6,6 @@ from functools import cache
 from types import ModuleType
 
 from hmmscope.errors import InputError, listing
-
-# What the lower layers need of the higher ones, by name, so that they import none of them.
-_PROVIDERS = {"input formats": "hmmscope.protein.formats", "label dialects": "hmmscope.protein.labels"}
-
-
-def provider(name: str) -> ModuleType:
-    return importlib.import_module(_PROVIDERS[name])
 
 
 @cache

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import hmmscope as hs
-from hmmscope.api.evaluation import evaluation_steps
 from hmmscope.errors import InputError, listing, notes_to
+from hmmscope.evaluation.evaluate import evaluation_steps
 from hmmscope_explorer import score_text
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.markup import facts, html, joined, swatch, table, term

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from hmmscope.api.files import opened
+from hmmscope.data.files import opened
 from hmmscope.errors import InputError
 
 _VIEW = re.compile(r"\[view\]\(\s*<?([^)\s>]*)>?\s*\)", re.IGNORECASE)

@@ -6,8 +6,9 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.analysis import graph, states
-from hmmscope.api.inspection import state_columns
+from hmmscope.interpretation import graph
+from hmmscope.interpretation.inspection import state_columns
+from hmmscope.model import states
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.table_data import emission_data
 from hmmscope_explorer.markup import action, facts, html, joined, swatch, table, term

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import param
 
 import hmmscope as hs
-from hmmscope.api.tracks import decode_pinned, split_pins
 from hmmscope.errors import InputError
+from hmmscope.inference.tracks import decode_pinned, split_pins
 from hmmscope_explorer.markup import html, joined
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.attached import attached_text, sequence_key

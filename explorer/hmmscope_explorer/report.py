@@ -10,9 +10,9 @@ from bokeh.resources import Resources
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.api.loops import default_loop_class, has_stored_loops
-from hmmscope.api.overview import overview
 from hmmscope.errors import InputError
+from hmmscope.inference.overview import overview
+from hmmscope.interpretation.loops import default_loop_class, has_stored_loops
 from hmmscope_explorer import model_text, sequence_text
 from hmmscope_explorer.figures.correspondence import correspondence_plot
 from hmmscope_explorer.figures.graph import StateGraph

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis import states
+from hmmscope.model import states
 from hmmscope_explorer.figures.correspondence import type_name
 from hmmscope_explorer.figures.table_data import deviations
 

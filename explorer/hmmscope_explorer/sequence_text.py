@@ -6,9 +6,9 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.api.tracks import accuracy
 from hmmscope.data.records import split_labels
 from hmmscope.inference.exact import ImpossibleError
+from hmmscope.inference.tracks import accuracy
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.track_data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
 from hmmscope_explorer.markup import facts, html, joined, legend, swatch, term

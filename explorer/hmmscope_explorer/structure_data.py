@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import hmmscope as hs
-from hmmscope.protein.backbone import FRAGMENT, unbroken_pieces
+from hmmscope.protein.backbone.geometry import FRAGMENT, unbroken_pieces
 from hmmscope_explorer.shell.store import Store
 
 USUAL_ALPHABET = "sa27"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import hmmscope as hs
 from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import InputError
-from hmmscope.training.search import Size
+from hmmscope.evaluation.selection.sizes import Size
 from hmmscope_explorer.shell.results import Inputs
 
 SAMPLES, EXAMPLES = "samples", "examples"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import hmmscope as hs
-from hmmscope.training.search import size_name
+from hmmscope.evaluation.selection.sizes import size_name
 from hmmscope_explorer.figures.learning import Point
 from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.score_text import worded

@@ -14,8 +14,8 @@ from tests.conftest import COMMAND
 
 import hmmscope as hs
 import hmmscope_explorer as show
-from hmmscope.api.files import ASSETS
-from hmmscope.api.search_files import search_text
+from hmmscope.data.files import ASSETS
+from hmmscope.evaluation.selection.results import search_text
 from hmmscope.plugins import module_names
 from hmmscope_explorer.cli import commands
 

@@ -5,7 +5,7 @@ from tests.browser import chromium
 from tests.browser.driver import ROOT, Visitor, serving
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 VIEWS = {
     "model": "page=model&state=H9",

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hmmscope as hs
-from hmmscope.api.search_files import search_text
+from hmmscope.evaluation.selection.results import search_text
 
 
 def test_step_resume_pause_cancel_download_and_keep(visitor):

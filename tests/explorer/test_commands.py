@@ -11,7 +11,7 @@ import pytest
 from tests.conftest import COMMAND, messages
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 PROTEINS = ASSETS / "examples" / "proteins.3line"
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hmmscope as hs
-from hmmscope.io.spreadsheet import to_csv
+from hmmscope.spreadsheet import to_csv
 from hmmscope_explorer import print_figure, saved_tables
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import GraphData

@@ -14,7 +14,8 @@ from PIL import Image
 from tests.conftest import ROOT
 
 import hmmscope as hs
-from hmmscope.analysis import graph, states
+from hmmscope.interpretation import graph
+from hmmscope.model import states
 from hmmscope_explorer import figure_bytes, print_figure, save_figure
 
 KINDS = ("graph", "emissions", "transitions", "loops")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 from hmmscope_explorer.sections.all_sequences import AllSequences
 from hmmscope_explorer.sections.answer import Answer
 from hmmscope_explorer.sections.family import FamilySection

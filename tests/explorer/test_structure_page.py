@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene
 from hmmscope_explorer.shell.app import Explorer

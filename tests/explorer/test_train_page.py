@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.search_files import search_text
+from hmmscope.evaluation.selection.results import search_text
 from hmmscope_explorer.sections.search import SearchSection
 from hmmscope_explorer.shell.app import Explorer
 from hmmscope_explorer.shell.data import Data

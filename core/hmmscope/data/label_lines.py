@@ -8,7 +8,7 @@ from hmmscope.data.records import UNKNOWN, split_labels
 from hmmscope.data.source import Reader
 from hmmscope.data.spelling import BIOLOGICAL, LONGEST_WORD, Spelling, words_of
 from hmmscope.errors import InputError
-from hmmscope.plugins import provider
+from hmmscope.registry import LABEL_DIALECTS
 
 _SEQUENCE_LETTERS = {"protein": frozenset(AMINO_ACIDS + "XU*.:-"), "dna": frozenset("ACGTUNRYSWKMBDHV.-")}
 _MOST_KINDS = 9  # Of label on a protein or DNA: DSSP's eight, and unknown.
@@ -54,7 +54,7 @@ class LabelRules:
         # A peptide can be too short to be known for one, so with no model the dialects apply to any letters.
         self._dialects: Any = None
         if self._is_biological or (spelling == "letters" and alphabet is None):
-            self._dialects = provider("label dialects")
+            self._dialects = LABEL_DIALECTS["protein"]
 
     def in_a_dialect(self, labels: str) -> bool:
         return self._dialects is not None and self._dialects.in_a_dialect(labels)

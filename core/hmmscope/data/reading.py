@@ -8,7 +8,7 @@ from hmmscope.data import tables, text
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError, listing
-from hmmscope.plugins import module_named, module_names, provider
+from hmmscope.registry import INPUT_FORMATS
 
 _OWN_FORMATS = ("table", "rows", "numbers", "words", "letters", "fasta", "three-line")
 _HEADER = re.compile(r"^[\ufeff \t]*>", re.MULTILINE)
@@ -16,20 +16,19 @@ _HEADER = re.compile(r"^[\ufeff \t]*>", re.MULTILINE)
 
 def input_formats() -> tuple[str, ...]:
     """What `format` may be when a file is read."""
-    return (*_OWN_FORMATS, *module_names(provider("input formats")))
+    return (*_OWN_FORMATS, *INPUT_FORMATS.names())
 
 
 def _announced_reader(source: Source) -> ModuleType | None:
     """The reader of a format that has a signature of its own, such as PDB's."""
-    package, choices = provider("input formats"), source.choices
+    choices = source.choices
     if choices.format is not None and choices.format not in input_formats():
         raise InputError(f"The input format {choices.format!r} is unknown. Choose from {listing(input_formats(), 30)}.")
     if choices.format in _OWN_FORMATS or choices.name_columns or source.workbook is not None:
         return None
     if choices.format is not None:
-        return module_named(package, choices.format, "input format")
-    readers = (module_named(package, name, "input format") for name in module_names(package))
-    return next((reader for reader in readers if reader.recognises(source)), None)
+        return INPUT_FORMATS[choices.format]
+    return next((reader for _, reader in INPUT_FORMATS.items() if reader.recognises(source)), None)
 
 
 def _has_a_header(head: str) -> bool:

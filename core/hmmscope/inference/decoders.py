@@ -13,7 +13,7 @@ from hmmscope.inference.batch import Batch
 from hmmscope.inference.chunks import Chunk, over_chunks
 from hmmscope.inference.forbidden import forbidden_steps
 from hmmscope.kernels.vectors import padded
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.numeric import spelt

@@ -6,7 +6,7 @@ from hmmscope.errors import InputError
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoders import Decoding
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 
 

@@ -14,7 +14,7 @@ from hmmscope.inference.chain import Chain
 from hmmscope.inference.chunks import Chunk
 from hmmscope.inference.exact import lattice_of
 from hmmscope.kernels import logspace
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmscope.data.alphabet import Alphabet
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM, ClassInfo
 
 END_STATE, END_SYMBOL = "End", "$"

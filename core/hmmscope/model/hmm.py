@@ -17,9 +17,10 @@ from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import MOST_STATES, InputError, check_range, listing, note
 from hmmscope.model.card import Card
-from hmmscope.model.emissions import Emissions, family_named
+from hmmscope.model.emissions.family import Emissions
 from hmmscope.model.probabilities import checked_rows, free_parameters, frozen
 from hmmscope.model.schema import Section
+from hmmscope.registry import EMISSIONS, ENCODERS
 
 Decoder = Literal["posterior", "viterbi", "posterior-viterbi"]
 DECODERS: tuple[str, ...] = get_args(Decoder)
@@ -30,13 +31,17 @@ _Derived = TypeVar("_Derived")
 
 
 class Encoder(Section):
-    """How a record becomes observations. `kind` is `"letters"`, or a module in `protein/encoders`.
+    """How a record becomes observations. `kind` is `"letters"`, or a name in `registry.ENCODERS`.
 
     The setting `column` of `"letters"` is the name of the table's column that holds the symbols.
     """
 
     kind: str = "letters"
     settings: dict[str, JsonValue] = {}  # noqa: RUF012
+
+    def hook(self, name: str) -> Any:
+        """One of the functions that an encoder may offer, or None."""
+        return None if self.kind == "letters" else getattr(ENCODERS[self.kind], name, None)
 
 
 class Refit(Section):
@@ -143,7 +148,7 @@ class HMM:
         """A model that emits symbols, with (states, symbols) `emissions`. `details` are further attributes."""
         if not isinstance(alphabet, Alphabet):
             alphabet = Alphabet(alphabet, ambiguity)
-        family: Any = family_named("categorical")
+        family: Any = EMISSIONS["categorical"]
         return cls._from_user(start, transitions, family(emissions, alphabet), details)
 
     @classmethod
@@ -151,7 +156,7 @@ class HMM:
         cls, start: ArrayLike, transitions: ArrayLike, means: ArrayLike, covariances: ArrayLike, **details: Any
     ) -> "HMM":
         """A model that emits vectors, with (states, size) `means` and (states, size, size) `covariances`."""
-        family: Any = family_named("gaussian")
+        family: Any = EMISSIONS["gaussian"]
         return cls._from_user(start, transitions, family(means, covariances), details)
 
     @classmethod

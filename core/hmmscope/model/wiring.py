@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hmmscope.data.alphabet import Alphabet
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 
 START = -1  # A source that stands for the beginning of a sequence.

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputError, listing
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 
 FULL = "AA_20"

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.engine import expected_counts, posteriors
-from hmmscope.model.families.contextual import NO_CONTEXT, Contextual, table_shape
+from hmmscope.model.emissions.contextual import NO_CONTEXT, Contextual, table_shape
 from hmmscope.model.hmm import HMM
 
 _INNER_FOLDS = 5

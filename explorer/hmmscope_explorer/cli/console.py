@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hmmscope.errors import InputError
-from hmmscope.io.saving import write_atomically
 from hmmscope.kernels import notices
+from hmmscope.saving import write_atomically
 
 CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 FASTA_SUFFIXES = (".fasta", ".fa", ".faa", ".fna")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from bokeh.models import HoverTool, Legend, LegendItem, NumeralTickFormatter, Range1d
 
-from hmmscope.protein.letters import DSSP_NAMES
+from hmmscope.protein.backbone.letters import DSSP_NAMES
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import NamedAxis, empty_source, new_figure, on_tap, set_rows
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.protein.backbone import Motion, trace_of, unbroken_pieces
+from hmmscope.protein.backbone.geometry import Motion, trace_of, unbroken_pieces
 from hmmscope_explorer.figures import palette
 
 _CAMERA_DISTANCE = 1.2

@@ -9,7 +9,7 @@ from bokeh.models import FixedTicker, HoverTool, PanTool, Range1d, WheelZoomTool
 import hmmscope as hs
 from hmmscope.data.records import UNKNOWN
 from hmmscope.inference.decoders import UNCOVERED
-from hmmscope.protein.backbone import unbroken_pieces
+from hmmscope.protein.backbone.geometry import unbroken_pieces
 from hmmscope.protein.labels import MAPPINGS, STRUCTURE_NAMES
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, inked, new_figure, on_rescale, set_rows

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import HoverTool, Range1d
 
-from hmmscope.api.baum_welch import TwoStarts
+from hmmscope.teaching.baum_welch import TwoStarts
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, inked, new_figure, set_rows
 

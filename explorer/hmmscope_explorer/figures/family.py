@@ -7,7 +7,7 @@ import numpy as np
 from bokeh.models import BoxZoomTool, CustomJSTickFormatter, FixedTicker, HoverTool, Range1d, ResetTool
 
 import hmmscope as hs
-from hmmscope.analysis.segments import find_segments
+from hmmscope.inference.segments import find_segments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels

@@ -11,7 +11,7 @@ import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.analysis.graph import DEFAULT_THRESHOLD
+from hmmscope.interpretation.graph import DEFAULT_THRESHOLD
 from hmmscope_explorer.figures import graph_groups, palette
 from hmmscope_explorer.figures.base import (
     FONT,

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis import folding, graph
-from hmmscope.api.inspection import state_columns
+from hmmscope.interpretation import graph
+from hmmscope.interpretation import grouping as folding
+from hmmscope.interpretation.inspection import state_columns
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_groups import FEW_NODES, Grouping, node_name
 from hmmscope_explorer.figures.graph_layout import Layout, arc, lay_out

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import hmmscope as hs
-from hmmscope.analysis import folding, states
+from hmmscope.interpretation import grouping as folding
+from hmmscope.model import states
 
 MOST_NODES = 60
 FEW_NODES = 8

@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.protein.backbone import DESCRIPTORS
+from hmmscope.protein.backbone.geometry import DESCRIPTORS
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
 

@@ -9,8 +9,8 @@ import numpy as np
 from bokeh.models import HoverTool, LegendItem, NumeralTickFormatter, Range1d
 
 import hmmscope as hs
-from hmmscope.training.search import ALONE, AROUND, EQUAL, GRID, total_states
-from hmmscope.training.search_results import Candidate, SearchResults
+from hmmscope.evaluation.selection.results import Candidate, SearchResults
+from hmmscope.evaluation.selection.sizes import ALONE, AROUND, EQUAL, GRID, total_states
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, set_rows
 from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, legend_above, whole_numbers

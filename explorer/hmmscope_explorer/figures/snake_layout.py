@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmscope.protein.topology import INSIDE, helices
+from hmmscope.protein.membrane.topology import INSIDE, helices
 
 HALF_THICKNESS = 4.3
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis import states
-from hmmscope.analysis.graph import PRESENT
+from hmmscope.interpretation.graph import PRESENT
+from hmmscope.model import states
 from hmmscope.protein import residues
 
 _LOG_ODDS_LIMIT = 2.5

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.analysis.segments import find_segments
+from hmmscope.inference.segments import find_segments
 from hmmscope.numeric import spelt
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import briefly

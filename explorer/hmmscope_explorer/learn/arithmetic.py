@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.api.trellis import Working
+from hmmscope.teaching.trellis import Working
 from hmmscope_explorer.markup import html, joined, table, term
 
 _LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ", "posterior": "γ"}

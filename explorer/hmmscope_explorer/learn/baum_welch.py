@@ -7,7 +7,7 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.api.baum_welch import SYMBOLS, TwoStarts
+from hmmscope.teaching.baum_welch import SYMBOLS, TwoStarts
 from hmmscope_explorer.figures.climb import RUN_NAMES, Climb
 from hmmscope_explorer.learn.tool import Tool
 from hmmscope_explorer.markup import html, joined, table, term

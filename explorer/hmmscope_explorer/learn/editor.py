@@ -8,11 +8,11 @@ import param
 from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
-from hmmscope.api import editing
-from hmmscope.api.drafts import Draft, Row
-from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
 from hmmscope.model.ending import END_STATE, END_SYMBOL
+from hmmscope.teaching import editing
+from hmmscope.teaching.drafts import Draft, Row
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.editor_tables import editable_tables
 from hmmscope_explorer.learn.tool import STAND_IN, Tool, TypedSequence

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from hmmscope.api.drafts import Draft, Place, Row
+from hmmscope.teaching.drafts import Draft, Place, Row
 from hmmscope_explorer.markup import action, field, html, joined, table, term
 
 _MAY_END = term("may end", "Whether a sequence may end in this state")

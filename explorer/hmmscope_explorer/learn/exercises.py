@@ -5,8 +5,8 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.exercises import KINDS, suits_exercises
 from hmmscope.errors import InputError
+from hmmscope.teaching.exercises import KINDS, suits_exercises
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.learn.arithmetic import MEANINGS, cell_name, number, one_line
 from hmmscope_explorer.learn.tool import Tool

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import hmmscope as hs
-from hmmscope.api.editing import MOST_STATES, MOST_SYMBOLS, is_editable
-from hmmscope.api.encoding import encode
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import encode
 from hmmscope.numeric import spelt
+from hmmscope.teaching.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LONGEST_TYPED, TYPED
 from hmmscope_explorer.shell.views import View

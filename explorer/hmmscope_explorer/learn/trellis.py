@@ -7,8 +7,8 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.api.editing import is_editable
 from hmmscope.errors import InputError, listing
+from hmmscope.teaching.editing import is_editable
 from hmmscope_explorer.figures.trellis import Progress, TrellisFigure, columns_in_view
 from hmmscope_explorer.learn import arithmetic
 from hmmscope_explorer.learn.tool import Tool, TypedSequence

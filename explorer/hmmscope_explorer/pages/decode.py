@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import param
 
 import hmmscope as hs
-from hmmscope.analysis import folding
-from hmmscope.api.tracks import split_pins, up_to_failure
 from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
-from hmmscope.protein.topology import Topology, is_topology_model
+from hmmscope.inference.tracks import split_pins, up_to_failure
+from hmmscope.interpretation import grouping
+from hmmscope.protein.membrane.topology import Topology, is_topology_model
 from hmmscope_explorer import pins, sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_groups import MOST_NODES
@@ -181,7 +181,7 @@ class DecodePage(Page):
             self.readout.content = ""
             return
         index = self._position - 1
-        is_large = len(model.derived(folding.modules)) > MOST_NODES
+        is_large = len(model.derived(grouping.modules)) > MOST_NODES
         if is_large and self.playing:
             self.graph.show(model, None, "classes", "class")
         elif is_large:

@@ -6,11 +6,11 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.encoding import is_usable
-from hmmscope.api.examples import needs_structure
-from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
+from hmmscope.inference.examples import needs_structure
 from hmmscope.protein.labels import MAPPINGS, is_structure_model
+from hmmscope.protein.membrane.topology import is_topology_model
 from hmmscope_explorer import evaluation_report, evaluation_tables, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter

@@ -6,9 +6,9 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.api.loops import default_loop_class, has_stored_loops
-from hmmscope.api.topology import is_topology_model
 from hmmscope.errors import InputError
+from hmmscope.interpretation.loops import default_loop_class, has_stored_loops
+from hmmscope.protein.membrane.topology import is_topology_model
 from hmmscope_explorer import saved_tables
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name

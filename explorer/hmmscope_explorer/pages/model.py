@@ -5,8 +5,8 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.analysis import states
-from hmmscope.analysis.graph import DEFAULT_THRESHOLD
+from hmmscope.interpretation.graph import DEFAULT_THRESHOLD
+from hmmscope.model import states
 from hmmscope_explorer import model_text, saved_tables
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_data import COLOURINGS, WEAKEST_DRAWN

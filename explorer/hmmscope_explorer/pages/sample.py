@@ -9,12 +9,12 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.analysis.segments import LENGTH_BINS
-from hmmscope.api.cards import Composition
-from hmmscope.api.encoding import is_usable
-from hmmscope.api.sampling import parse_content
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
+from hmmscope.inference.sampling import parse_content
+from hmmscope.inference.segments import LENGTH_BINS
 from hmmscope.numeric import spelt
+from hmmscope.training.cards import Composition
 from hmmscope_explorer.evaluation_report import DRAWN_FROM
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.comparison_bars import ComparisonBars, shares

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import Normalize
 
 import hmmscope as hs
-from hmmscope.analysis import folding
+from hmmscope.interpretation import grouping
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_groups import MOST_NODES
 from hmmscope_explorer.figures.table_data import EmissionData, emission_data
@@ -24,7 +24,7 @@ _POINTED_ENDS: dict[tuple[bool, bool], Any] = {
 }
 
 
-def _columns(model: hs.HMM, data: EmissionData) -> folding.Groups:
+def _columns(model: hs.HMM, data: EmissionData) -> grouping.Groups:
     """The states in each column. In a large model, neighbours that emit alike share one, so that all can be named."""
     every = range(len(model.states))
     if len(every) <= MOST_NODES:

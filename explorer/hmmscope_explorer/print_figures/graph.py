@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
 
 import hmmscope as hs
-from hmmscope.analysis.graph import GATE_SHARE
 from hmmscope.errors import InputError, check_range, listing
+from hmmscope.interpretation.graph import GATE_SHARE
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph_data import COLOURINGS, USUAL_ASPECT, GraphData
 from hmmscope_explorer.figures.graph_groups import VIEWS, grouping

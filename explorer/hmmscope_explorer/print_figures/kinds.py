@@ -8,7 +8,7 @@ from typing import Any
 import hmmscope as hs
 from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
-from hmmscope.io.saving import write_atomically
+from hmmscope.saving import write_atomically
 from hmmscope_explorer.print_figures.emissions import emission_figure
 from hmmscope_explorer.print_figures.graph import graph_figure
 from hmmscope_explorer.print_figures.loops import loop_figure

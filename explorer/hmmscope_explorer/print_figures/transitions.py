@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 
 import hmmscope as hs
-from hmmscope.analysis.graph import PRESENT
+from hmmscope.interpretation.graph import PRESENT
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.table_data import drawn_transitions
 from hmmscope_explorer.print_figures.captions import caption

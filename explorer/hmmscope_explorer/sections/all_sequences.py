@@ -7,9 +7,9 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.api.files import formats_for, output_suffix
-from hmmscope.api.overview import overview
 from hmmscope.errors import InputError, listing
+from hmmscope.inference.overview import overview
+from hmmscope.inference.results.writing import formats_for, output_suffix
 from hmmscope_explorer.markup import progress
 from hmmscope_explorer.pins import usable_pins
 from hmmscope_explorer.shell.results import Inputs, Slot

@@ -3,7 +3,7 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.letters import BIC_PREFIX, REBUILDING, TWO_SETS
+from hmmscope.protein.backbone.letters import BIC_PREFIX, REBUILDING, TWO_SETS
 from hmmscope_explorer.figures import alphabet_charts as charts
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.structure_data import USUAL_ALPHABET, alphabet_for

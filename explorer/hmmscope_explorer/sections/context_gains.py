@@ -5,7 +5,7 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.context_comparison import DECODERS, STRUCTURAL
+from hmmscope.protein.context.comparison import DECODERS, STRUCTURAL
 from hmmscope_explorer.figures.contexts import GainBars
 from hmmscope_explorer.markup import action, html, table, term
 from hmmscope_explorer.shell.views import Section

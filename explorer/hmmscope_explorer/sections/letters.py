@@ -3,7 +3,7 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.letters import SPECIFICITY
+from hmmscope.protein.backbone.letters import SPECIFICITY
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.alphabet_charts import LetterBars, dssp_colours
 from hmmscope_explorer.markup import legend, swatch

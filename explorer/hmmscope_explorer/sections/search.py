@@ -5,8 +5,8 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.training.search import AROUND
-from hmmscope.training.search_results import SearchResults
+from hmmscope.evaluation.selection.results import SearchResults
+from hmmscope.evaluation.selection.sizes import AROUND
 from hmmscope_explorer.figures.search import SearchPlots
 from hmmscope_explorer.markup import html, term
 from hmmscope_explorer.shell.views import Section

@@ -6,8 +6,8 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.api.encoding import is_usable
-from hmmscope.api.state_matching import matching_steps
+from hmmscope.inference.encoding import is_usable
+from hmmscope.interpretation.state_matching import matching_steps
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.shell.results import Inputs, Slot

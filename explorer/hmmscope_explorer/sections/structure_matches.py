@@ -7,7 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.protein.backbone import trace_of
+from hmmscope.protein.backbone.geometry import trace_of
 from hmmscope_explorer import structure_data as data
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.backbone_scene import BackboneScene

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 from hmmscope.errors import InputError, listing
 from hmmscope_explorer.lessons import Lesson, read_lesson
 

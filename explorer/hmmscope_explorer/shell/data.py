@@ -9,11 +9,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import hmmscope as hs
-from hmmscope.api.encoding import encode, is_usable
-from hmmscope.api.files import LARGEST_UNPACKED, in_memory
+from hmmscope.data.files import LARGEST_UNPACKED, in_memory
 from hmmscope.data.reading import read_records
 from hmmscope.data.source import unpacked
 from hmmscope.errors import InputError, note, notes_to
+from hmmscope.inference.encoding import encode, is_usable
 from hmmscope_explorer.shell.limits import MOST_RECORDS
 
 Records = tuple[hs.Record, ...]

@@ -6,7 +6,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 
-from hmmscope.api.files import parse_models
+from hmmscope.model.files.loading import parse_models
 from hmmscope_explorer.markup import action
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets import controls

@@ -6,7 +6,7 @@ import zlib
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.io.model_file import to_fields
+from hmmscope.model.files.model_file import to_fields
 
 LONGEST = 3_000  # Characters. Longer links are cut by mail programs and chat tools.
 _MOST_STATES = 12

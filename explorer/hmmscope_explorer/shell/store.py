@@ -8,8 +8,8 @@ import param
 from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
-from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog, load_catalog
 from hmmscope_explorer.shell.data import Data, Records, first_usable

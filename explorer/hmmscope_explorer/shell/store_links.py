@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Protocol
 
 import hmmscope as hs
-from hmmscope.api.encoding import is_usable
 from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
 from hmmscope_explorer.shell import model_links
 from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog
 from hmmscope_explorer.shell.data import Records

@@ -5,7 +5,7 @@ from typing import Any
 
 from panel.custom import JSComponent
 
-from hmmscope.io.spreadsheet import to_csv
+from hmmscope.spreadsheet import to_csv
 
 
 def spreadsheet_text(table: Any) -> str:

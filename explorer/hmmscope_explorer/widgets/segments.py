@@ -3,8 +3,8 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.analysis.regions import regions
-from hmmscope.protein.topology import HELIX, is_topology_model
+from hmmscope.inference.regions import regions
+from hmmscope.protein.membrane.topology import HELIX, is_topology_model
 from hmmscope_explorer.figures.palette import class_colours
 from hmmscope_explorer.markup import action, html, swatch, table, term
 from hmmscope_explorer.shell.results import Slot

@@ -7,9 +7,9 @@ import param
 from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
-from hmmscope.api.architecture import suited_architecture
 from hmmscope.errors import InputError, check_range
-from hmmscope.training.search import Size, size_name, total_states
+from hmmscope.evaluation.selection.sizes import Size, size_name, total_states
+from hmmscope.training.architectures.design import suited_architecture
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.workspace import DATA
 from hmmscope_explorer.training_data import EXAMPLES, SAMPLES, TrainingData, can_be_sampled, origin_name

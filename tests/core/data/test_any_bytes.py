@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.core.io.test_model_tables import STACKED, TRANSITIONS, cells, workbook
+from tests.core.model.files.test_model_tables import STACKED, TRANSITIONS, cells, workbook
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 EXAMPLES = ASSETS / "examples"
 SEQUENCE_FILES = [

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from tests.enumeration import Enumeration, random_model, symbol_weights
 
 import hmmscope as hs
-from hmmscope.api.encoding import encode
 from hmmscope.inference import engine
 from hmmscope.inference.chain import Chain
+from hmmscope.inference.encoding import encode
 from hmmscope.inference.exact import LogLattice
 from hmmscope.model.probabilities import logarithm
 

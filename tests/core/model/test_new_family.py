@@ -1,7 +1,5 @@
 """A new emission family is one module: nothing in the kernels, the file format or the pages has to know of it."""
 
-import sys
-
 import numpy as np
 import pytest
 from hmmlearn.hmm import PoissonHMM
@@ -11,10 +9,9 @@ from tests.explorer.test_pages import opened, tool, tour
 
 import hmmscope as hs
 from hmmscope.kernels.vectors import padded
-from hmmscope.model import families
-from hmmscope.model.emissions import Display, Emissions
+from hmmscope.model.emissions.family import Display, Emissions
 from hmmscope.model.schema import Section
-from hmmscope.plugins import module_names
+from hmmscope.registry import EMISSIONS
 
 
 class Layout(Section):
@@ -73,13 +70,9 @@ class Poisson(Emissions):
 
 
 @pytest.fixture
-def model(tmp_path, monkeypatch):
-    (tmp_path / "poisson.py").write_text(f"from {__name__} import Poisson as FAMILY")
-    monkeypatch.setattr(families, "__path__", [*families.__path__, str(tmp_path)])
-    module_names.cache_clear()
-    yield hs.HMM(np.array([0.5, 0.5]), np.array([[0.9, 0.1], [0.2, 0.8]]), Poisson([2, 9]))
-    module_names.cache_clear()
-    sys.modules.pop(f"{families.__name__}.poisson", None)
+def model(monkeypatch):
+    monkeypatch.setitem(EMISSIONS._places, "poisson", f"{__name__}:Poisson")
+    return hs.HMM(np.array([0.5, 0.5]), np.array([[0.9, 0.1], [0.2, 0.8]]), Poisson([2, 9]))
 
 
 def test_it_trains_as_hmmlearn_does_saves_and_opens_on_every_page(model):

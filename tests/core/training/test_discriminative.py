@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.growth import pruned, split_states
+from hmmscope.training.growth import pruned, split_states
 
 CASINO = hs.load("casino")
 ROLLS = hs.sample(CASINO, n=40, length=200, seed=1)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tests.enumeration import random_model
 
 import hmmscope as hs
-from hmmscope.model.families.categorical import Categorical
+from hmmscope.model.emissions.categorical import Categorical
 
 
 @given(seed=st.integers(0, 10_000), pseudocount=st.sampled_from([0, 0.01, 3]), unknown=st.sampled_from([0, 0.5, 1]))

@@ -3,7 +3,7 @@ import pytest
 from tests.enumeration import Enumeration, random_model, symbol_weights
 
 import hmmscope as hs
-from hmmscope.api.encoding import encode
+from hmmscope.inference.encoding import encode
 from hmmscope.training import discriminative
 
 RECORDS = [hs.Record("p", "abcab", "XXY?Y"), hs.Record("q", "cca", "YXX")]

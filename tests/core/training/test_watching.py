@@ -5,8 +5,8 @@ from itertools import islice
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.evaluation import evaluate
-from hmmscope.api.trials import split
+from hmmscope.evaluation.evaluate import evaluate
+from hmmscope.evaluation.selection.trials import split
 
 STATES = {"H": 2, "E": 1, "C": 2}
 

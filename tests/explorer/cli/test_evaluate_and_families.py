@@ -3,7 +3,7 @@ import json
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 EXAMPLES = ASSETS / "examples"
 GLOBINS = EXAMPLES / "globins45.sto"

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 FASTA = ">one\nMQIFVKTLTG\n>two\nMKAL\n"
 

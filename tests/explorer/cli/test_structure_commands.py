@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 UBIQUITIN, HAEMOGLOBIN = (ASSETS / "examples" / f"{name}.pdb.gz" for name in ("1ubi", "2hhb"))
 

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from tests.explorer.shell.tab import Tab, query_of
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 from hmmscope_explorer.pages.learn import TOOLS
 from hmmscope_explorer.pages.train import TrainPage
 from hmmscope_explorer.shell.app import page_classes

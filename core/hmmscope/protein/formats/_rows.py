@@ -12,8 +12,8 @@ import numpy as np
 from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.inference.family import Family
 from hmmscope.protein.formats._chains import with_plain_bends
+from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.labels import in_a_dialect
 
 MOST_CELLS = 50_000_000  # Rows times the query's length.

@@ -12,7 +12,7 @@ import numpy as np
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.backbone import LONGEST_BOND
+from hmmscope.protein.backbone.geometry import LONGEST_BOND
 from hmmscope.protein.formats._chains import chain_ids
 from hmmscope.protein.surface import ChainTracks, Surface
 

@@ -11,7 +11,7 @@ import numpy as np
 from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.accessibility import LARGEST_RSA
+from hmmscope.protein.context.accessibility import LARGEST_RSA
 from hmmscope.protein.surface import relative_accessibility
 
 TITLE = "accessibility table"

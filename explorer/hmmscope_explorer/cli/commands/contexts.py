@@ -20,7 +20,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Cross-validate emissions with memory and accessibility against a three-state HMM."""
-    from hmmscope.api.context_comparison import DECODERS, STRUCTURAL  # Loads numba, which --help does not need.
+    from hmmscope.protein.context.comparison import DECODERS, STRUCTURAL
 
     records = reader.read(labelled)
     with progress_line("Comparing") as show:

@@ -43,7 +43,7 @@ def _with_homologs(
 
 
 def _format_of(output: Path | None) -> str:
-    from hmmscope.api.files import format_named_by
+    from hmmscope.inference.results.writing import format_named_by
 
     # A FASTA file of labels alone is seldom what its name asks for, so that takes --format.
     if output and (named := format_named_by(output)) not in (None, "fasta"):

@@ -7,7 +7,7 @@ from hmmscope_explorer.cli.console import print_json, print_table, printable
 
 
 def _as_json(model: "hs.HMM") -> dict[str, Any]:
-    from hmmscope.analysis.states import symbol_table
+    from hmmscope.model.states import symbol_table
 
     states = hs.state_table(model).reset_index(names="name").to_dict("records")
     tables = {"emissions": hs.emission_table(model)}

@@ -6,7 +6,7 @@ import typer
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.io.spreadsheet import as_text
+from hmmscope.spreadsheet import as_text
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, check_suffix, emit, json_text, progress_line
 from hmmscope_explorer.cli.reading import Reader, reads_data

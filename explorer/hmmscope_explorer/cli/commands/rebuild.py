@@ -22,7 +22,7 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Rebuild structures from their letters, as a PDB file. The true structure guides this: it predicts nothing."""
-    from hmmscope.api.rebuilding import REBUILDING_CAUTION
+    from hmmscope.protein.backbone.rebuilding import REBUILDING_CAUTION
 
     check_output(output, [model, *structures])
     check_suffix(output, [".pdb"], "End it in .pdb.")

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
-from hmmscope.api.sampling import parse_content
+from hmmscope.inference.sampling import parse_content
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import FASTA_SUFFIXES, check_output, check_suffix, emit
 

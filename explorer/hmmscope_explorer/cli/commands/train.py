@@ -50,8 +50,8 @@ def command(
     """Train a model on sequences, numbers or structures."""
     from importlib.metadata import version
 
-    from hmmscope.api.encoding import readable
-    from hmmscope.api.training import stage_name
+    from hmmscope.inference.encoding import readable
+    from hmmscope.training.fitting import stage_name
 
     check_output(output, [*inputs, *filter(None, [start])])
     check_suffix(output, [".json"], "A model file's name ends in .json.")

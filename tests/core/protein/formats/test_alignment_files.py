@@ -6,7 +6,7 @@ from pyhmmer import easel
 from tests.conftest import ROOT
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS
+from hmmscope.data.files import ASSETS
 
 CASES = ROOT / "tests" / "cases"
 MODEL = hs.load("oss36")

@@ -1,7 +1,7 @@
 import gemmi
 import pytest
 from tests.conftest import ROOT
-from tests.core.io.test_structure_files import DSSP, UBIQUITIN, example
+from tests.core.protein.formats.test_structure_files import DSSP, UBIQUITIN, example
 
 import hmmscope as hs
 

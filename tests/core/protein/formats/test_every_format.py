@@ -2,12 +2,11 @@ import gzip
 
 import pytest
 from tests.conftest import ROOT
-from tests.core.io.test_structure_files import DSSP
+from tests.core.protein.formats.test_structure_files import DSSP
 
 import hmmscope as hs
-from hmmscope.api.files import ASSETS, in_memory
-from hmmscope.plugins import module_named, module_names
-from hmmscope.protein import formats
+from hmmscope.data.files import ASSETS, in_memory
+from hmmscope.registry import INPUT_FORMATS
 
 CASES = ROOT / "tests" / "cases"
 ENTRIES = {
@@ -27,9 +26,9 @@ SAMPLES = {format: entry.format(name="one", sequence="ACGT") for format, entry i
 }
 
 
-@pytest.mark.parametrize("format", module_names(formats))
+@pytest.mark.parametrize("format", INPUT_FORMATS.names())
 def test_a_format_reads_its_own_files_and_refuses_the_others(format):
-    reader = module_named(formats, format, "format")
+    reader = INPUT_FORMATS[format]
     assert reader.TITLE and list(reader.read(in_memory(SAMPLES[format], "sample.txt")))
     others = SAMPLES | {"table": "a,b\n1,2\n", "bare": "MKVLAAGIE\n"}
     assert [name for name, text in others.items() if reader.recognises(in_memory(text, "sample.txt"))] == [format]
@@ -44,5 +43,5 @@ def test_a_reader_carries_on_past_a_bad_entry(format, monkeypatch):
     source = in_memory("".join(ENTRIES[format].format(name=name, sequence=text) for name, text in entries), "x")
     skipped = []
     monkeypatch.setattr(source, "skip", lambda name, error: skipped.append(name))
-    assert [each.id for each in module_named(formats, format, "format").read(source)] == ["one", "three"]
+    assert [each.id for each in INPUT_FORMATS[format].read(source)] == ["one", "three"]
     assert skipped == ["line 2" if format == "accessibility-lines" else "short"]

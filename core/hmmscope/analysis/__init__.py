@@ -1,1 +1,0 @@
-"""What a model has learned, and how well it does."""

@@ -1,1 +1,0 @@
-"""The public functions: they check input, encode it for the model, and call the layers below."""

@@ -1,0 +1,114 @@
+"""Two models side by side: by how they score, and by what they emit."""
+
+import warnings
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from hmmscope.errors import InputError, check_range
+from hmmscope.evaluation.predictions import Evaluation
+from hmmscope.evaluation.scores import Estimate, bootstrap
+from hmmscope.inference import engine, sampling
+from hmmscope.inference.batch import Batch
+from hmmscope.inference.sampling import MOST_SAMPLED, generator
+from hmmscope.model.hmm import HMM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Comparison(NamedTuple):
+    """Two evaluations of the same records. Differences are the first less the second.
+
+    Attributes:
+        difference: In Q3 by position, with a bootstrap interval that keeps each record's pair together.
+        welch_t: Welch's test on the records' Q3, with `welch_degrees` of freedom and a two-sided `welch_p`. It treats
+            the two lists as unrelated, and so is cautious.
+        wins: Records on which the first is better; `losses` are the reverse, and `sign_p` is their sign test.
+    """
+
+    first: Evaluation
+    second: Evaluation
+    difference: Estimate
+    welch_t: float
+    welch_degrees: float
+    welch_p: float
+    wins: int
+    losses: int
+    sign_p: float
+
+    def record_table(self) -> "pd.DataFrame":
+        """Each record's Q3 and SOV under both, in columns that end with the model's name."""
+        names = [each.model.name for each in (self.first, self.second)]
+        suffixes = [f" {name}" for name in (names if len(set(names)) > 1 else ("first", "second"))]
+        second = self.second.record_table().drop(columns=["id", "positions"])
+        return self.first.record_table().join(second, lsuffix=suffixes[0], rsuffix=suffixes[1])
+
+    def summary(self) -> dict[str, Any]:
+        value, *interval = self.difference
+        tests = {name: getattr(self, name) for name in self._fields[3:]}
+        return {"q3_difference": value, "q3_difference_interval": interval, **tests}
+
+
+def compare(first: Evaluation, second: Evaluation) -> Comparison:
+    """Test whether one model labels better than another. Both must have been evaluated on the same records."""
+    from scipy import stats
+
+    if list(first.records) != list(second.records) or not np.array_equal(first.scored, second.scored):
+        raise InputError("The two models were not scored on the same positions, so they cannot be compared.")
+    with warnings.catch_warnings(action="ignore"):  # One record, or no spread: the result is NaN, which says it all.
+        welch = stats.ttest_ind(first.protein_q3, second.protein_q3, equal_var=False)
+    gains = first.right - second.right
+    wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
+    return Comparison(
+        first,
+        second,
+        bootstrap(100 * gains, first.scored, first.seed),
+        float(welch.statistic),
+        float(welch.df),
+        float(welch.pvalue),
+        wins,
+        losses,
+        float(stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0,
+    )
+
+
+def _emitted(model: HMM) -> object:
+    """Its symbols and the marks that come with them, such as accessibility; or how many numbers."""
+    if model.alphabet is None:
+        return len(model.emissions.display().columns)
+    return set(model.alphabet.symbols), tuple(getattr(model.emissions, "marks", ()))
+
+
+def _one_way(source: HMM, other: HMM, n: int, length: int, seed: int) -> float:
+    random = generator(seed)
+    drawn = source.emissions.draw(sampling.sample_free_paths(source, n, length, random), random)
+    values = translated = drawn.reshape(n * length, *drawn.shape[2:])
+    if source.alphabet and other.alphabet:
+        places = np.array([other.alphabet.symbols.index(each) for each in source.alphabet.symbols], np.int32)
+        values, translated = values.astype(np.int32), values.astype(np.int32)
+        symbols = translated if translated.ndim == 1 else translated[:, 0]  # A second column holds marks.
+        symbols[:] = places[symbols]
+    offsets = list(range(0, n * length + 1, length))
+    own, foreign = (
+        engine.log_likelihoods(model, Batch(model.emissions.prepare(observed, offsets), offsets)).sum()
+        for model, observed in ((source, values), (other, translated))
+    )
+    return float(abs(own - foreign) / (n * length))
+
+
+def distance(first: HMM, second: HMM, n: int = 100, length: int = 500, seed: int = 0) -> float:
+    """Rabiner's symmetric distance, in nats for each symbol.
+
+    Each model emits `n` sequences, and both score them. The distance is the mean of the two gaps in log-likelihood. It
+    ignores labels and the order of states, and is infinite if one model emits what the other cannot.
+
+    >>> import hmmscope as hs
+    >>> distance(hs.load("casino"), hs.load("casino"))
+    0.0
+    """
+    check_range("The number of sequences", n, 1)
+    check_range("The length", length, 1, MOST_SAMPLED // n)
+    if _emitted(first) != _emitted(second):
+        raise InputError(f"{first.name} and {second.name} emit different symbols or numbers, so they have no distance.")
+    return (_one_way(first, second, n, length, seed) + _one_way(second, first, n, length, seed)) / 2

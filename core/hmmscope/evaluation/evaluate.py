@@ -1,0 +1,191 @@
+"""Scoring a model's predictions against true labels."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from hmmscope.data.files import FilePath
+from hmmscope.data.inputs import Sequences, as_records
+from hmmscope.data.records import UNKNOWN, Record, join_symbols
+from hmmscope.errors import InputError, check_range, listing
+from hmmscope.evaluation.folds import folds_of, retrained
+from hmmscope.evaluation.predictions import Evaluation
+from hmmscope.evaluation.scores import without_short_segments
+from hmmscope.inference.decoders import Decoding
+from hmmscope.inference.decoding import checked_decoder, decode_stream
+from hmmscope.inference.encoding import encode
+from hmmscope.inference.labels import packed_classes
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.homologs.alignment import Family
+from hmmscope.protein.homologs.consensus import FamilyFinder, decode_family, family_finder
+from hmmscope.protein.membrane.topology import is_topology_model, topology_verdicts
+
+Families = Mapping[str, Family] | FamilyFinder | FilePath
+Skipped = Callable[[Record, InputError], None]
+
+SHORTEST_SEGMENTS = {"H": 5, "E": 3}  # The length correction turns shorter ones into coil.
+
+
+def _finder(families: Families | None, model: HMM) -> FamilyFinder:
+    if isinstance(families, str | os.PathLike):
+        return family_finder(families, model)
+    return families if callable(families) else lambda record: families.get(record.id) if families else None
+
+
+def _usable(model: HMM, records: list[Record], skipped: Skipped | None) -> list[Record]:
+    """The records that have a known label, and that the model can read."""
+    if not any(record.labels and record.labels.strip(UNKNOWN + " ") for record in records):
+        raise InputError("The sequences have no labels. Give three-line records: header, sequence, true labels.")
+    if skipped is None:
+        return [record for record in records if record.labels]
+    usable, failures = [], []
+    for record in records:
+        try:
+            if not record.labels:
+                raise InputError(f"{record.id} has no labels.")
+            encode(model, [record])
+            usable.append(record)
+        except InputError as error:
+            failures.append((record, error))
+    if not usable:
+        raise failures[0][1]
+    for failure in failures:
+        skipped(*failure)
+    return usable
+
+
+def _decoded(
+    model: HMM, records: Sequence[Record], decoder: str | None, find: FamilyFinder
+) -> Iterator[tuple[Decoding, bool]]:
+    """Each record's decoding, and whether it had a family. Neighbours that have none are decoded together."""
+    for has_family, run in groupby(((record, find(record)) for record in records), lambda pair: pair[1] is not None):
+        if has_family:
+            yield from ((decode_family(model, own.with_query(record), decoder), True) for record, own in run if own)
+        else:
+            alone = decode_stream(
+                model, (record for record, _ in run), decoder, with_posteriors=True, note_forbidden=False
+            )
+            yield from ((decoding, False) for decoding in alone)
+
+
+def _truth(model: HMM, records: list[Record], mapping: str, length_correction: bool) -> list[np.ndarray]:
+    batch = encode(model, records)
+    truth = packed_classes(model, records, batch, mapping)
+    if length_correction:
+        if "C" not in model.classes or not SHORTEST_SEGMENTS.keys() & set(model.classes):
+            raise InputError(f"The length correction is for H, E and C, but the classes are {listing(model.classes)}.")
+        shortest = np.array([SHORTEST_SEGMENTS.get(label, 0) for label in model.classes])
+        truth = without_short_segments(truth, batch.offsets, shortest, model.classes.index("C"))
+    return batch.split(truth)
+
+
+def evaluation_steps(
+    model: HMM,
+    records: Sequences,
+    decoder: str | None = None,
+    *,
+    families: Families | None = None,
+    mapping: str = "EHL",
+    length_correction: bool = False,
+    trim: int = 0,
+    min_overlap: int = 3,
+    cross_validate: bool = False,
+    folds: int = 5,
+    seed: int = 0,
+    skipped: Skipped | None = None,
+) -> Iterator[str | Evaluation]:
+    """`evaluate` in short steps: lines that tell of progress, and last of all the result."""
+    check_range("The number of positions to trim", trim, 0)
+    check_range("The seed", seed, 0)
+    check_range("The minimum overlap", min_overlap, 1)
+    checked_decoder(model, decoder)
+    find = _finder(families, model)
+    usable = _usable(model, as_records(records, model), skipped)
+    truths = _truth(model, usable, mapping, length_correction)
+    scored = {index: record for index, record in enumerate(usable) if (truths[index][trim : -trim or None] >= 0).any()}
+    if not any((truth >= 0).any() for truth in truths):
+        raise InputError(f"None of the labels is one of the model's classes, {listing(model.classes)}.")
+    if not scored:
+        raise InputError(f"No labelled position is left once {trim:,} are trimmed from each end.")
+
+    parts = folds_of(usable, folds, seed) if cross_validate else [list(range(len(usable)))]
+    decodings: dict[int, Decoding] = {}
+    with_family = 0
+    for number, part in enumerate(parts, 1):
+        stage, current = f"Fold {number} of {len(parts)}: " * cross_validate, model
+        if cross_validate:
+            yield f"{stage}training"
+            others = sorted(set(range(len(usable))) - set(part))
+            training = [usable[index] for index in others]
+            if mapping != "EHL" or length_correction:  # Train for the labels that will be scored.
+                training = [_relabelled(model, usable[index], truths[index]) for index in others]
+            current = retrained(model, training, seed)
+        found = _decoded(current, [usable[index] for index in part], decoder, find)
+        for done, (index, (decoding, has_family)) in enumerate(zip(part, found, strict=True), 1):
+            decodings[index] = decoding
+            with_family += has_family and index in scored
+            yield f"{stage}{done:,} of {len(part):,} decoded"
+    if families is not None and not with_family:
+        raise InputError(f"No family was found for any record. Name each file after its id, as in {usable[0].id}.a3m.")
+
+    for truth in truths:
+        truth[:trim] = truth[max(len(truth) - trim, 0) :] = -1
+    kept, predictions = list(scored.values()), [decodings[index] for index in scored]
+    yield Evaluation(
+        model,
+        kept,
+        predictions,
+        np.concatenate([truths[index] for index in scored]),
+        topology_verdicts(model, kept, predictions, min_overlap) if is_topology_model(model) else {},
+        seen=0
+        if cross_validate
+        else model.card.count_seen(
+            each.sequence or record.content for each, record in zip(predictions, kept, strict=True)
+        ),
+        with_family=with_family,
+        folds=len(parts) if cross_validate else 0,
+        seed=seed,
+    )
+
+
+def _relabelled(model: HMM, record: Record, truth: np.ndarray) -> Record:
+    return replace(record, labels=join_symbols((UNKNOWN, *model.classes), truth + 1, [0, len(truth)])[0])
+
+
+def evaluate(
+    model: HMM,
+    records: Sequences,
+    decoder: str | None = None,
+    *,
+    progress: Callable[[str], None] | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Decode labelled records without their labels, and score the result. Positions labelled `?` are left out.
+
+    The options are:
+        families: A folder with a file for each record's id, a mapping from ids, or a function of the record. A record
+            with no family is decoded alone.
+        mapping: From DSSP's eight labels to three. `"EHL"` takes HGI as helix and EB as strand; `"CK"` only H and E.
+        length_correction: Count true helices under 5 and strands under 3 as coil.
+        trim: Leave out this many positions at each end of each record.
+        min_overlap: For a membrane model, the residues by which a helix must overlap the true one; 3 by default.
+        cross_validate: Score each fold with the model's architecture trained afresh on the others. The folds are those
+            that `fold=` in the headers gives, or else `folds` random ones.
+        seed: For the bootstrap, and for folds and their training.
+        skipped: Is handed each record that the model cannot read. Without it, such a record raises.
+        progress: Is handed a line of text now and then. It may raise to cancel.
+
+    >>> import hmmscope as hs
+    >>> casino = hs.load("casino")
+    >>> 70 < evaluate(casino, hs.sample(casino, n=50)).q3 < 90
+    True
+    """
+    steps = evaluation_steps(model, records, decoder, **options)
+    while isinstance(step := next(steps), str):
+        if progress:
+            progress(step)
+    return step

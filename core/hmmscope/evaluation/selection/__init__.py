@@ -1,0 +1,1 @@
+"""Choosing how many states a model should have."""

@@ -1,0 +1,236 @@
+"""Choosing how many states a model should have."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hmmscope import defaults
+from hmmscope.data.files import FilePath
+from hmmscope.data.inputs import Sequences
+from hmmscope.errors import InputError, check_range
+from hmmscope.evaluation.comparison import distance
+from hmmscope.evaluation.selection import workers as places
+from hmmscope.evaluation.selection.results import Candidate, SearchResults, search_text
+from hmmscope.evaluation.selection.sizes import (
+    EQUAL,
+    GRID,
+    Size,
+    distinct,
+    in_class_order,
+    listed_sizes,
+    size_name,
+    three_steps,
+    total_states,
+)
+from hmmscope.evaluation.selection.trials import Outcome, Outcomes, Study, Trial, fold_numbers
+from hmmscope.inference.encoding import encode
+from hmmscope.model.files.loading import parse_model, save
+from hmmscope.model.hmm import HMM
+from hmmscope.saving import write_atomically
+from hmmscope.threads import thread_count
+from hmmscope.training.architectures.design import design_for
+from hmmscope.training.em import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SearchProgress = Callable[[str, int, int], None]  # The stage, and how many of its fits are done out of how many.
+
+_FINALISTS = 5
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A finished search.
+
+    Attributes:
+        results: Every size's scores.
+        best: The model with the highest BIC.
+        fitted: How many fits this call ran. The others were found in its directory.
+    """
+
+    results: SearchResults = field(repr=False)
+    best: HMM
+    fitted: int
+    _texts: Mapping[str, str] = field(repr=False)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return self.results.table
+
+    def model(self, size: Size) -> HMM:
+        """The best restart of any size that was tried, without a card."""
+        if size_name(size) not in self._texts:
+            raise InputError(f"The search did not try {size_name(size)}.")
+        return parse_model(self._texts[size_name(size)])
+
+
+class _Search:
+    """Runs the trials that are not saved yet, and remembers which stages asked for each size."""
+
+    def __init__(
+        self, study: Study, outcomes: Outcomes, run: places.Runner, restarts: int, progress: SearchProgress
+    ) -> None:
+        self.study, self.outcomes, self.run, self.restarts, self.progress = study, outcomes, run, restarts, progress
+        self.stages: dict[str, list[Size]] = {}
+        self.validated: list[Size] = []
+        self.fitted = 0
+
+    def _finish(self, stage: str, trials: list[Trial]) -> None:
+        missing = [trial for trial in trials if self.study.key(trial) not in self.outcomes]
+        missing.sort(key=lambda trial: -total_states(trial.size))  # So that no worker is left with a long one last.
+        done = len(trials) - len(missing)
+        self.progress(stage, done, len(trials))
+        for trial, outcome in self.run(missing) if missing else ():
+            self.outcomes[self.study.key(trial)] = outcome
+            self.fitted, done = self.fitted + 1, done + 1
+            self.progress(stage, done, len(trials))
+
+    def starts(self, size: Size) -> list[Outcome]:
+        return [self.outcomes[self.study.key(Trial(size, restart))] for restart in range(self.restarts)]
+
+    def kept(self, size: Size) -> Outcome:
+        return max(self.starts(size), key=lambda outcome: outcome.log_likelihood or 0.0)
+
+    def ranked(self, sizes: Iterable[Size]) -> list[Size]:
+        return sorted(sizes, key=lambda size: -self.kept(size).bic)
+
+    def rank(self, stage: str, sizes: list[Size]) -> list[Size]:
+        self._finish(stage, [Trial(size, restart) for size in sizes for restart in range(self.restarts)])
+        self.stages[stage] = sizes
+        return self.ranked(sizes)
+
+    @property
+    def sizes(self) -> list[Size]:
+        return distinct(size for sizes in self.stages.values() for size in sizes)
+
+    def validate(self, sizes: list[Size]) -> None:
+        self._finish("cross-validation", [Trial(size, 0, fold) for size in sizes for fold in range(self.study.folds)])
+        self.validated = sizes
+
+    def model(self, size: Size) -> HMM:
+        return parse_model(self.kept(size).model)
+
+    def _held_out_scores(self, size: Size) -> dict[str, Any]:
+        folds = [self.outcomes[self.study.key(Trial(size, 0, fold))] for fold in range(self.study.folds)]
+        scores: dict[str, Any] = {"fold_q3s": [100 * each.right / each.labelled for each in folds if each.labelled]}
+        if labelled := sum(each.labelled for each in folds):
+            scores["q3"] = 100 * sum(each.right for each in folds) / labelled
+        possible = [each.log_likelihood for each in folds if each.log_likelihood is not None]
+        if folds and len(possible) == len(folds):
+            scores["held_out_log_likelihood"] = sum(possible) / sum(each.positions for each in folds)
+        return scores
+
+    def candidate(self, size: Size, best: HMM) -> Candidate:
+        stages = [stage for stage, sizes in self.stages.items() if size in sizes]
+        kept, model, place = self.kept(size), self.model(size), self.stages[stages[0]].index(size)
+
+        def distance_to(other: HMM) -> float | None:
+            value = distance(model, other, seed=self.study.settings.seed)
+            return value if math.isfinite(value) else None
+
+        return Candidate(
+            size=size,
+            stages=tuple(stages),
+            log_likelihood=kept.log_likelihood or 0.0,
+            parameters=kept.parameters,
+            bic=kept.bic,
+            restart_bics=tuple(each.bic for each in self.starts(size)),
+            distance_to_previous=distance_to(self.model(self.stages[stages[0]][place - 1])) if place else None,
+            distance_to_best=distance_to(best),
+            **(self._held_out_scores(size) if size in self.validated else {}),
+        )
+
+
+def select(
+    records: Sequences,
+    sizes: Iterable[Size | str] | str = (),
+    *,
+    three_step: bool = False,
+    largest: int = 20,
+    margin: int = 2,
+    restarts: int = defaults.RESTARTS,
+    folds: int = 4,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
+    seed: int = 0,
+    directory: FilePath | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: SearchProgress | None = None,
+    architecture: str | None = None,
+    **options: Any,
+) -> Selection:
+    """Train models of several sizes, and choose among them by BIC. See `train` for the settings of each fit.
+
+    Args:
+        sizes: Each is states for each class, a plain number, or text for `size_grid`. With none, the three-step
+            search runs: equal classes of 1 to `largest` states, each class alone, then within `margin` of the best.
+        three_step: Run that search as well as the given sizes.
+        folds: For cross-validation, or 0 for none. It covers the given sizes, and of the three-step search its first
+            step and its five best sizes.
+        directory: Each finished fit is saved here, and found again by a later call. So are `results.json` and
+            `best.json` at the end.
+        workers: Processes on this machine. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to run the fits there instead.
+
+    >>> import hmmscope as hs
+    >>> rolls = hs.sample(hs.load("casino"), n=20, length=200)
+    >>> hs.select(rolls, "F=1-2,L=1", restarts=1, folds=2, workers=1).results.best.size
+    {'F': 1, 'L': 1}
+    """
+    grid = listed_sizes(sizes)
+    three_step = three_step or not grid
+    check_range("restarts", restarts, 1, 10_000)
+    check_range("workers", 1 if workers is None else workers, 1, 1_024)
+    design, records = design_for(records, None if three_step else grid[0], architecture, options)
+    design = design.for_parts_of(records)
+    if three_step and not (design.uses_labels(None) and any(record.labels for record in records)):
+        raise InputError("The three-step search is over classes. With no labels, give the states to try, such as 2-12.")
+    like: Size = grid[0] if not three_step else dict.fromkeys(design.build(records, None, seed).classes, 1)
+    grid = in_class_order(grid, like)
+    settings = Settings(max_iter, tol, pseudocount, seed=seed, use_labels=design.uses_labels(like))
+    if folds:
+        check_range("folds, unless it is 0,", folds, 2)
+        fold_numbers(records, folds, seed)
+    # Bad data and bad sizes are refused here, before any worker starts.
+    encode(design.build(records, max(grid, key=total_states, default=like), seed), records, settings.use_labels)
+
+    study, folder = Study(records, design, settings, folds), None if directory is None else Path(directory)
+    outcomes = Outcomes(folder and folder / "fits")
+    report = progress or (lambda *_: None)
+    place = (
+        places.on_cluster(study, scheduler, lambda: report("waiting for the cluster's first worker", 0, 0))
+        if scheduler
+        else places.on_this_machine(study, workers or thread_count())
+    )
+    with place as run:
+        search = _Search(study, outcomes, run, restarts, report)
+        if three_step and isinstance(like, dict):
+            three_steps(list(like), largest, margin, search.rank)
+        if grid:
+            search.rank(GRID, grid)
+        ranked = search.ranked(search.sizes)
+        if folds:
+            search.validate(distinct([*search.stages.get(EQUAL, ()), *grid, *ranked[:_FINALISTS]]))
+
+    winner, candidates = search.model(ranked[0]), []
+    for done, size in enumerate(search.sizes):
+        report("distances", done, len(ranked))
+        candidates.append(search.candidate(size, winner))
+    best = design.finished(winner.with_(name="selected"), records, settings.use_labels)
+    stated = {"architecture": design.name(), "restarts": restarts, "folds": folds, "max_iter": max_iter, "tol": tol}
+    stated |= {"pseudocount": pseudocount, "seed": seed} | (
+        {"largest": largest, "margin": margin} if three_step else {}
+    )
+    stated |= {option: str(value) for option, value in options.items() if value is not None}
+    results = SearchResults.model_validate(
+        {"format": "hmmscope search 1", "data": best.card.trained_on, "settings": stated, "candidates": candidates}
+    )
+    if folder:
+        save(best, folder / "best.json")
+        write_atomically(folder / "results.json", [search_text(results)])
+    return Selection(results, best, search.fitted, {size_name(size): search.kept(size).model for size in ranked})

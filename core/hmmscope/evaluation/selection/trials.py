@@ -1,0 +1,144 @@
+"""One fit of a search: what it is given, what it finds, and where it is saved."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import ValidationError
+
+from hmmscope.data.records import Record
+from hmmscope.errors import InputError
+from hmmscope.evaluation.selection.sizes import Size
+from hmmscope.inference import engine
+from hmmscope.inference.decoding import decode
+from hmmscope.inference.encoding import encode, true_classes
+from hmmscope.model.files.loading import model_text
+from hmmscope.model.hmm import HMM
+from hmmscope.model.schema import Section
+from hmmscope.saving import write_atomically
+from hmmscope.training.architectures.design import Architecture
+from hmmscope.training.criteria import bic
+from hmmscope.training.em import Settings
+
+
+class Trial(NamedTuple):
+    """A size to fit from one random start, on all the records or without one fold of them."""
+
+    size: Size
+    restart: int = 0
+    fold: int | None = None
+
+
+class Outcome(Section):
+    """Scores on the training records, or for a fold on the held-out ones."""
+
+    log_likelihood: float | None  # None where a held-out record is impossible.
+    positions: int
+    parameters: int = 0
+    model: str = ""
+    right: int = 0
+    labelled: int = 0
+
+    @property
+    def bic(self) -> float:
+        assert self.log_likelihood is not None
+        return bic(self.log_likelihood, self.parameters, self.positions)
+
+
+def fold_numbers(records: Sequence[Record], folds: int, seed: int) -> list[int]:
+    """A random fold for each record. Copies of a sequence share one, so that none is scored after being trained on."""
+    distinct = list(dict.fromkeys(record.content for record in records))
+    if len(distinct) < folds:
+        raise InputError(f"{folds} folds need as many different sequences, but there are {len(distinct)}.")
+    fold_of = dict(
+        zip(distinct, (np.random.default_rng(seed).permutation(len(distinct)) % folds).tolist(), strict=True)
+    )
+    return [fold_of[record.content] for record in records]
+
+
+def split(records: Sequence[Record], folds: int, fold: int, seed: int) -> tuple[list[Record], list[Record]]:
+    """The records outside one fold, and those in it."""
+    numbered = list(zip(fold_numbers(records, folds, seed), records, strict=True))
+    return [each for own, each in numbered if own != fold], [each for own, each in numbered if own == fold]
+
+
+def labels_right(model: HMM, records: Sequence[Record]) -> tuple[int, int]:
+    """How many known labels the model predicts, and how many there are."""
+    truth = np.concatenate(true_classes(model, records))
+    predicted = np.concatenate([each.classes for each in decode(model, records, note_forbidden=False)])
+    return int((truth == predicted)[truth >= 0].sum()), int((truth >= 0).sum())
+
+
+@dataclass(frozen=True)
+class Study:
+    """What all the trials of a search share. A trial's outcome depends on nothing else, wherever it runs."""
+
+    records: Sequence[Record]
+    architecture: Architecture
+    settings: Settings
+    folds: int
+
+    def run(self, trial: Trial) -> Outcome:
+        training, held_out = list(self.records), list[Record]()
+        if trial.fold is not None:
+            training, held_out = split(self.records, self.folds, trial.fold, self.settings.seed)
+        seed = int(np.random.SeedSequence([self.settings.seed, trial.restart]).generate_state(1)[0])
+        settings = replace(self.settings, seed=seed)
+        model = self.architecture.trained(self.architecture.build(training, trial.size, seed), training, settings).model
+        batch = encode(model, held_out or training, settings.use_labels)
+        score = float(engine.log_likelihoods(model, batch).sum())
+        outcome = Outcome(log_likelihood=score if np.isfinite(score) else None, positions=batch.offsets[-1])
+        if not held_out:
+            if outcome.log_likelihood is None:
+                raise InputError("This architecture rules out some of the true labellings, so its models have no BIC.")
+            parameters = self.architecture.parameter_count(model, training, settings.use_labels)
+            return outcome.model_copy(update={"parameters": parameters, "model": model_text(model)})
+        right, labelled = labels_right(model, held_out) if settings.use_labels else (0, 0)
+        return outcome.model_copy(update={"right": right, "labelled": labelled})
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(repr((self.architecture, self.settings)).encode())
+        for record in self.records:
+            digest.update(repr((record.sequence, record.labels, record.breaks)).encode())
+            for name, values in sorted(record.tracks.items()):
+                digest.update(name.encode() + np.asarray(values).tobytes())
+        return digest.hexdigest()
+
+    def key(self, trial: Trial) -> str:
+        """A name that changes with the data and with every setting that could change the outcome."""
+        folds = None if trial.fold is None else self.folds
+        return hashlib.sha256(repr((self._digest, tuple(trial), folds)).encode()).hexdigest()[:32]
+
+
+class Outcomes:
+    """Finished trials by their keys, each in a file of its own if there is a folder."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._known: dict[str, Outcome] = {}
+        try:
+            if folder:
+                folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+    def __contains__(self, key: str) -> bool:
+        if key not in self._known and self._folder:
+            try:
+                self._known[key] = Outcome.model_validate_json((self._folder / f"{key}.json").read_bytes())
+            except (FileNotFoundError, ValidationError):
+                return False  # A damaged file is fitted again.
+        return key in self._known
+
+    def __getitem__(self, key: str) -> Outcome:
+        return self._known[key]
+
+    def __setitem__(self, key: str, outcome: Outcome) -> None:
+        self._known[key] = outcome
+        if self._folder:
+            write_atomically(self._folder / f"{key}.json", [outcome.model_dump_json()])

@@ -1,0 +1,152 @@
+"""Scoring and decoding sequences."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate, repeat
+
+import numpy as np
+
+from hmmscope.data.inputs import Sequences, as_records, listed
+from hmmscope.data.records import Record, in_groups
+from hmmscope.errors import InputError, listing, note
+from hmmscope.inference import decoders, engine
+from hmmscope.inference.decoders import Decoding, Path
+from hmmscope.inference.encoding import encode
+from hmmscope.inference.forbidden import allows_any_labels, forbidden_steps
+from hmmscope.inference.refit import decode_refitted
+from hmmscope.model.hmm import DECODERS, HMM
+
+_STREAM_SYMBOLS = 200_000  # Decoded at a time: enough to fill the threads, and a few MB of memory.
+
+
+def log_likelihood(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> np.ndarray:
+    """Each sequence's probability over all paths, as a natural log; -inf where it is impossible.
+
+    With `use_labels`, here and in the other functions, only paths that agree with a record's labels count.
+
+    >>> import hmmscope as hs
+    >>> hs.log_likelihood(hs.load("casino"), ["666", "123"]).round(2).tolist()
+    [-2.87, -5.87]
+    """
+    return engine.log_likelihoods(model, encode(model, sequences, use_labels))
+
+
+def posteriors(
+    model: HMM, sequences: Sequences, *, by_class: bool = False, use_labels: bool = False
+) -> list[np.ndarray]:
+    """For each sequence, the (length, states) probabilities of each state at each position, given all of it.
+
+    With `by_class`, the columns are `model.classes`.
+
+    >>> import hmmscope as hs
+    >>> hs.posteriors(hs.load("casino"), ["16666"])[0].shape
+    (5, 2)
+    """
+    batch = encode(model, sequences, use_labels)
+    return batch.split(engine.posteriors(model, batch, by_class)[0])
+
+
+def viterbi(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> list[Path]:
+    """Each sequence's most probable state path.
+
+    >>> import hmmscope as hs
+    >>> hs.viterbi(hs.load("casino"), ["6666"])[0].states.tolist()
+    [1, 1, 1, 1]
+    """
+    batch = encode(model, sequences, use_labels)
+    paths, scores = engine.viterbi(model, batch)
+    # `Path(...)` would run Python code for each sequence, which is a tenth of the time for a small model.
+    return list(map(tuple.__new__, repeat(Path), zip(batch.split(paths), scores.tolist())))  # noqa: B905
+
+
+def checked_decoder(model: HMM, decoder: str | None) -> str:
+    if decoder is not None and decoder not in DECODERS:
+        raise InputError(f"The decoder {decoder!r} is unknown. Choose from {listing(DECODERS)}.")
+    return decoder or model.decoder
+
+
+def _noted_forbidden(model: HMM, decodings: list[Decoding]) -> bool:
+    """Give a note on the first labels that lie on no path, and say whether there are any."""
+    if not decodings or decodings[0].states is not None or model.derived(allows_any_labels):
+        return False
+    begins = [0, *accumulate(len(each.classes) for each in decodings)]
+    breaks = [begin + at for begin, each in zip(begins, decodings, strict=False) for at in each.breaks]
+    step = next(forbidden_steps(model, np.concatenate([each.classes for each in decodings]), begins + breaks), None)
+    if step is None:
+        return False
+    index = bisect_right(begins, step) - 1
+    decoding, position = decodings[index], step - begins[index]
+    labels = listing(model.classes[at] for at in decoding.classes[max(position - 5, 0) : position + 1])
+    note(
+        f"The labels {labels} up to position {decoding.numbers[position]} of {decoding.id} lie on no path through the "
+        "model. The posterior decoder picks each label alone, so there may be more such places; posterior-viterbi "
+        "keeps to a path."
+    )
+    return True
+
+
+def decode(
+    model: HMM,
+    sequences: Sequences,
+    decoder: str | None = None,
+    *,
+    with_posteriors: bool = False,
+    use_labels: bool = False,
+    note_forbidden: bool = True,
+) -> list[Decoding]:
+    """Label each position with a class. A model that declares `refit` is first adapted to each sequence.
+
+    Args:
+        decoder: The model's own by default. `"posterior"` takes the likeliest class at each position, which gets the
+            most positions right but may take a step that the model forbids (see `Decoding.forbidden`). `"viterbi"`
+            follows the single likeliest path. `"posterior-viterbi"` follows the legal path with the best class
+            posteriors.
+        with_posteriors: Work out class posteriors even for Viterbi, which does not need them.
+        note_forbidden: Give one note if any labels lie on no path.
+
+    >>> import hmmscope as hs
+    >>> hs.decode(hs.load("casino"), ["123451234566666666"])[0].labels
+    'FFFFFFFFFFLLLLLLLL'
+    """
+    batch = encode(model, items := listed(sequences, model), use_labels)
+    run = decoders.decode if model.refit is None else decode_refitted
+    decodings = run(model, batch, checked_decoder(model, decoder), with_posteriors)
+    for decoding, item in zip(decodings, items, strict=True):
+        decoding.description = getattr(item, "description", "")
+    if note_forbidden:
+        _noted_forbidden(model, decodings)
+    return decodings
+
+
+def decode_stream(
+    model: HMM,
+    records: Sequences,
+    decoder: str | None = None,
+    *,
+    with_posteriors: bool = False,
+    skipped: Callable[[Record, InputError], None] | None = None,
+    note_forbidden: bool = True,
+) -> Iterator[Decoding]:
+    """`decode` for any number of records, in bounded memory and in order.
+
+    A record that cannot be decoded is handed to `skipped` with its error, or raises if that is not given.
+    """
+    decoder = checked_decoder(model, decoder)
+
+    def attempt(group: list[Record]) -> list[Decoding]:
+        try:
+            return decode(model, group, decoder, with_posteriors=with_posteriors, note_forbidden=False)
+        except InputError as error:
+            if skipped is None:
+                raise
+            if len(group) == 1:
+                skipped(group[0], error)
+                return []
+        size = -(-len(group) // 8)
+        return [each for first in range(0, len(group), size) for each in attempt(group[first : first + size])]
+
+    for group in in_groups(records if isinstance(records, Iterator) else as_records(records, model), _STREAM_SYMBOLS):
+        decodings = attempt(group)
+        if note_forbidden and _noted_forbidden(model, decodings):
+            note_forbidden = False
+        yield from decodings

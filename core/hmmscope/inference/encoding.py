@@ -1,0 +1,101 @@
+"""From what a user hands over to the packed arrays that a model reads."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from hmmscope.data.features import features_of, values_of, with_symbols
+from hmmscope.data.inputs import Sequences, as_records, listed
+from hmmscope.data.records import Record
+from hmmscope.errors import LONGEST_SEQUENCE, InputError
+from hmmscope.inference.batch import Batch
+from hmmscope.inference.labels import class_mask, packed_classes
+from hmmscope.model.hmm import HMM
+from hmmscope.registry import ENCODERS
+
+
+def number_batch(records: Sequence[Record], features: Sequence[str] | None = None) -> Batch:
+    """Records that hold numbers. Without `features`, all must have the columns of the first."""
+    features = features or features_of(records[0])
+    arrays = [values_of(record, features) for record in records]
+    values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    batch = Batch(values, [0, *accumulate(map(len, arrays))], ids=[record.id for record in records])
+    if np.isinf(values).any():
+        name, position = batch.locate(int(np.isinf(values).any(axis=1).argmax()))
+        raise InputError(f"{name} has an infinite value at position {position}. Write NA if it is missing.")
+    return batch
+
+
+def _observations(model: HMM, items: list[Any]) -> Batch:
+    alphabet, kind = model.emissions.alphabet, model.encoder.kind
+    if kind == "letters" and alphabet is not None and set(map(type, items)) == {str}:
+        return Batch(*alphabet.encode(items))
+    records = as_records(items)
+    has_numbers = any(record.values is not None for record in records)
+    if alphabet is None and (kind == "letters" or has_numbers):
+        batch = number_batch(records, model.emissions.display().columns)
+    else:
+        if has_numbers and alphabet is not None:
+            records = [with_symbols(record, alphabet) for record in records]
+        if kind != "letters" or alphabet is None:
+            batch = ENCODERS[kind].encode(model, records)
+        else:
+            batch = Batch.of_letters(alphabet, records)
+    if any(record.numbering for record in records):
+        batch.numberings = [record.numbering for record in records]
+    return batch
+
+
+def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
+    """Check and pack sequences. With `use_labels`, each position is held to the states that its label allows."""
+    if not isinstance(model, HMM):
+        raise InputError(f"The model must be an HMM, not {type(model).__name__}. Get one with hmmscope.load.")
+    items = listed(sequences, model)
+    if not items:
+        return Batch(np.empty(0, np.int32), [0])
+    batch = _observations(model, items)
+    if batch.offsets[-1] > LONGEST_SEQUENCE and (lengths := np.diff(batch.bounds)).max() > LONGEST_SEQUENCE:
+        name = batch.name(int(lengths.argmax()))
+        raise InputError(f"{name} has {lengths.max():,} symbols, and the limit is {LONGEST_SEQUENCE:,}.")
+    batch.values = model.emissions.prepare(batch.values, batch.offsets)
+    if use_labels and any(getattr(item, "labels", None) for item in items):
+        batch.mask = class_mask(model, packed_classes(model, items, batch))
+    return batch
+
+
+def is_usable(model: HMM, record: Record) -> bool:
+    """Whether the model can read the record. It may still find it impossible."""
+    try:
+        encode(model, [record])
+    except InputError:
+        return False
+    return True
+
+
+def readable(model: HMM, records: list[Record], skipped: Callable[[Record, InputError], None]) -> list[Record]:
+    """The records that the model can read. The others are handed to `skipped`, unless there is no record left."""
+    with suppress(InputError):
+        encode(model, records)
+        return records
+    kept, failures = [], []
+    for record in records:
+        try:
+            encode(model, [record])
+            kept.append(record)
+        except InputError as error:
+            failures.append((record, error))
+    if not kept:
+        raise failures[0][1]
+    for failure in failures:
+        skipped(*failure)
+    return kept
+
+
+def true_classes(model: HMM, records: Sequences, mapping: str = "EHL") -> list[np.ndarray]:
+    """Each record's labels as indices into `model.classes`, with -1 where unknown. `mapping` is EHL or CK."""
+    items = listed(records, model)
+    batch = encode(model, items)
+    return batch.split(packed_classes(model, items, batch, mapping)) if items else []

@@ -1,0 +1,37 @@
+"""A decoded sequence as runs of one label."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.errors import InputError
+from hmmscope.inference.decoders import Decoding
+from hmmscope.inference.segments import find_segments
+
+
+class Region(NamedTuple):
+    """A run from `start` to `end`, counted from 1 and inclusive. `reliability` is its label's mean posterior."""
+
+    label: str
+    start: int
+    end: int
+    reliability: float
+
+    def numbers(self, decoding: Decoding) -> tuple[str, str]:
+        """What the input calls its first and last position: residue numbers, dates, or else `start` and `end`."""
+        if decoding.numbering is None:
+            return str(self.start), str(self.end)
+        return decoding.numbering[self.start - 1], decoding.numbering[self.end - 1]
+
+
+def regions(decoding: Decoding) -> list[Region]:
+    """The runs of a sequence that was decoded with posteriors. A chain break ends a run."""
+    confidence, size = decoding.confidence, len(decoding.classes)
+    if confidence is None:
+        raise InputError("A segment's reliability needs posteriors: decode with with_posteriors=True.")
+    runs = find_segments(decoding.classes, [0, *decoding.breaks, size])
+    places = 1 + (np.arange(size) if decoding.places is None else decoding.places)
+    labels = [decoding.model.classes[index] for index in runs.classes.tolist()]
+    means = np.add.reduceat(confidence, runs.begins) / runs.lengths
+    starts, ends = places[runs.begins], places[runs.begins + runs.lengths - 1]
+    return list(map(Region, labels, starts.tolist(), ends.tolist(), means.tolist()))

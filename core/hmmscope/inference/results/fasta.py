@@ -1,0 +1,13 @@
+"""FASTA in which the labels stand in place of the sequence."""
+
+from collections.abc import Iterable, Iterator
+
+from hmmscope.data.writing import header
+from hmmscope.inference.decoders import Decoding
+
+SUFFIX = ".fasta"
+NEEDS_POSTERIORS = False
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    return (f"{header(each.id)}{each.labels}\n" for each in decodings)

@@ -1,0 +1,72 @@
+"""GFF3, with a feature for each run of one label, scored by its reliability."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from hmmscope.errors import note
+from hmmscope.inference.decoders import Decoding
+from hmmscope.inference.regions import regions
+from hmmscope.inference.results._numbering import numbering_remark
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.labels import is_structure_model
+from hmmscope.protein.membrane.topology import is_topology_model
+
+SUFFIX = ".gff3"
+NEEDS_POSTERIORS = True
+
+# Terms of the Sequence Ontology, which the type column requires.
+_TOPOLOGY_TYPES = {
+    "i": "cytoplasmic_polypeptide_region",
+    "M": "transmembrane_polypeptide_region",
+    "o": "non_cytoplasmic_polypeptide_region",
+    "S": "signal_peptide",
+}
+_STRUCTURE_TYPES = {"H": "peptide_helix", "E": "beta_strand", "T": "polypeptide_turn_motif", "C": "peptide_coil"}
+
+
+def _kinds(model: HMM) -> dict[str, tuple[str, str]]:
+    """Each label's type and attributes."""
+    types = _TOPOLOGY_TYPES if is_topology_model(model) else _STRUCTURE_TYPES if is_structure_model(model) else {}
+    return {
+        label: (
+            types.get(label, "region"),
+            f"Name={quote(model.class_name(label), safe=' ')};label={quote(label)};model={quote(model.name)}",
+        )
+        for label in model.classes
+    }
+
+
+def _distinct(name: str, uses: Counter[str]) -> str:
+    """The name, numbered if it has been written before. `uses` counts the names so far."""
+    distinct = name
+    while distinct in uses:
+        uses[name] += 1
+        distinct = f"{name}|{uses[name]}"
+    uses[distinct] = 1
+    return distinct
+
+
+def _features(name: str, decoding: Decoding) -> Iterator[str]:
+    kinds, remark = decoding.model.derived(_kinds), numbering_remark(decoding)
+    if remark:
+        yield f"# Positions are {remark}. Each feature has those as input_start and input_end.\n"
+    for region in regions(decoding):
+        kind, attributes = kinds[region.label]
+        if remark:
+            first, last = (quote(number, safe=" :/+") for number in region.numbers(decoding))
+            attributes += f";input_start={first};input_end={last}"
+        yield f"{name}\thmmscope\t{kind}\t{region.start}\t{region.end}\t{region.reliability:.3f}\t.\t.\t{attributes}\n"
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    heading = "##gff-version 3\n"  # Held back, so that input of which nothing can be decoded prints nothing.
+    uses = Counter[str]()
+    for each in decodings:
+        own = quote(each.id, safe=":^*$@!+?|").replace("~", "%7E")
+        if (name := _distinct(own, uses)) != own:
+            note(f"GFF3 needs ids to differ, so a repeat of {each.id} is numbered.")
+        length = len(each.classes if each.places is None else each.sequence)
+        yield f"{heading}##sequence-region {name} 1 {length}\n" + "".join(_features(name, each))
+        heading = ""
+    yield heading

@@ -1,0 +1,38 @@
+"""Tab-separated, with a row for each sequence: what it is made of and, for a membrane model, its topology."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from hmmscope.inference.decoders import Decoding
+from hmmscope.protein.membrane.topology import Topology, is_topology_model
+from hmmscope.spreadsheet import tab_separated
+
+SUFFIX = ".summary.tsv"
+NEEDS_POSTERIORS = True
+
+
+def figures(decoding: Decoding) -> dict[str, Any]:
+    """One sequence's row, by heading."""
+    model, length, confidence = decoding.model, len(decoding.classes), decoding.confidence
+    assert confidence is not None and decoding.log_likelihood is not None
+    row: dict[str, Any] = {"id": decoding.id, "description": decoding.description, "length": length}
+    if model.derived(is_topology_model):
+        found = Topology.of(decoding.labels)
+        topology = str(found) if decoding.numbering is None else found.numbered(decoding.numbers)
+        row |= {"helices": len(found.helices), "signal peptide": "yes" if found.signal else "no"}
+        row |= {"N-terminus": found.start, "topology": topology}
+    else:
+        shares = (np.bincount(decoding.classes, minlength=len(model.classes)) / length).tolist()
+        row |= {f"{model.class_name(label)} share": share for label, share in zip(model.classes, shares, strict=True)}
+    return row | {
+        "confidence": float(confidence.mean()),
+        f"log-likelihood a {model.unit}": decoding.log_likelihood / length,
+    }
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    for number, row in enumerate(map(figures, decodings)):
+        cells = [f"{value:.4f}" if isinstance(value, float) else str(value) for value in row.values()]
+        yield "".join(f"{tab_separated(each)}\n" for each in ([cells] if number else [list(row), cells]))

@@ -1,0 +1,13 @@
+"""A header, the sequence and its labels."""
+
+from collections.abc import Iterable, Iterator
+
+from hmmscope.data.writing import header
+from hmmscope.inference.decoders import Decoding
+
+SUFFIX = ".3line"
+NEEDS_POSTERIORS = False
+
+
+def write(decodings: Iterable[Decoding]) -> Iterator[str]:
+    return (f"{header(each.id)}{each.text}\n{each.labels}\n" for each in decodings)

@@ -1,0 +1,88 @@
+"""Seeing a large model as fewer nodes, each a group of states."""
+
+from itertools import groupby
+
+import numpy as np
+
+from hmmscope.model import states
+from hmmscope.model.hmm import HMM
+
+Groups = tuple[tuple[int, ...], ...]
+
+_SHORTEST_CHAIN = 3
+
+
+def chains(model: HMM) -> Groups:
+    """All states in order, with each run of tied states of one class as one group."""
+    ties = getattr(model.emissions, "ties", None)
+    keys = list(zip(model.labels, range(len(model.states)) if ties is None else ties.tolist(), strict=True))
+    runs = [tuple(run) for _, run in groupby(range(len(keys)), keys.__getitem__)]
+    for at in range(len(runs) - 1, 0, -1):  # A helix's caps and core are tied apart, but are one chain.
+        before, after = runs[at - 1], runs[at]
+        is_linked = model.labels[before[0]] == model.labels[after[0]] and model.transitions[before[-1], after[0]] > 0
+        if is_linked and len(before) > 1 and len(after) > 1:
+            runs[at - 1 : at + 1] = [before + after]
+    return tuple(group for run in runs for group in ([run] if len(run) >= _SHORTEST_CHAIN else zip(run)))
+
+
+def modules(model: HMM) -> Groups:
+    """All states, with those of one class that are linked to one of its chains as one group.
+
+    So the helices that cross a membrane outwards and inwards are two modules, although they are one class.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    linked = (model.transitions > 0) & states.same_label(model)
+    long = [chain for chain in model.derived(chains) if len(chain) > 1]
+    for chain in long:
+        linked[chain[0], list(chain)] = True
+    parts = connected_components(linked, connection="weak")[1]
+    found = [tuple(np.flatnonzero(parts == part).tolist()) for part in {parts[chain[0]] for chain in long}]
+    alone = set(range(len(parts))).difference(*found)
+    return tuple(sorted([*found, *zip(alone)]))
+
+
+def by_label(model: HMM) -> Groups:
+    labels = np.array(model.labels)
+    return tuple(tuple(np.flatnonzero(labels == label).tolist()) for label in dict.fromkeys(model.labels))
+
+
+def neighbourhood(model: HMM, state: int, most: int = 7) -> Groups:
+    """A state, with the states that most often come just before and just after it."""
+    flows = states.flows(model) + 1e-12 * model.transitions
+    near = {state}
+    for side in (flows[state], flows[:, state]):
+        near |= {int(other) for other in np.argsort(-side)[:most] if side[other] > 0.01 * side.sum()}
+    return tuple(zip(sorted(near)))
+
+
+def membership(groups: Groups, count: int) -> np.ndarray:
+    """(groups, states): 1 where the state is in the group."""
+    table = np.zeros((len(groups), count))
+    for row, group in zip(table, groups, strict=True):
+        row[list(group)] = 1.0
+    return table
+
+
+def mixing(model: HMM, groups: Groups) -> np.ndarray:
+    """(groups, states): each state's share of the time spent in its group."""
+    weights = membership(groups, len(model.states)) * (states.occupancy(model) + 1e-12)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def folded_transitions(model: HMM, groups: Groups) -> np.ndarray:
+    """(groups, groups): the chance that a position in one group is followed by one in another."""
+    return mixing(model, groups) @ model.transitions @ membership(groups, len(model.states)).T
+
+
+def stay_lengths(model: HMM, group: tuple[int, ...], longest: int = 60) -> np.ndarray:
+    """The probability that one visit to the group lasts 1, 2, ... `longest` positions."""
+    inside = list(group)
+    arrivals = np.delete(states.flows(model), inside, axis=0)[:, inside].sum(axis=0) + 1e-12 * model.start[inside]
+    steps = model.transitions[np.ix_(inside, inside)]
+    current, leaving = arrivals / max(arrivals.sum(), 1e-300), np.maximum(1 - steps.sum(axis=1), 0.0)
+    lengths = np.empty(longest)
+    for length in range(longest):
+        lengths[length] = current @ leaving
+        current = current @ steps
+    return lengths

@@ -1,0 +1,144 @@
+"""Reading a model: its states, its emissions and the shape of its graph."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hmmscope.errors import InputError
+from hmmscope.interpretation import graph
+from hmmscope.model import states
+from hmmscope.model.hmm import HMM
+from hmmscope.protein import residues
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CYCLES_OF_A_SIZE = 3
+
+
+def _by_state(model: HMM, values: Any, columns: Any = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(values, pd.Index(model.states, name="state"), columns)
+
+
+def state_columns(model: HMM) -> dict[str, Any]:
+    """The columns of `state_table`, as arrays."""
+    entries, exits = states.entry_and_exit_shares(model)
+    columns = {
+        "label": list(model.labels),
+        "neq": states.neq(model),
+        "occupancy": states.occupancy(model),
+        "dwell": states.dwell(model),
+        "entry": entries,
+        "exit": exits,
+    }
+    display = states.symbol_table(model)
+    if display.is_distribution and residues.are_amino_acids(display.columns):
+        columns["preference"] = residues.preferences(display.columns, display.values, states.background(model))
+    return columns
+
+
+def state_table(model: HMM) -> "pd.DataFrame":
+    """A row for each state.
+
+    `neq` is its equivalent number of successors, `occupancy` its share of positions, and `dwell` its mean stay.
+    `entry` and `exit` are its shares of the steps into and out of its class. Protein models add `preference`.
+
+    >>> import hmmscope as hs
+    >>> hs.state_table(hs.load("casino"))["dwell"].round().tolist()
+    [20.0, 10.0]
+    """
+    return _by_state(model, state_columns(model))
+
+
+def emission_table(model: HMM) -> "pd.DataFrame":
+    """Each state's emission probabilities, or for a model of numbers its means."""
+    display = model.emissions.display()
+    return _by_state(model, display.values, list(display.columns))
+
+
+def log_odds(model: HMM) -> "pd.DataFrame":
+    """log2 of each emission probability over the symbol's background: 1 means twice as frequent as usual."""
+    if not states.symbol_table(model).is_distribution:
+        raise InputError(f"{model.name} emits numbers, which have no log-odds. emission_table gives their means.")
+    return _by_state(model, states.log_odds(model), list(states.symbol_table(model).columns))
+
+
+def transition_table(model: HMM) -> "pd.DataFrame":
+    return _by_state(model, model.transitions, list(model.states))
+
+
+@dataclass(frozen=True)
+class ClassSummary:
+    """One box of the graph. `transitions` counts those of 0.001 or more from this class into each class."""
+
+    label: str
+    name: str
+    states: int
+    mean_neq: float
+    entry_states: list[str]
+    exit_states: list[str]
+    transitions: dict[str, int]
+
+
+@dataclass(frozen=True)
+class NamedCycle:
+    states: list[str]
+    probability: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The architecture of a model. Transitions are present from a probability of 0.001, and strong above 0.1."""
+
+    classes: list[ClassSummary]
+    present_transitions: int
+    strong_transitions: int
+    parameters: int
+    hubs: list[str]
+    cycles: list[NamedCycle]
+    dead_states: list[str]
+    duplicate_states: list[tuple[str, str]]
+
+
+def summarise(model: HMM) -> Summary:
+    """Find a model's entry, exit and hub states, its strongest cycles of 2, 3 and 4 states, and its wasted states.
+
+    >>> import hmmscope as hs
+    >>> hs.summarise(hs.load("casino")).cycles[0].states
+    ['fair', 'loaded']
+    """
+    names, labels = np.array(model.states), np.array(model.labels)
+    neq, (entries, exits) = states.neq(model), states.entry_and_exit_shares(model)
+    present = model.transitions >= graph.PRESENT
+    members = {label: labels == label for label in dict.fromkeys(model.labels)}
+    between = (table := np.array(list(members.values()), float)) @ present @ table.T
+    classes = [
+        ClassSummary(
+            label,
+            model.class_name(label),
+            int(own.sum()),
+            float(neq[own].mean()),
+            names[own & (entries >= graph.GATE_SHARE)].tolist(),
+            names[own & (exits >= graph.GATE_SHARE)].tolist(),
+            dict(zip(members, row.astype(int).tolist(), strict=True)),
+        )
+        for (label, own), row in zip(members.items(), between, strict=True)
+    ]
+    cycles = [
+        NamedCycle(names[list(cycle.states)].tolist(), cycle.probability)
+        for size in (2, 3, 4)
+        for cycle in [each for each in graph.cycles(model) if len(each.states) == size][:_CYCLES_OF_A_SIZE]
+    ]
+    return Summary(
+        classes,
+        int(present.sum()),
+        int((model.transitions > graph.DEFAULT_THRESHOLD).sum()),
+        model.parameter_count(),
+        names[graph.hubs(model)].tolist(),
+        cycles,
+        names[graph.dead_states(model)].tolist(),
+        [(model.states[first], model.states[second]) for first, second in graph.duplicate_states(model)],
+    )

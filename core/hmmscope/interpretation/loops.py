@@ -1,0 +1,151 @@
+"""Which states serve which kind of loop."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hmmscope import notebook
+from hmmscope.data.inputs import Sequences, listed
+from hmmscope.errors import InputError, listing
+from hmmscope.inference import engine
+from hmmscope.inference.encoding import encode
+from hmmscope.inference.labels import class_mask, packed_classes
+from hmmscope.inference.segments import count_loop_states, find_segments
+from hmmscope.interpretation.correspondence import Correspondence, correspondence_analysis
+from hmmscope.model.card import Table
+from hmmscope.model.hmm import HMM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Loops:
+    """How often each state of the loop class is used in each type of loop, and the map of that table.
+
+    A type such as "H-E" names the classes before and after the loop.
+    """
+
+    loop_class: str
+    states: tuple[str, ...]
+    loop_types: tuple[str, ...]
+    counts: np.ndarray
+    analysis: Correspondence
+
+    @property
+    def inertia(self) -> np.ndarray:
+        """Each axis's share of the table's departure from independence."""
+        return self.analysis.inertia
+
+    def _frame(self, values: np.ndarray) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(values, pd.Index(self.states, name="state"), list(self.loop_types))
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return self._frame(self.counts)
+
+    @property
+    def residuals(self) -> "pd.DataFrame":
+        """Pearson residuals: beyond 2 either way, a count is more than chance would give."""
+        return self._frame(self.analysis.residuals)
+
+    @property
+    def points(self) -> "pd.DataFrame":
+        """Each state and loop type with its count, its place on the first two axes, and its share of each."""
+        import pandas as pd
+
+        def two(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            return np.pad(np.vstack([rows, columns]), [(0, 0), (0, 2)])[:, :2].T
+
+        first, second = two(self.analysis.row_coordinates, self.analysis.column_coordinates)
+        shares = two(self.analysis.row_contributions, self.analysis.column_contributions)
+        return pd.DataFrame(
+            {
+                "name": [*self.states, *self.loop_types],
+                "kind": ["state"] * len(self.states) + ["loop type"] * len(self.loop_types),
+                "count": np.concatenate([self.counts.sum(axis=1), self.counts.sum(axis=0)]),
+                "axis 1": first,
+                "axis 2": second,
+                "contribution 1": shares[0],
+                "contribution 2": shares[1],
+            }
+        )
+
+    def _repr_html_(self) -> str:
+        rows = ([state, *counts] for state, counts in zip(self.states, self.counts.tolist(), strict=True))
+        inertia = ", ".join(f"{share:.0%}" for share in self.inertia)
+        return notebook.block(
+            f"Loops of {self.loop_class}",
+            f"Inertia by axis: {inertia}",
+            notebook.table(["state", *self.loop_types], rows),
+        )
+
+
+def _table_name(loop_class: str) -> str:
+    return f"loops of {loop_class}"
+
+
+def default_loop_class(model: HMM) -> str:
+    """Coil where there is one, or else the class with most states."""
+    return "C" if "C" in model.classes else model.classes[int(model.membership.sum(axis=1).argmax())]
+
+
+def loop_tables(model: HMM, records: Sequences, classes: tuple[str, ...] | None = None) -> list[Table]:
+    """The count table of each class that has loops; by default, of each class with several states."""
+    if classes is None:
+        classes = tuple(
+            label for label, size in zip(model.classes, model.membership.sum(axis=1), strict=True) if size > 1
+        )
+    items = listed(records, model)
+    if not classes or not items:
+        return []
+    batch = encode(model, items)
+    truth = packed_classes(model, items, batch)
+    path = engine.viterbi(model, batch.masked(class_mask(model, truth)))[0]
+    segments = find_segments(truth, batch.offsets)
+    tables = []
+    for label in classes:
+        counts, types = count_loop_states(segments, path, model.classes.index(label), len(model.states))
+        own = np.flatnonzero(model.class_of == model.classes.index(label))
+        if types:
+            names = tuple(f"{model.classes[before]}-{model.classes[after]}" for before, after in types)
+            rows = tuple(model.states[state] for state in own)
+            tables.append(Table(name=_table_name(label), rows=rows, columns=names, values=counts[own].tolist()))
+    return tables
+
+
+def has_stored_loops(model: HMM, loop_class: str) -> bool:
+    return model.card.table(_table_name(loop_class)) is not None
+
+
+def loops(model: HMM, records: Sequences | None = None, loop_class: str | None = None) -> Loops:
+    """Count the loop class's states in each type of loop, and run correspondence analysis on the table.
+
+    A loop is a run of `loop_class` with another known class on both sides. Its states come from the Viterbi path
+    that agrees with the true labels. Without `records`, the table is the one that training stored on the card.
+
+    >>> import hmmscope as hs
+    >>> hs.loops(hs.load("oss36")).loop_types
+    ('H-H', 'H-E', 'E-H', 'E-E')
+    """
+    loop_class = loop_class or default_loop_class(model)
+    if loop_class not in model.classes:
+        raise InputError(f"The model has no class {loop_class}. Its classes are {listing(model.classes)}.")
+    if records is None:
+        table = model.card.table(_table_name(loop_class))
+        if table is None or np.min(table.values, initial=0) < 0 or not np.sum(table.values) >= 1:
+            raise InputError(f"The model's card has no loop table for {loop_class}. Give labelled sequences.")
+    else:
+        items = listed(records, model)
+        if not any(getattr(item, "labels", None) for item in items):
+            raise InputError(
+                "Loops are found from true labels, and these sequences have none. Give three-line records."
+            )
+        table = next(iter(loop_tables(model, items, (loop_class,))), None)
+        if table is None:
+            raise InputError(f"These sequences have no run of {loop_class} with another known class on both sides.")
+    counts = np.array(table.values).astype(np.int64)
+    return Loops(loop_class, table.rows, table.columns, counts, correspondence_analysis(counts))

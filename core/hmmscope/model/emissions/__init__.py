@@ -1,0 +1,1 @@
+"""One module for each emission family. `family` says what they all provide."""

@@ -1,0 +1,131 @@
+"""What every emission family provides. The engine knows a family by these methods alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.errors import InputError
+from hmmscope.kernels.vectors import padded
+from hmmscope.model.probabilities import frozen
+from hmmscope.model.schema import Section
+
+
+class Likelihoods(NamedTuple):
+    """Position p has likelihood `table[rows[p], state] * exp(log_offsets[p])`.
+
+    The table is `padded` and holds nothing above 1. `smallest` bounds its entries that are not truly zero from
+    below; 0 says that some may have underflowed.
+    """
+
+    table: np.ndarray
+    rows: np.ndarray
+    smallest: float = 0.0
+    log_offsets: np.ndarray | None = None
+
+
+class Display(NamedTuple):
+    """A (states, columns) table to show. Where `is_distribution`, each row is probabilities over the columns.
+
+    Otherwise it holds means, with a column for each number in an observation.
+    """
+
+    columns: tuple[str, ...]
+    values: np.ndarray
+    is_distribution: bool
+
+
+class Emissions(ABC):
+    """An immutable emission family. A subclass is found by its name in `registry.EMISSIONS`.
+
+    `values` are packed observations with a row for each position, as `prepare` returns them.
+    """
+
+    family: ClassVar[str]
+    layout: ClassVar[type[Section]]  # The "emissions" part of the model file.
+    # If set, tables have a column for each (previous state or start, state): previous * states + state, start last.
+    uses_previous_state: bool = False
+
+    has_densities: ClassVar[bool] = False  # Rather than probabilities, for observations that are continuous.
+    states: int
+    alphabet: Alphabet | None = None  # None where observations are numbers.
+    notes: tuple[str, ...] = ()
+
+    def prepare(self, values: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
+        """Check a batch once. A family of symbols may add what a position needs to know of its neighbours."""
+        return values
+
+    @abstractmethod
+    def log_likelihoods(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A table of natural logs, `padded` with -inf, and each position's int32 row in it."""
+
+    def likelihoods(self, values: np.ndarray) -> Likelihoods:
+        """The same table, with the same rows, in plain numbers."""
+        logs, rows = self.log_likelihoods(values)
+        peaks = logs.max(axis=1)
+        if np.isnan(peaks).any():
+            raise InputError(f"The model's {self.family} emissions give a likelihood that is not a number. Check them.")
+        peaks = np.nan_to_num(peaks, neginf=0.0)
+        return Likelihoods(padded(np.exp(logs - peaks[:, None])), rows, log_offsets=peaks[rows])
+
+    @abstractmethod
+    def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
+        """Sufficient statistics, from the expected count of each (table row, column). They may be added and scaled."""
+
+    @abstractmethod
+    def reestimated(self, statistics: np.ndarray, pseudocount: float) -> Self:
+        """EM's update. A state with no counts keeps its parameters."""
+
+    def log_prior(self, pseudocount: float) -> float:
+        """The term that `pseudocount` adds to EM's objective."""
+        return 0.0
+
+    @abstractmethod
+    def gradient(self, statistics: np.ndarray) -> np.ndarray:
+        """The gradient of the expected log-likelihood, in the unconstrained parameters that `shifted` moves."""
+
+    @abstractmethod
+    def shifted(self, change: np.ndarray) -> Self:
+        """The family after a gradient step."""
+
+    @abstractmethod
+    def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
+        """A fresh start for training on `values`, with the same structure."""
+
+    @abstractmethod
+    def selected(self, states: np.ndarray) -> Self:
+        """The family with these states, in this order. A state may be repeated."""
+
+    @abstractmethod
+    def draw(self, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Observations for (sequences, length) int32 states: symbol indices, or numbers along a third axis."""
+
+    @abstractmethod
+    def parameter_count(self) -> int:
+        """Free parameters, leaving out zeros."""
+
+    @abstractmethod
+    def display(self) -> Display: ...
+
+    @abstractmethod
+    def to_section(self, states: Sequence[str]) -> dict[str, Any]:
+        """The fields of `layout`, as plain JSON values."""
+
+    @classmethod
+    @abstractmethod
+    def from_section(cls, section: Any, states: Sequence[str]) -> Self:
+        """Build the family from a checked `layout`."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled arrays are writeable and unaligned, so parameters are frozen again and cached tables are dropped.
+        for name, value in state.items():
+            if not isinstance(getattr(type(self), name, None), cached_property):
+                self.__dict__[name] = frozen(value, name, value.dtype.type) if isinstance(value, np.ndarray) else value
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"Emissions cannot be changed, so {name} cannot be set. Build new ones.")
+        super().__setattr__(name, value)

@@ -1,0 +1,1 @@
+"""Models in files: our own JSON, tables, graphs and other tools' objects."""

@@ -1,0 +1,48 @@
+"""A model's state graph, for Graphviz, Cytoscape and Gephi."""
+
+import numpy as np
+
+from hmmscope.model import states
+from hmmscope.model.hmm import HMM
+
+
+def _edges(model: HMM, threshold: float) -> list[tuple[int, int, float]]:
+    sources, targets = np.nonzero(model.transitions > threshold)
+    return list(zip(sources.tolist(), targets.tolist(), model.transitions[sources, targets].tolist(), strict=True))
+
+
+def to_graphml(model: HMM, threshold: float) -> str:
+    import networkx
+
+    graph = networkx.DiGraph()
+    numbers = zip(model.start.tolist(), states.neq(model).tolist(), states.occupancy(model).tolist(), strict=True)
+    for name, label, (start, neq, occupancy) in zip(model.states, model.labels, numbers, strict=True):
+        graph.add_node(name, **{"class": label}, start=start, neq=neq, occupancy=occupancy)
+    graph.add_weighted_edges_from(
+        (model.states[source], model.states[target], weight) for source, target, weight in _edges(model, threshold)
+    )
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + "\n".join(networkx.generate_graphml(graph)) + "\n"
+
+
+def _quoted(text: str) -> str:
+    """A DOT label that shows `text` as it is. Graphviz reads backslashes and entities even inside quotes."""
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+
+def to_dot(model: HMM, threshold: float) -> str:
+    lines = ["digraph {", "  rankdir=LR;", "  node [shape=circle];"]
+    for box, label in enumerate(dict.fromkeys(model.labels)):
+        nodes = [f"s{at} [label={_quoted(model.states[at])}];" for at, own in enumerate(model.labels) if own == label]
+        if len(nodes) > 1:
+            nodes = [
+                f"subgraph cluster_{box} {{",
+                f"  label={_quoted(model.class_name(label))};",
+                *(f"  {node}" for node in nodes),
+                "}",
+            ]
+        lines += [f"  {line}" for line in nodes]
+    lines += [
+        f'  s{source} -> s{target} [label="{weight:.3g}", penwidth={0.5 + 4 * weight:.2f}];'
+        for source, target, weight in _edges(model, threshold)
+    ]
+    return "\n".join([*lines, "}", ""])

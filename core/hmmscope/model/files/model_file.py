@@ -1,0 +1,169 @@
+"""The model file: JSON that a person can write, and that reloads exactly."""
+
+import json
+from collections import Counter
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from hmmscope.errors import MOST_STATES, InputError, check_range, listing
+from hmmscope.model.card import Card
+from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit
+from hmmscope.model.schema import Row, Rows, Section, first_problem, indexed, named_rows, row_values, table_values
+from hmmscope.registry import EMISSIONS
+
+FORMAT_VERSION = 1
+
+_Section = TypeVar("_Section", bound=Section)
+
+
+class ModelFile(Section):
+    """A hidden Markov model, as hmmscope saves it."""
+
+    format: Literal["hmmscope"] = "hmmscope"
+    version: Literal[1] = 1
+    name: str | None = None
+    states: list[str] | None = None
+    labels: str | list[str] = []  # noqa: RUF012
+    classes: list[ClassInfo] = []  # noqa: RUF012
+    start: Row
+    transitions: Rows
+    ends: list[str] | None = None
+    emissions: dict[str, Any]
+    decoder: Decoder = "posterior"
+    encoder: Encoder | None = None
+    refit: Refit | None = None
+    card: Card | None = None
+
+
+def _validated(layout: type[_Section], fields: Any, prefix: tuple[str, ...] = ()) -> _Section:
+    try:
+        return layout.model_validate(fields)
+    except ValidationError as failure:
+        raise InputError(f"{first_problem(failure, *prefix)}.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]} is given twice.")
+    return fields
+
+
+def _goes_by_place(file: ModelFile) -> bool:
+    """Whether anything is given for the states in turn, and not by their names."""
+    rows = file.transitions.values() if isinstance(file.transitions, dict) else file.transitions
+    tables = (each for each in file.emissions.values() if isinstance(each, list) and len(each) == len(file.transitions))
+    return (
+        len(set(file.labels)) > 1
+        or any(isinstance(row, list) for row in (file.start, *rows))
+        or any(not isinstance(item, str) for table in tables for item in table)
+    )
+
+
+def _check_key_order(file: ModelFile, keys: list[str], states: list[str]) -> None:
+    """Without `states`, lists follow the keys of `transitions`, which any program that handles JSON may reorder."""
+    counts = [[str(first + at) for at in range(len(states))] for first in (0, 1)]
+    if len(states) == 1 or states in counts or not _goes_by_place(file):
+        return
+    initials, labels = [state[:1].casefold() for state in states], [label.casefold() for label in file.labels]
+    is_sorted = keys == sorted(keys) and states == sorted(states)
+    if is_sorted or (labels != initials and sorted(labels) == sorted(initials)):
+        raise InputError(
+            "its keys seem to have been reordered, and it does not name its states in order, so its labels and lists "
+            f'may not belong to {listing(states)} in turn. Add "states": [...] with the order that they follow.'
+        )
+
+
+def from_fields(fields: Any, default_name: str) -> HMM:
+    if not isinstance(fields, dict):
+        raise InputError("a model file is a JSON object with start, transitions and emissions.")
+    version = fields.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"it has format version {version}, and this hmmscope reads up to {FORMAT_VERSION}. Upgrade hmmscope."
+        )
+    file = _validated(ModelFile, {key: value for key, value in fields.items() if key != "$schema"})
+    named = file.states or (list(file.transitions) if isinstance(file.transitions, dict) else [])
+    states = named or [str(number) for number in range(len(file.transitions))]
+    check_range("The number of states", len(states), 1, MOST_STATES)
+    if len(set(states)) < len(states):
+        raise InputError(f"the state {Counter(states).most_common(1)[0][0]} is listed twice.")
+    if named and not file.states:
+        _check_key_order(file, list(fields), states)
+    emissions = dict(file.emissions)
+    family = EMISSIONS[emissions.pop("family", "categorical")]
+    if strangers := set(file.ends or ()) - set(states):
+        raise InputError(f"ends names {listing(sorted(strangers))}, which is not a state.")
+    if file.encoder:
+        file.encoder.hook("encode")  # Refuses an encoder that is not installed.
+    return HMM(
+        start=row_values(file.start, indexed(states), "start"),
+        transitions=table_values(file.transitions, states, states, "transitions"),
+        emissions=family.from_section(_validated(family.layout, emissions, ("emissions",)), states),
+        states=tuple(named),
+        labels=tuple(file.labels),
+        ends=np.isin(states, states if file.ends is None else file.ends),
+        name=default_name if file.name is None else file.name,
+        decoder=file.decoder,
+        encoder=file.encoder or Encoder(),
+        refit=file.refit,
+        class_info=tuple(file.classes),
+        card=file.card or Card(),
+    )
+
+
+def from_text(text: str, file_name: str) -> HMM:
+    if not text.strip():
+        raise InputError(f"{file_name} is empty.")
+    try:
+        return from_fields(json.loads(text, object_pairs_hook=_without_repeats), file_name.split(".")[0] or "model")
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file_name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg.lower()}. "
+            'Use double quotes, write 0.5 and "1/6", and leave out comments and final commas.'
+        ) from None
+    except RecursionError:
+        raise InputError(f"{file_name} is nested too deeply to be a model.") from None
+    except ValueError as error:
+        raise InputError(f"{file_name}: {error}") from None
+
+
+def to_fields(model: HMM) -> dict[str, Any]:
+    """Plain JSON values. What has its default value is left out."""
+    fields = {
+        "format": "hmmscope",
+        "version": FORMAT_VERSION,
+        "name": model.name,
+        "states": list(model.states),
+        "labels": list(model.labels),
+        "classes": [info.model_dump(exclude_defaults=True) for info in model.class_info],
+        "decoder": model.decoder,
+        "encoder": model.encoder.model_dump(exclude_defaults=True),
+        "refit": model.refit and model.refit.model_dump(),
+        "start": model.start.tolist(),
+        "transitions": named_rows(model.transitions, model.states, model.states),
+        "ends": None if model.ends.all() else [model.states[state] for state in np.flatnonzero(model.ends)],
+        "emissions": {"family": model.emissions.family} | model.emissions.to_section(model.states),
+        "card": model.card.model_dump(mode="json", exclude_defaults=True),
+    }
+    return {key: value for key, value in fields.items() if value not in (None, [], {})}
+
+
+def _laid_out(value: Any, indent: str = "") -> str:
+    """JSON with each row of a table on one line."""
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    if not any(isinstance(item, dict | list) for item in items):
+        return json.dumps(value, ensure_ascii=False)
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_laid_out(item, inner)}" for key, item in value.items()
+        ]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
+
+
+def to_text(model: HMM) -> str:
+    return _laid_out(to_fields(model)) + "\n"

@@ -1,0 +1,118 @@
+"""Numbers that describe each state."""
+
+import numpy as np
+
+from hmmscope.model.emissions.family import Display
+from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import frozen, logarithm
+
+_TYPICAL_LENGTH = 200
+
+
+def neq(model: HMM) -> np.ndarray:
+    """The equivalent number of successors: exp of the entropy, in nats, of the transitions out of each state."""
+    rows = model.transitions
+    return np.exp(-(rows * np.log(rows, out=np.zeros_like(rows), where=rows > 0)).sum(axis=1))
+
+
+def dwell(model: HMM) -> np.ndarray:
+    """The mean number of positions in a row spent in each state; infinite if it cannot be left."""
+    with np.errstate(divide="ignore"):
+        return 1 / np.maximum(1 - model.transitions.diagonal(), 0.0)
+
+
+def reachable(model: HMM) -> np.ndarray:
+    """Whether some path from the start gets to each state."""
+    from scipy.sparse.csgraph import dijkstra
+
+    return np.isfinite(dijkstra(model.transitions > 0, indices=np.flatnonzero(model.start), min_only=True))
+
+
+def _occupancy(model: HMM) -> np.ndarray:
+    from scipy.sparse.csgraph import connected_components
+
+    used = reachable(model)
+    steps = model.transitions[np.ix_(used, used)]
+    result = np.zeros(len(used))
+    if connected_components(steps > 0, connection="strong")[0] == 1:
+        balance = np.vstack([steps.T - np.eye(len(steps)), np.ones(len(steps))])
+        result[used] = np.maximum(np.linalg.lstsq(balance, np.eye(len(balance))[-1])[0], 0.0)
+    else:
+        current = model.start
+        for _ in range(_TYPICAL_LENGTH):
+            result += current
+            current = current @ model.transitions
+    return frozen(result / result.sum(), "occupancy")
+
+
+def occupancy(model: HMM) -> np.ndarray:
+    """The share of positions spent in each state.
+
+    That is the long-run share, unless some states are left for good: then it is the mean over the first 200 positions.
+    """
+    return model.derived(_occupancy)
+
+
+def flows(model: HMM) -> np.ndarray:
+    """The share of all steps that each transition takes."""
+    return occupancy(model)[:, None] * model.transitions
+
+
+def same_label(model: HMM) -> np.ndarray:
+    """(states, states): whether two states have the same label."""
+    labels = np.array(model.labels)
+    return labels[:, None] == labels
+
+
+def _share_of_class(model: HMM, values: np.ndarray) -> np.ndarray:
+    totals = same_label(model) @ values
+    return np.divide(values, totals, out=np.zeros_like(values), where=totals > 0)
+
+
+def entry_and_exit_shares(model: HMM) -> tuple[np.ndarray, np.ndarray]:
+    """Each state's share of the steps into its class, and of the steps out of it."""
+    crossing = flows(model) * ~same_label(model)
+    return _share_of_class(model, crossing.sum(axis=0)), _share_of_class(model, crossing.sum(axis=1))
+
+
+def flow_order(model: HMM) -> np.ndarray:
+    """State indices, class by class, by how far into a segment each state is typically first met."""
+    inside = model.transitions * same_label(model)
+    front = (flows(model) * ~same_label(model)).sum(axis=0) + 1e-9 * model.start
+    # Later laps of a cycle count for less, or every state on it would seem equally late.
+    weight, depth = np.zeros(len(front)), np.zeros(len(front))
+    for steps in range(60):
+        weight += front
+        depth += steps * front
+        front = 0.7 * front @ inside
+    depth = np.divide(depth, weight, out=np.full(len(depth), np.inf), where=weight > 0)
+    return np.lexsort((depth, [model.labels.index(label) for label in model.labels]))
+
+
+def symbol_table(model: HMM) -> Display:
+    """What each state emits. A model of geometry may keep, on its card, the residues that its states go with."""
+    display, stored = model.emissions.display(), model.card.table("residue frequencies")
+    if display.is_distribution or stored is None or stored.rows != model.states or np.min(stored.values, initial=0) < 0:
+        return display
+    return Display(stored.columns, np.array(stored.values), is_distribution=True)
+
+
+def background(model: HMM) -> np.ndarray:
+    """Each symbol's frequency: in the training data if the card has it, else in the model's own output."""
+    table = symbol_table(model).values
+    stored = np.array(model.card.background)
+    return stored / stored.sum() if len(stored) == table.shape[1] and stored.any() else occupancy(model) @ table
+
+
+def log_odds(model: HMM) -> np.ndarray:
+    """(states, symbols) log2 of emission over background. It is -inf for a symbol that the state never emits."""
+    table = symbol_table(model).values
+    with np.errstate(invalid="ignore"):
+        return np.where(table > 0, logarithm(table) - logarithm(background(model)), -np.inf) / np.log(2)
+
+
+def observation_spread(model: HMM) -> np.ndarray:
+    """Each feature's standard deviation in a model of numbers, from seeded draws of all its states alike."""
+    count = len(model.states)
+    paths = np.repeat(np.arange(count, dtype=np.int32), max(10, 2_000 // count))[None]
+    return model.emissions.draw(paths, np.random.default_rng(0))[0].std(axis=0)

@@ -1,0 +1,1 @@
+"""Structural alphabets: a backbone as a string of shapes."""

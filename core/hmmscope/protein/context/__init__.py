@@ -1,0 +1,1 @@
+"""Residues in context: their accessibility, and emissions with memory."""

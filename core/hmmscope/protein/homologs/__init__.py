@@ -1,0 +1,1 @@
+"""Predicting with the help of a protein's homologs."""

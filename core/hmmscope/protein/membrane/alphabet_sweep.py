@@ -1,0 +1,80 @@
+"""Cross-validated topology accuracy under each reduced alphabet."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hmmscope.data.inputs import Sequences
+from hmmscope.evaluation.folds import folds_of
+from hmmscope.evaluation.scores import bootstrap
+from hmmscope.inference.decoding import decode
+from hmmscope.protein.homologs.alignment import Family
+from hmmscope.protein.homologs.closest import homolog_mode
+from hmmscope.protein.homologs.consensus import FamilyFinder, decode_family
+from hmmscope.protein.membrane.topology import topology_verdicts
+from hmmscope.protein.reduced import NAMES, residue_groups
+from hmmscope.training.architectures.design import design_for
+from hmmscope.training.em import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SWEEP_TABLE = "accuracy by alphabet"
+WITH_HOMOLOGS = " with homologs"
+# The figures on set160 that Hu and Yan (2008) give as numbers, by alphabet and column.
+PUBLISHED = {
+    ("Li_8", "topology"): 77.5,
+    ("Li_8", "location"): 83.8,
+    ("Li_8", f"topology{WITH_HOMOLOGS}"): 80.0,
+    ("Li_8", f"location{WITH_HOMOLOGS}"): 84.4,
+    ("Li_9", f"topology{WITH_HOMOLOGS}"): 80.6,
+    ("Murphy_8", f"topology{WITH_HOMOLOGS}"): 81.9,
+}
+
+
+def alphabet_sweep_steps(
+    sequences: Sequences,
+    alphabets: Sequence[str] = NAMES,
+    *,
+    families: FamilyFinder | None = None,
+    passes: int = 0,
+    seed: int = 0,
+) -> Iterator["str | pd.DataFrame"]:
+    """`alphabet_sweep` in short steps: lines that tell of progress, and last of all the table."""
+    import pandas as pd
+
+    rows: dict[str, dict[str, float]] = {name: {"size": len(residue_groups(name))} for name in alphabets}
+    aligned: dict[int, Family] = {}
+    for name, row in rows.items():
+        design, records = design_for(sequences, None, "membrane", {"alphabet": name, "passes": passes})
+        folds, blank = folds_of(records, seed=seed), design.build(records, None, seed)
+        right: dict[str, list[np.ndarray]] = {}
+        for number, fold in enumerate(folds, 1):
+            yield f"{name}: fold {number} of {len(folds)}"
+            held, rest = [records[at] for at in fold], [records[at] for at in sorted({*range(len(records))} - {*fold})]
+            model = design.trained(blank, rest, Settings(seed=seed)).model
+            modes = {"": decode(model, held, note_forbidden=False)}
+            if families is not None:
+                for at, record in zip(fold, held, strict=True):
+                    if at not in aligned:
+                        aligned[at] = homolog_mode(model, (families(record) or Family((record,))).with_query(record))[1]
+                modes[WITH_HOMOLOGS] = [decode_family(model, aligned[at]) for at in fold]
+            for mode, decodings in modes.items():
+                for score, passed in topology_verdicts(model, held, decodings).items():
+                    right.setdefault(score + mode, []).append(passed)
+        for score, parts in right.items():
+            estimate = bootstrap(100.0 * np.concatenate(parts), seed=seed)
+            row |= dict(zip((score, f"{score} low", f"{score} high"), estimate, strict=True))
+    yield pd.DataFrame.from_dict(rows, orient="index").rename_axis("alphabet")
+
+
+def alphabet_sweep(sequences: Sequences, alphabets: Sequence[str] = NAMES, **options: Any) -> "pd.DataFrame":
+    """Cross-validate the membrane architecture once for each alphabet, on the headers' folds or five random ones.
+
+    A row has the alphabet's size, and the percentages of right topologies and locations with 95% intervals.
+    The options are `families` (see `family_finder`), which adds the same scores with homologs; `passes` of
+    discriminative training, by default none; and `seed`.
+    """
+    *_, table = alphabet_sweep_steps(sequences, alphabets, **options)
+    return table

@@ -1,0 +1,120 @@
+"""All that is found by name. Generic code asks here, and so imports nothing that knows proteins.
+
+Another package adds to a registry with an entry point in its group:
+
+    [project.entry-points."hmmscope.emissions"]
+    poisson = "my_package:Poisson"
+"""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+from hmmscope.errors import InputError, listing
+
+
+@cache
+def _entry_points() -> Any:
+    from importlib.metadata import entry_points
+
+    return entry_points()
+
+
+class Registry:
+    """Names, each with a `module` or `module:attribute` that is imported when it is first asked for.
+
+    Installed packages are searched only for a name that is not ours, or for all names. They cannot replace ours.
+    """
+
+    def __init__(self, what: str, group: str, ours: dict[str, str]) -> None:
+        self._what, self._group = what, group
+        self._ours = {name: f"hmmscope.{place}" for name, place in ours.items()}
+
+    @cached_property
+    def _places(self) -> dict[str, str]:
+        added = _entry_points().select(group=self._group)
+        return self._ours | dict(sorted((each.name, each.value) for each in added if each.name not in self._ours))
+
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._places)
+
+    def __getitem__(self, name: Any) -> Any:
+        """A user's text never reaches the importer: it only picks one of the listed places."""
+        if name not in tuple(self._ours) and name not in self.names():
+            raise InputError(f"The {self._what} {name!r} is unknown. Choose from {listing(self.names())}.")
+        return resolve_name(self._ours.get(name) or self._places[name])
+
+    def items(self) -> Iterator[tuple[str, Any]]:
+        return ((name, self[name]) for name in self.names())
+
+
+# Subclasses of `model.emissions.family.Emissions`.
+EMISSIONS = Registry(
+    "emission family",
+    "hmmscope.emissions",
+    {
+        "categorical": "model.emissions.categorical:Categorical",
+        "contextual": "model.emissions.contextual:Contextual",
+        "gaussian": "model.emissions.gaussian:Gaussian",
+    },
+)
+
+# Ways in which a record becomes observations, other than by its letters. See `inference.encoding`.
+ENCODERS = Registry(
+    "encoder",
+    "hmmscope.encoders",
+    {"accessibility": "protein.context.encoder", "backbone": "protein.backbone.encoder"},
+)
+
+# Subclasses of `training.architectures.design.Architecture`.
+ARCHITECTURES = Registry(
+    "architecture",
+    "hmmscope.architectures",
+    {
+        "plain": "training.architectures.plain:Plain",
+        "backbone": "protein.backbone.architecture:Backbone",
+        "backbone-mixture": "protein.backbone.mixture:BackboneMixture",
+        "context": "protein.context.architecture:Context",
+        "gaussian": "training.architectures.gaussian:Gaussian",
+        "membrane": "protein.membrane.architecture:Membrane",
+    },
+)
+
+LABEL_DIALECTS = Registry("label dialect", "hmmscope.label_dialects", {"protein": "protein.labels"})
+
+# Readers of files that announce their format. See `protein.formats`.
+INPUT_FORMATS = Registry(
+    "input format",
+    "hmmscope.input_formats",
+    {
+        "a3m": "protein.formats.a3m",
+        "accessibility-lines": "protein.formats.accessibility_lines",
+        "accessibility-table": "protein.formats.accessibility_table",
+        "clustal": "protein.formats.clustal",
+        "dssp": "protein.formats.dssp",
+        "embl": "protein.formats.embl",
+        "genbank": "protein.formats.genbank",
+        "mmcif": "protein.formats.mmcif",
+        "pdb": "protein.formats.pdb",
+        "stockholm": "protein.formats.stockholm",
+        "uniprot": "protein.formats.uniprot",
+    },
+)
+
+# Writers of decoded sequences. See `inference.results`.
+RESULT_FORMATS = Registry(
+    "format",
+    "hmmscope.result_formats",
+    {
+        "fasta": "inference.results.fasta",
+        "gff3": "inference.results.gff3",
+        "horiz": "protein.secondary.horiz",
+        "jalview": "inference.results.jalview",
+        "json": "inference.results.json",
+        "ss2": "protein.secondary.ss2",
+        "summary": "inference.results.summary",
+        "three-line": "inference.results.three_line",
+        "tsv": "inference.results.tsv",
+    },
+)

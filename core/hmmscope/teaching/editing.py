@@ -1,0 +1,164 @@
+"""Small changes to a small model. Each gives a new model, and leaves the old one as it was."""
+
+import string
+from collections.abc import Collection, Sequence
+from itertools import count
+
+import numpy as np
+
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.errors import InputError
+from hmmscope.model.card import Card
+from hmmscope.model.emissions.categorical import Categorical
+from hmmscope.model.ending import END_STATE, END_SYMBOL, with_end_state
+from hmmscope.model.hmm import HMM, ClassInfo
+
+MOST_STATES, MOST_SYMBOLS = 8, 20
+
+
+def is_editable(model: HMM) -> bool:
+    """Whether the model is small, and has a plain table of symbols."""
+    emissions = model.emissions
+    if not isinstance(emissions, Categorical) or not emissions.is_plain:
+        return False
+    is_plain = model.encoder.kind == "letters" and model.refit is None
+    return is_plain and len(model.states) <= MOST_STATES and len(emissions.alphabet) <= MOST_SYMBOLS
+
+
+def _table(model: HMM) -> tuple[np.ndarray, list[str]]:
+    display = model.emissions.display()
+    return display.values.copy(), list(display.columns)
+
+
+def _edited(model: HMM, table: np.ndarray | None = None, symbols: list[str] | None = None, **changes: object) -> HMM:
+    """The card goes, since what it says is no longer true."""
+    if table is not None:
+        alphabet = model.alphabet if symbols is None else Alphabet(symbols)
+        assert alphabet is not None
+        changes["emissions"] = Categorical(table, alphabet)
+    changes.setdefault("name", f"{model.name}-edited" if model.card.title else model.name)
+    edited = model.with_(card=Card(), **changes)
+    return edited.with_(class_info=[info for info in edited.class_info if info.label in edited.labels])
+
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
+    rows = np.where(rows.sum(axis=-1, keepdims=True) > 0, rows, 1.0)
+    return rows / rows.sum(axis=-1, keepdims=True)
+
+
+def _tables(model: HMM) -> dict[str, np.ndarray]:
+    return {"start": np.array([model.start]), "transitions": model.transitions.copy(), "emissions": _table(model)[0]}
+
+
+def probability_rows(model: HMM) -> dict[tuple[str, int], list[float]]:
+    """Each row that adds up to 1, by its table and number. `start` is a table of one row."""
+    return {(name, at): row for name, table in _tables(model).items() for at, row in enumerate(table.tolist())}
+
+
+def with_row(model: HMM, table: str, row: int, values: Sequence[float]) -> HMM:
+    """Replace one of the `probability_rows`."""
+    tables = _tables(model)
+    tables[table][row] = values
+    return _edited(model, tables["emissions"], start=tables["start"][0], transitions=tables["transitions"])
+
+
+def _free_label(name: str, keeping: Collection[str]) -> str:
+    letters = [letter.upper() for letter in name if letter.isalnum()] + list(string.ascii_uppercase)
+    return next(letter for letter in letters if letter not in keeping)
+
+
+def rename_model(model: HMM, name: str) -> HMM:
+    return _edited(model, name=" ".join(name.split()) or model.name)
+
+
+def toggle_end(model: HMM, state: int) -> HMM:
+    """Allow sequences to end in a state, or forbid it."""
+    return _edited(model, ends=model.ends ^ (np.arange(len(model.states)) == state))
+
+
+def add_end_state(model: HMM) -> HMM:
+    """Add the End of a textbook's diagram, entered from each other state one time in ten."""
+    symbols = _table(model)[1]
+    if END_SYMBOL in symbols or END_STATE in model.states:
+        raise InputError("This model has an end state already.")
+    if len(model.states) >= MOST_STATES or len(symbols) >= MOST_SYMBOLS:
+        raise InputError(f"The editor holds up to {MOST_STATES} states and {MOST_SYMBOLS} symbols.")
+    return _edited(with_end_state(model, np.full(len(model.states), 0.1), _free_label(END_STATE, model.labels)))
+
+
+def rename_state(model: HMM, state: int, name: str) -> HMM:
+    """A state that is a class of its own gives the class its new name, and a letter from it."""
+    states, labels = list(model.states), list(model.labels)
+    states[state] = name = name.strip()
+    info = list(model.class_info)
+    if labels.count(labels[state]) == 1:
+        labels[state] = _free_label(name, labels[:state] + labels[state + 1 :])
+        info = [each for each in info if each.label != labels[state]] + [ClassInfo(label=labels[state], name=name)]
+    return _edited(model, states=states, labels=labels, class_info=info)
+
+
+def relabel_state(model: HMM, state: int, label: str) -> HMM:
+    return _edited(model, labels=[label.strip() if at == state else own for at, own in enumerate(model.labels)])
+
+
+def rename_symbol(model: HMM, symbol: int, name: str) -> HMM:
+    table, symbols = _table(model)
+    symbols[symbol] = name.strip()
+    return _edited(model, table, symbols)
+
+
+def add_state(model: HMM) -> HMM:
+    """The new state emits all symbols alike, and nothing leads to it yet, so that no other number changes."""
+    if len(model.states) >= MOST_STATES:
+        raise InputError(f"The editor holds up to {MOST_STATES} states. Larger models can be opened from a file.")
+    name = next(name for number in count(len(model.states) + 1) if (name := f"state{number}") not in model.states)
+    label, (table, symbols) = _free_label("", model.labels), _table(model)
+    steps = np.pad(model.transitions, (0, 1))
+    steps[-1] = [*[0.5 / len(model.states)] * len(model.states), 0.5]
+    return _edited(
+        model,
+        np.vstack([table, np.full(len(symbols), 1 / len(symbols))]),
+        start=np.append(model.start, 0),
+        transitions=steps,
+        states=[*model.states, name],
+        labels=[*model.labels, label],
+        ends=np.append(model.ends, model.ends.all()),
+        class_info=[*model.class_info, ClassInfo(label=label, name=name)],
+    )
+
+
+def remove_state(model: HMM, state: int) -> HMM:
+    if len(model.states) == 1:
+        raise InputError("A model needs at least one state.")
+    kept = np.delete(np.arange(len(model.states)), state)
+    return _edited(
+        model,
+        _table(model)[0][kept],
+        start=_normalised(model.start[kept]),
+        transitions=_normalised(model.transitions[np.ix_(kept, kept)]),
+        states=[model.states[at] for at in kept],
+        labels=[model.labels[at] for at in kept],
+        ends=model.ends[kept] | (not model.ends[kept].any()),
+    )
+
+
+def add_symbol(model: HMM) -> HMM:
+    """No state emits the new symbol yet, so that no other number changes."""
+    table, symbols = _table(model)
+    if len(symbols) >= MOST_SYMBOLS:
+        raise InputError(f"The editor holds up to {MOST_SYMBOLS} symbols. Larger models can be opened from a file.")
+    name = next(letter for letter in string.ascii_lowercase if letter not in symbols)
+    return _edited(model, np.pad(table, [(0, 0), (0, 1)]), [*symbols, name])
+
+
+def remove_symbol(model: HMM, symbol: int) -> HMM:
+    table, symbols = _table(model)
+    if len(symbols) == 1:
+        raise InputError("A model needs at least one symbol.")
+    return _edited(model, _normalised(np.delete(table, symbol, axis=1)), symbols[:symbol] + symbols[symbol + 1 :])
+
+
+def blank_model() -> HMM:
+    return HMM.categorical(
+        [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.3, 0.7]], "ab", states=["X", "Y"], name="my model"
+    )

@@ -1,0 +1,43 @@
+"""The architecture that assumes nothing: training alone decides which transitions stay."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import Field
+
+from hmmscope.data.alphabet import Alphabet
+from hmmscope.data.records import Record
+from hmmscope.errors import note
+from hmmscope.inference.encoding import readable
+from hmmscope.model.hmm import HMM, Encoder
+from hmmscope.protein.reduced import with_reduced_alphabet
+from hmmscope.training.architectures.design import Architecture
+from hmmscope.training.starts import States, infer_alphabet, initial_model
+
+
+class Plain(Architecture):
+    """Any number of states for each class, all connected, each with its own symbol probabilities."""
+
+    alphabet: Alphabet | str | None = Field(
+        None, description="For proteins, a reduced alphabet such as Li_8, or groups of amino acids."
+    )
+
+    def usable(self, records: Sequence[Record]) -> Sequence[Record]:
+        alphabet = self.alphabet if isinstance(self.alphabet, Alphabet) else infer_alphabet(records)
+        reader = initial_model(records[:1], 1, alphabet=alphabet)
+        return readable(reader, list(records), lambda _, error: note(f"Skipped: {error}"))
+
+    def for_parts_of(self, records: Sequence[Record]) -> Self:
+        if self.alphabet is None and (found := infer_alphabet(records)).kind == "text":
+            return self.model_copy(update={"alphabet": found})  # A rare symbol may be in the held-out part alone.
+        return self
+
+    def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
+        model = initial_model(
+            records, states, alphabet=None if isinstance(self.alphabet, str) else self.alphabet, seed=seed
+        )
+        if len(columns := {record.features for record in records}) == 1 and (named := columns.pop()):
+            model = model.with_(encoder=Encoder(settings={"column": named[0]}))
+        if not isinstance(self.alphabet, str):
+            return model
+        return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))

@@ -1,0 +1,54 @@
+"""Recording on a model's card what its training data looked like."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.data.inputs import Sequences, as_records, listed
+from hmmscope.errors import check_range, counted
+from hmmscope.inference.encoding import encode
+from hmmscope.inference.labels import packed_classes
+from hmmscope.inference.segments import find_segments, length_counts
+from hmmscope.interpretation.loops import loop_tables
+from hmmscope.model.card import SegmentLengths
+from hmmscope.model.hmm import HMM
+
+
+class Composition(NamedTuple):
+    """What a set of sequences is made of."""
+
+    symbols: np.ndarray  # The share of each column of the model's emission table; empty if sequences have none.
+    segment_lengths: np.ndarray  # (classes, bins of lengths from 1) numbers of runs; the last bin has no end.
+    content: np.ndarray  # Each class's share of the labelled positions.
+    positions: int
+
+
+def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_width: int = 1) -> Composition:
+    """Symbol frequencies, class content, and segment lengths in 40 bins of `bin_width` lengths each."""
+    check_range("bin_width", bin_width, 1)
+    items = listed(sequences, model)
+    batch = encode(model, items)
+    display = model.emissions.display()
+    symbols = np.empty(0)
+    if display.is_distribution and batch.texts:
+        text = " ".join(batch.texts)
+        words = text.split() if model.alphabet and model.alphabet.has_words else None
+        symbols = np.array([(words or text).count(column) for column in display.columns], float)
+    classes = packed_classes(model, items if use_labels else [None] * len(items), batch)
+    content = np.bincount(classes + 1, minlength=len(model.classes) + 1)[1:]
+    lengths = length_counts(find_segments(classes, batch.offsets), len(model.classes), bin_width)
+    return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1), len(classes))
+
+
+def with_training_card(model: HMM, sequences: Sequences, use_labels: bool = True) -> HMM:
+    """The model, with a card that holds the records' composition, segment lengths, loop tables and fingerprints."""
+    records = as_records(sequences, model)
+    found = composition(model, records, use_labels)
+    lengths = zip(model.classes, found.segment_lengths.tolist(), strict=True)
+    size = f"{counted(len(records), 'sequence')}, {found.positions:,} {model.unit}s"
+    card = model.card.with_seen((record.content for record in records), size).updated(
+        background=found.symbols.tolist(),
+        segment_lengths=[SegmentLengths(label=label, counts=counts) for label, counts in lengths if any(counts)],
+        tables=loop_tables(model, records) if use_labels else (),
+    )
+    return model.with_(card=card)

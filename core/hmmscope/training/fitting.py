@@ -1,0 +1,111 @@
+"""Training a model that exists, or building one for labelled data."""
+
+from dataclasses import replace
+from typing import Any
+
+from hmmscope import defaults
+from hmmscope.data.inputs import Sequences
+from hmmscope.data.records import Record
+from hmmscope.errors import InputError, check_range
+from hmmscope.inference.encoding import encode
+from hmmscope.model.card import LASTING
+from hmmscope.model.hmm import HMM
+from hmmscope.training import em
+from hmmscope.training.architectures.design import Architecture, design_for
+from hmmscope.training.discriminative import fit_discriminative
+from hmmscope.training.em import Fit, Progress, Settings
+from hmmscope.training.starts import States
+
+_LATER_STAGES = ("Finishing the best start", "Refining", "Discriminative training")  # An architecture may refine.
+
+
+def fit(
+    model: HMM,
+    sequences: Sequences,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
+    *,
+    restarts: int = 1,
+    batch_size: int | None = None,
+    seed: int = 0,
+    use_labels: bool = True,
+    progress: Progress | None = None,
+) -> Fit:
+    """Train a model by expectation maximisation, with whatever labels the records have. Zeros stay zeros.
+
+    Args:
+        max_iter: The most passes over the data.
+        tol: Stop once a pass changes the objective by less than this for each symbol. With 0, all passes run.
+        pseudocount: Added to each expected count that is not a structural zero.
+        restarts: The first run starts from `model`, and the others from random emissions. The best is kept.
+        batch_size: Update after each this many sequences, rather than once a pass. Much faster on large sets.
+        progress: Called after each pass with the restart's index and the step. It may raise to cancel.
+
+    >>> import hmmscope as hs
+    >>> casino = hs.load("casino")
+    >>> result = hs.fit(casino, [record.sequence for record in hs.sample(casino, n=5)], max_iter=3, tol=0)
+    >>> len(result.history), result.converged
+    (3, False)
+    """
+    settings = Settings(max_iter, tol, pseudocount, restarts, batch_size, seed, use_labels, progress)
+    batch = encode(model, sequences, use_labels)
+    if not len(batch):
+        raise InputError("There are no sequences to train on.")
+    if not model.card.model_fields_set <= LASTING:
+        model = model.with_(card=model.card.after_training())
+    return em.fit(model, batch, settings)
+
+
+def train(
+    records: Sequences,
+    states: States = None,
+    *,
+    architecture: str | None = None,
+    restarts: int = defaults.RESTARTS,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    pseudocount: float = defaults.PSEUDOCOUNT,
+    discriminative: int = 0,
+    seed: int = 0,
+    name: str = "trained",
+    progress: Progress | None = None,
+    **options: Any,
+) -> Fit:
+    """Build a model for the records and train it. See `initial_model` for `states`, and `fit` for the settings.
+
+    On a large set each restart is scouted with mini-batches, and the best is then finished by plain EM, which
+    `progress` sees as one more restart. With one state for each label and no unknown label, this is counting.
+
+    Args:
+        architecture: One of `architectures()`. By default, the one that suits the records.
+        discriminative: Passes of `fit_discriminative` after EM. `progress` sees them as a later run.
+        options: The architecture's own, such as `alphabet="Li_8"`.
+
+    >>> import hmmscope as hs
+    >>> hs.train(hs.sample(hs.load("casino"), n=20), {"F": 1, "L": 1}).converged
+    True
+    """
+    design, records = design_for(records, states, architecture, options)
+    settings = Settings(max_iter, tol, pseudocount, restarts, None, seed, design.uses_labels(states), progress)
+    return train_with(design, design.build(records, states, seed).with_(name=name), records, settings, discriminative)
+
+
+def train_with(design: Architecture, model: HMM, records: list[Record], settings: Settings, discriminative: int) -> Fit:
+    """Take what an architecture built through every stage of training."""
+    check_range("discriminative", discriminative, 0)
+    if discriminative and not settings.use_labels:
+        raise InputError("Discriminative training needs labels, so give the states for each class, as in H=3,E=2,C=3.")
+    result = design.trained(model, records, settings)
+    trained = result.model
+    if discriminative:
+        progress = em.as_run(settings.restarts + 2, settings.progress)
+        trained = fit_discriminative(trained, records, discriminative, seed=settings.seed, progress=progress).model
+    return replace(result, model=design.finished(trained.with_(name=model.name), records, settings.use_labels))
+
+
+def stage_name(run: int, restarts: int) -> str:
+    """What `train` is doing when it gives `progress` this index."""
+    if run < restarts:
+        return f"Start {run + 1} of {restarts}" if restarts > 1 else "Training"
+    return _LATER_STAGES[min(run - restarts, len(_LATER_STAGES) - 1)]

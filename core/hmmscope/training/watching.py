@@ -1,0 +1,132 @@
+"""Training one pass at a time, with scores on held-out records, for someone who is watching."""
+
+import math
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextvars import copy_context
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmscope import defaults
+from hmmscope.data.inputs import Sequences
+from hmmscope.data.records import Record
+from hmmscope.errors import InputError, check_range
+from hmmscope.evaluation.selection.trials import labels_right, split
+from hmmscope.inference import engine
+from hmmscope.inference.chain import Chain
+from hmmscope.inference.encoding import encode
+from hmmscope.model.hmm import HMM
+from hmmscope.threads import keep_to_one_thread
+from hmmscope.training.architectures.design import design_for
+from hmmscope.training.em import Settings, Step
+from hmmscope.training.fitting import stage_name, train_with
+from hmmscope.training.starts import States
+
+
+class Snapshot(NamedTuple):
+    """The model after a pass. Log-likelihoods are for each position, and a score that does not apply is NaN."""
+
+    model: HMM
+    stage: str
+    log_likelihood: float
+    held_out_log_likelihood: float
+    held_out_q3: float
+    training_size: int  # In sequences.
+    held_out_size: int
+    ending: str  # In the last snapshot, why training stopped.
+    finished: Callable[[], HMM]  # The model with its states in order and its card, for stopping here.
+
+
+class _Abandoned(Exception):
+    pass
+
+
+def _mean_log_likelihood(model: HMM, records: Sequence[Record], use_labels: bool) -> float:
+    """Over the records that are possible: length limits rule out some true labellings."""
+    if not records:
+        return math.nan
+    batch = encode(model, records, use_labels)
+    scores = engine.log_likelihoods(model, batch)
+    possible = np.isfinite(scores)
+    return float(scores[possible].sum() / np.diff(batch.bounds)[possible].sum()) if possible.any() else math.nan
+
+
+def watch_training(
+    records: Sequences,
+    states: States = None,
+    *,
+    folds: int = 5,
+    architecture: str | None = None,
+    restarts: int = 1,
+    max_iter: int = defaults.MAX_ITER,
+    tol: float = defaults.TOL,
+    discriminative: int = 0,
+    seed: int = 0,
+    most_cycles: float = math.inf,
+    **options: Any,
+) -> Generator[Snapshot, None, None]:
+    """`train`, as snapshots: the untrained model, the model after each pass, and the finished one.
+
+    One part in `folds` is held out, or nothing with 0. No work is done between snapshots, so to pause, stop asking.
+    A run in which one pass would take more than about `most_cycles` of the processor is refused.
+
+    >>> import hmmscope as hs
+    >>> *_, last = hs.watch_training(hs.sample(hs.load("casino"), n=20))
+    >>> last.ending, last.held_out_q3 > 60
+    ('converged', True)
+    """
+    design, records = design_for(records, states, architecture, options)
+    design, use_labels = design.for_parts_of(records), design.uses_labels(states)
+    if folds:
+        check_range("folds, unless it is 0,", folds, 2)
+    training, held_out = split(records, folds, 0, seed) if folds else (records, [])
+
+    def snapshot(model: HMM, stage: str, ending: str = "") -> Snapshot:
+        right, labelled = labels_right(model, held_out) if use_labels and held_out else (0, 0)
+        on_training, on_held_out = (_mean_log_likelihood(model, part, use_labels) for part in (training, held_out))
+        q3 = 100 * right / labelled if labelled else math.nan
+
+        def finished() -> HMM:
+            return model if ending else design.finished(model, training, use_labels)
+
+        return Snapshot(model, stage, on_training, on_held_out, q3, len(training), len(held_out), ending, finished)
+
+    # An architecture reports through a callback, so only a thread of its own can be held between two passes.
+    results: SimpleQueue[Snapshot | Exception] = SimpleQueue()
+    wanted: SimpleQueue[bool] = SimpleQueue()
+
+    def hand_over(run: int, step: Step) -> None:
+        results.put(snapshot(step.model, stage_name(run, restarts)))
+        if not wanted.get():
+            raise _Abandoned
+
+    def work() -> None:
+        keep_to_one_thread()
+        try:
+            fit = train_with(design, start, training, settings, discriminative)
+            results.put(snapshot(fit.model, "Finished", fit.reason))
+        except Exception as error:
+            results.put(error)
+
+    settings = Settings(max_iter, tol, restarts=restarts, seed=seed, use_labels=use_labels, progress=hand_over)
+    start = design.build(training, states, seed).with_(name="trained")
+    if (cycles := encode(start, records).offsets[-1] * start.derived(Chain).cost) > most_cycles:
+        raise InputError(
+            f"That is {cycles / most_cycles:.1f} times the work that can be watched. "
+            "Use fewer states or sequences, or run hmmscope train."
+        )
+    yield snapshot(start, "Untrained")
+    threading.Thread(target=copy_context().run, args=[work], name="hmmscope training", daemon=True).start()
+    try:
+        while True:
+            result = results.get()
+            if isinstance(result, Exception):
+                raise result
+            yield result
+            if result.ending:
+                return
+            wanted.put(True)
+    finally:
+        wanted.put(False)
