@@ -27,9 +27,8 @@ from .inference.decoding import log_likelihood as log_likelihood
 from .inference.decoding import posteriors as posteriors
 from .inference.decoding import viterbi as viterbi
 from .inference.encoding import true_classes as true_classes
-from .inference.examples import example_structures as example_structures
 from .inference.examples import examples as examples
-from .inference.examples import needs_structure as needs_structure
+from .inference.regions import segment_table as segment_table
 from .inference.results.writing import format_decodings as format_decodings
 from .inference.results.writing import format_needs_posteriors as format_needs_posteriors
 from .inference.results.writing import output_formats as output_formats
@@ -92,12 +91,13 @@ from .protein.homologs.consensus import parse_family as parse_family
 from .protein.homologs.consensus import read_database as read_database
 from .protein.homologs.consensus import read_family as read_family
 from .protein.membrane.alphabet_sweep import alphabet_sweep as alphabet_sweep
-from .protein.membrane.topology import segment_table as segment_table
 from .protein.mutations import Mutant as Mutant
 from .protein.mutations import MutationScan as MutationScan
 from .protein.mutations import can_mutate as can_mutate
 from .protein.mutations import mutate as mutate
 from .protein.mutations import scan_mutations as scan_mutations
+from .protein.subject import example_structures as example_structures
+from .protein.subject import needs_structure as needs_structure
 from .teaching.baum_welch import two_starts as two_starts
 from .teaching.exercises import Exercise as Exercise
 from .teaching.exercises import exercise as exercise

@@ -48,6 +48,21 @@ class Registry:
     def items(self) -> Iterator[tuple[str, Any]]:
         return ((name, self[name]) for name in self.names())
 
+    @cached_property
+    def _entries(self) -> list[Any]:
+        return [entry for _, entry in self.items()]
+
+    def answers(self, question: str, *arguments: Any) -> Iterator[Any]:
+        """What each entry that has a function called `question` returns, unless that is None."""
+        for entry in self._entries:
+            function = getattr(entry, question, None)
+            if function and (answer := function(*arguments)) is not None:
+                yield answer
+
+    def ask(self, question: str, *arguments: Any) -> Any:
+        """The first of `answers`, or None."""
+        return next(self.answers(question, *arguments), None)
+
 
 # Subclasses of `model.emissions.family.Emissions`.
 EMISSIONS = Registry(
@@ -60,7 +75,7 @@ EMISSIONS = Registry(
     },
 )
 
-# Ways in which a record becomes observations, other than by its letters. See `inference.encoding`.
+# Ways in which a record becomes observations, other than by its letters. Each has `encode(model, records) -> Batch`.
 ENCODERS = Registry(
     "encoder",
     "hmmscope.encoders",
@@ -81,7 +96,24 @@ ARCHITECTURES = Registry(
     },
 )
 
+# The next three hold modules whose functions are all optional, and return None for what is not theirs.
+
+# How a field writes and names its labels.
 LABEL_DIALECTS = Registry("label dialect", "hmmscope.label_dialects", {"protein": "protein.labels"})
+
+# The figures by which a field judges a prediction or describes a state.
+SCORES = Registry(
+    "score",
+    "hmmscope.scores",
+    {
+        "preference": "protein.residues",
+        "secondary-structure": "protein.secondary.scores",
+        "topology": "protein.membrane.topology",
+    },
+)
+
+# What else a field brings for its own kind of sequence: examples, groups of symbols, and homologs.
+SUBJECTS = Registry("subject", "hmmscope.subjects", {"protein": "protein.subject"})
 
 # Readers of files that announce their format. See `protein.formats`.
 INPUT_FORMATS = Registry(

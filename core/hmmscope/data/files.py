@@ -12,9 +12,8 @@ from typing import Any
 from hmmscope.data.account import Choices, Reading
 from hmmscope.data.reading import read_records
 from hmmscope.data.records import Record
-from hmmscope.data.source import Skipped, Source, unpacked
+from hmmscope.data.source import Reader, Skipped, Source, unpacked
 from hmmscope.errors import InputError
-from hmmscope.model.hmm import HMM
 
 FilePath = str | os.PathLike[str]
 ASSETS = Path(str(files("hmmscope_assets")))
@@ -35,7 +34,7 @@ def file_blocks(path: FilePath, limit: float) -> Iterator[tuple[Iterator[bytes],
 
 
 @contextmanager
-def opened(path: FilePath, model: HMM | None = None, limit: float = float("inf")) -> Iterator[Source]:
+def opened(path: FilePath, model: Reader | None = None, limit: float = float("inf")) -> Iterator[Source]:
     """A file as text. `-` is standard input."""
     with file_blocks(path, limit) as (blocks, name):
         yield Source(blocks, name, model)
@@ -46,14 +45,14 @@ def _unpacked(content: bytes | str, name: str) -> Iterator[bytes]:
     return unpacked(io.BytesIO(data), name, LARGEST_UNPACKED)
 
 
-def in_memory(content: bytes | str, name: str, model: HMM | None = None, **choices: Any) -> Source:
+def in_memory(content: bytes | str, name: str, model: Reader | None = None, **choices: Any) -> Source:
     return Source(_unpacked(content, name), name, model, Choices.of(**choices))
 
 
 def _records(
     blocks: Iterable[bytes],
     name: str,
-    model: HMM | None,
+    model: Reader | None,
     on_read: Callable[[Reading], object] | None = None,
     skipped: Skipped | None = None,
     **choices: Any,
@@ -64,7 +63,7 @@ def _records(
         on_read(source.reading)
 
 
-def stream(path: FilePath, model: HMM | None = None, **options: Any) -> Iterator[Record]:
+def stream(path: FilePath, model: Reader | None = None, **options: Any) -> Iterator[Record]:
     """`read`, one record at a time. A table is still held whole."""
     with file_blocks(path, float("inf")) as (blocks, name):
         yield from _records(blocks, name, model, **options)
@@ -72,7 +71,7 @@ def stream(path: FilePath, model: HMM | None = None, **options: Any) -> Iterator
 
 def read(
     path: FilePath,
-    model: HMM | None = None,
+    model: Reader | None = None,
     *,
     format: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -97,7 +96,7 @@ def read(
     return list(stream(path, model, on_read=on_read, skipped=skipped, **choices))
 
 
-def parse(content: bytes | str, name: str = "the text", model: HMM | None = None, **options: Any) -> list[Record]:
+def parse(content: bytes | str, name: str = "the text", model: Reader | None = None, **options: Any) -> list[Record]:
     """`read`, for contents that are already in memory.
 
     >>> parse(">p1\\nMKVLAAGIE\\nHHHEEECCC\\n")[0].labels

@@ -6,11 +6,11 @@ from typing import Any
 
 from hmmscope.data.files import FilePath, read
 from hmmscope.data.records import Record
+from hmmscope.data.source import Reader
 from hmmscope.errors import InputError, note
-from hmmscope.model.hmm import HMM
 
 
-def _read_folder(folder: Path, model: HMM | None, options: dict[str, Any]) -> list[Record]:
+def _read_folder(folder: Path, model: Reader | None, options: dict[str, Any]) -> list[Record]:
     records: list[Record] = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
@@ -23,7 +23,7 @@ def _read_folder(folder: Path, model: HMM | None, options: dict[str, Any]) -> li
     return records
 
 
-def read_all(paths: Iterable[FilePath] | FilePath, model: HMM | None = None, **options: Any) -> list[Record]:
+def read_all(paths: Iterable[FilePath] | FilePath, model: Reader | None = None, **options: Any) -> list[Record]:
     """The records in these files and folders. In a folder, a file that cannot be read is skipped with a note."""
     listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     return [

@@ -1,7 +1,7 @@
 """Telling a record's label lines from its wrapped sequence, though H, E and C are amino acids too."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.data.records import UNKNOWN, split_labels
@@ -52,12 +52,13 @@ class LabelRules:
         alphabet = None if self._is_biological or model is None else model.alphabet
         self._known_symbols = set(alphabet.symbols) if alphabet else set()
         # A peptide can be too short to be known for one, so with no model the dialects apply to any letters.
-        self._dialects: Any = None
-        if self._is_biological or (spelling == "letters" and alphabet is None):
-            self._dialects = LABEL_DIALECTS["protein"]
+        self._has_dialects = self._is_biological or (spelling == "letters" and alphabet is None)
+
+    def _dialects_say(self, question: str, labels: str) -> bool:
+        return self._has_dialects and any(LABEL_DIALECTS.answers(question, labels))
 
     def in_a_dialect(self, labels: str) -> bool:
-        return self._dialects is not None and self._dialects.in_a_dialect(labels)
+        return self._dialects_say("in_a_dialect", labels)
 
     def are_known(self, labels: str) -> bool:
         """Whether these are the model's classes, or labels of a kind that other tools write."""
@@ -65,7 +66,7 @@ class LabelRules:
 
     def with_blanks_filled(self, sequence: str, line: str) -> str | None:
         """The line, if it is labels of which one is written as a space."""
-        return self._dialects and self._dialects.with_blanks_as_coil(sequence, line)
+        return LABEL_DIALECTS.ask("with_blanks_filled", sequence, line) if self._has_dialects else None
 
     def split(self, lines: list[str]) -> Split | None:
         """Labels are the last line, all but the first, the second half or every other line: whichever fits best."""
@@ -92,12 +93,12 @@ class LabelRules:
             # Punctuation is often its own tag.
             shared = {mark for mark in marks & self._known_symbols if self._spelling == "letters" or mark.isalnum()}
             return bool(marks - self._known_symbols - {UNKNOWN}) and (not shared or marks <= self._classes)
-        if self._dialects and (self._is_biological or symbols <= _SEQUENCE_LETTERS["protein"]):
+        if self._has_dialects and (self._is_biological or symbols <= _SEQUENCE_LETTERS["protein"]):
             letters = _SEQUENCE_LETTERS["dna" if self._spelling == "dna" else "protein"]
             if self.are_known(split.labels):
                 is_telling = len(split.labels) >= LONGEST_WORD and len(marks - set("-.")) > 1
                 foreign = marks - letters - (set() if split.lines[0].isupper() else set("".join(letters).lower()))
-                return bool(foreign) or (is_telling and self._dialects.is_usual(split.labels))
+                return bool(foreign) or (is_telling and self._dialects_say("is_usual", split.labels))
             if self._is_biological:
                 is_drawn = len(marks) > 1 and not any(map(str.isalpha, marks))
                 return len(marks) <= _MOST_KINDS and (is_drawn or not {mark.upper() for mark in marks} <= letters)
@@ -123,15 +124,15 @@ class LabelRules:
         are_unlike = are_unlike and all(map(self.could_be_labels, splits)) and len(set(labels)) < len(labels) / 4
         if (are_classes or are_unlike) and len({len(each.lines[0]) for each in splits if len(each.lines) == 1}) > 1:
             return True  # Wrapped lines would all have one width.
-        if self._dialects and self.in_a_dialect("".join(symbols)) and not marks - symbols:
+        if self.in_a_dialect("".join(symbols)) and not marks - symbols:
             return False
-        is_usual = self._dialects is not None and self._dialects.is_usual(labels)
+        is_usual = self._dialects_say("is_usual", labels)
         if len(marks) == 1 and len(splits[0].lines[0]) >= _NARROWEST_WRAP:  # Such as a tract of one residue.
             is_open = is_usual
         elif not self._known_symbols and (are_classes or is_usual):
             return True
         else:
-            has_segments = self._dialects is not None and self._dialects.has_segments(labels)
+            has_segments = self._dialects_say("has_segments", labels)
             is_open = (
                 are_classes
                 or has_segments
@@ -152,5 +153,5 @@ class LabelRules:
         symbols = self._symbols_of(lines[:-1])
         if among_labelled or (len(last) > 3 and self.is_certain(Split(lines[:-1], symbols, last))):
             return True
-        is_usual = self._dialects is not None and self._dialects.is_usual(last)
+        is_usual = self._dialects_say("is_usual", last)
         return is_usual and (len(last) > len(lines[0]) or (len(last) >= 8 and len(set(last)) > 2))

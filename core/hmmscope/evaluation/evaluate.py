@@ -1,39 +1,26 @@
 """Scoring a model's predictions against true labels."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from hmmscope.data.files import FilePath
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import UNKNOWN, Record, join_symbols
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.evaluation.folds import folds_of, retrained
 from hmmscope.evaluation.predictions import Evaluation
-from hmmscope.evaluation.scores import without_short_segments
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.decoding import checked_decoder, decode_stream
-from hmmscope.inference.encoding import encode
+from hmmscope.inference.encoding import encode, true_classes
 from hmmscope.inference.labels import packed_classes
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.homologs.alignment import Family
-from hmmscope.protein.homologs.consensus import FamilyFinder, decode_family, family_finder
-from hmmscope.protein.membrane.topology import is_topology_model, topology_verdicts
+from hmmscope.registry import SCORES, SUBJECTS
 
-Families = Mapping[str, Family] | FamilyFinder | FilePath
+HomologDecoder = Callable[[HMM, Record, str | None], Decoding | None]
 Skipped = Callable[[Record, InputError], None]
-
-SHORTEST_SEGMENTS = {"H": 5, "E": 3}  # The length correction turns shorter ones into coil.
-
-
-def _finder(families: Families | None, model: HMM) -> FamilyFinder:
-    if isinstance(families, str | os.PathLike):
-        return family_finder(families, model)
-    return families if callable(families) else lambda record: families.get(record.id) if families else None
 
 
 def _usable(model: HMM, records: list[Record], skipped: Skipped | None) -> list[Record]:
@@ -59,12 +46,13 @@ def _usable(model: HMM, records: list[Record], skipped: Skipped | None) -> list[
 
 
 def _decoded(
-    model: HMM, records: Sequence[Record], decoder: str | None, find: FamilyFinder
+    model: HMM, records: Sequence[Record], decoder: str | None, with_homologs: HomologDecoder
 ) -> Iterator[tuple[Decoding, bool]]:
-    """Each record's decoding, and whether it had a family. Neighbours that have none are decoded together."""
-    for has_family, run in groupby(((record, find(record)) for record in records), lambda pair: pair[1] is not None):
-        if has_family:
-            yield from ((decode_family(model, own.with_query(record), decoder), True) for record, own in run if own)
+    """Each record's decoding, and whether it had homologs. Neighbours that have none are decoded together."""
+    tried = ((record, with_homologs(model, record, decoder)) for record in records)
+    for has_homologs, run in groupby(tried, lambda pair: pair[1] is not None):
+        if has_homologs:
+            yield from ((decoding, True) for _, decoding in run if decoding)
         else:
             alone = decode_stream(
                 model, (record for record, _ in run), decoder, with_posteriors=True, note_forbidden=False
@@ -72,14 +60,15 @@ def _decoded(
             yield from ((decoding, False) for decoding in alone)
 
 
-def _truth(model: HMM, records: list[Record], mapping: str, length_correction: bool) -> list[np.ndarray]:
+def _truth(model: HMM, records: list[Record], mapping: str | None, length_correction: bool) -> list[np.ndarray]:
     batch = encode(model, records)
     truth = packed_classes(model, records, batch, mapping)
     if length_correction:
-        if "C" not in model.classes or not SHORTEST_SEGMENTS.keys() & set(model.classes):
-            raise InputError(f"The length correction is for H, E and C, but the classes are {listing(model.classes)}.")
-        shortest = np.array([SHORTEST_SEGMENTS.get(label, 0) for label in model.classes])
-        truth = without_short_segments(truth, batch.offsets, shortest, model.classes.index("C"))
+        truth = SCORES.ask("length_corrected", model, truth, batch.offsets)
+        if truth is None:
+            raise InputError(
+                f"The length correction is for secondary structure, but the classes are {listing(model.classes)}."
+            )
     return batch.split(truth)
 
 
@@ -88,8 +77,8 @@ def evaluation_steps(
     records: Sequences,
     decoder: str | None = None,
     *,
-    families: Families | None = None,
-    mapping: str = "EHL",
+    families: Any = None,
+    mapping: str | None = None,
     length_correction: bool = False,
     trim: int = 0,
     min_overlap: int = 3,
@@ -103,7 +92,7 @@ def evaluation_steps(
     check_range("The seed", seed, 0)
     check_range("The minimum overlap", min_overlap, 1)
     checked_decoder(model, decoder)
-    find = _finder(families, model)
+    with_homologs = (lambda *_: None) if families is None else SUBJECTS.ask("homolog_decoder", families, model)
     usable = _usable(model, as_records(records, model), skipped)
     truths = _truth(model, usable, mapping, length_correction)
     scored = {index: record for index, record in enumerate(usable) if (truths[index][trim : -trim or None] >= 0).any()}
@@ -113,6 +102,7 @@ def evaluation_steps(
         raise InputError(f"No labelled position is left once {trim:,} are trimmed from each end.")
 
     parts = folds_of(usable, folds, seed) if cross_validate else [list(range(len(usable)))]
+    is_relabelled = cross_validate and not all(map(np.array_equal, truths, true_classes(model, usable)))
     decodings: dict[int, Decoding] = {}
     with_family = 0
     for number, part in enumerate(parts, 1):
@@ -121,10 +111,10 @@ def evaluation_steps(
             yield f"{stage}training"
             others = sorted(set(range(len(usable))) - set(part))
             training = [usable[index] for index in others]
-            if mapping != "EHL" or length_correction:  # Train for the labels that will be scored.
+            if is_relabelled:  # Train for the labels that will be scored.
                 training = [_relabelled(model, usable[index], truths[index]) for index in others]
             current = retrained(model, training, seed)
-        found = _decoded(current, [usable[index] for index in part], decoder, find)
+        found = _decoded(current, [usable[index] for index in part], decoder, with_homologs)
         for done, (index, (decoding, has_family)) in enumerate(zip(part, found, strict=True), 1):
             decodings[index] = decoding
             with_family += has_family and index in scored
@@ -140,7 +130,7 @@ def evaluation_steps(
         kept,
         predictions,
         np.concatenate([truths[index] for index in scored]),
-        topology_verdicts(model, kept, predictions, min_overlap) if is_topology_model(model) else {},
+        SCORES.ask("verdicts", model, kept, predictions, min_overlap) or {},
         seen=0
         if cross_validate
         else model.card.count_seen(
@@ -169,7 +159,8 @@ def evaluate(
     The options are:
         families: A folder with a file for each record's id, a mapping from ids, or a function of the record. A record
             with no family is decoded alone.
-        mapping: From DSSP's eight labels to three. `"EHL"` takes HGI as helix and EB as strand; `"CK"` only H and E.
+        mapping: From DSSP's eight labels to three. `"EHL"`, the default, takes HGI as helix and EB as strand;
+            `"CK"` only H and E.
         length_correction: Count true helices under 5 and strands under 3 as coil.
         trim: Leave out this many positions at each end of each record.
         min_overlap: For a membrane model, the residues by which a helix must overlap the true one; 3 by default.

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
-from hmmscope.evaluation.selection.trials import fold_numbers
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.sampling import generator
 from hmmscope.model.card import Card
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import ARCHITECTURES
 from hmmscope.training import em
+from hmmscope.training.held_out import fold_numbers
 
 _FOLD = re.compile(r"(?:^|\s)fold=(\S+)")
 _MOST_FOLDS = 100

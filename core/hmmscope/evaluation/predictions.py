@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from hmmscope.evaluation.scores import (
 )
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
+from hmmscope.registry import SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -150,9 +151,10 @@ class Evaluation:
         found = {}
         for kind in dict.fromkeys(kinds.tolist()) if 1 < len(set(kinds)) <= _MOST_TYPES else ():
             own = kinds == kind
-            scores = {name: pass_rate(passed[own], self.seed) for name, passed in self.verdicts.items()}
-            if "location" in scores and not self._counts[1][own, self.model.classes.index("M")].any():
-                scores["false_helix"] = pass_rate(~self.verdicts["location"][own], self.seed)
+            passed = {name: each[own] for name, each in self.verdicts.items()}
+            classes = set(compress(self.model.classes, self._counts[1][own].any(axis=0)))
+            passed |= SCORES.ask("group_verdicts", passed, classes) or {}
+            scores = {name: pass_rate(each, self.seed) for name, each in passed.items()}
             found[kind] = int(own.sum()), scores | {"q3": bootstrap(100 * self.right[own], self.scored[own], self.seed)}
         return found
 
@@ -231,21 +233,18 @@ class Evaluation:
     @property
     def notes(self) -> list[str]:
         """What a reader must know in order not to misread the scores."""
-        count, tracks = len(self.records), self.model.encoder.settings.get("tracks")
-        cautions = {
-            f"{self.seen:,} of the {count:,} records {'is' if self.seen == 1 else 'are'} the model's own training "
-            "data, so the scores flatter it. "
-            "For fair ones, use other records, or hmmscope evaluate --cross-validate.": self.seen,
-            f"{count - self.with_family:,} of the {count:,} records have no family, and were decoded alone.": 0
-            < self.with_family
-            < count,
-            "UniProt annotates only what a structure covers, so C mixes true coil with unknown.": any(
-                "unannotated" in record.tracks for record in self.records
-            ),
-            "This model reads observed accessibility, which comes from the structure: "
-            "this is not a prediction from sequence.": isinstance(tracks, list) and "rsa" in tracks,
-        }
-        return [text for text, applies in cautions.items() if applies]
+        count, notes = len(self.records), []
+        if self.seen:
+            notes.append(
+                f"{self.seen:,} of the {count:,} records {'is' if self.seen == 1 else 'are'} the model's own training "
+                "data, so the scores flatter it. "
+                "For fair ones, use other records, or hmmscope evaluate --cross-validate."
+            )
+        if 0 < self.with_family < count:
+            notes.append(
+                f"{count - self.with_family:,} of the {count:,} records have no family, and were decoded alone."
+            )
+        return [*notes, *chain(*SCORES.answers("cautions", self.model, self.records))]
 
     def summary(self) -> dict[str, Any]:
         """Everything but the rows for records, as plain values."""

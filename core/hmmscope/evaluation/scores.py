@@ -113,12 +113,3 @@ def segment_overlap(
     weights = observed.lengths * np.maximum(np.bincount(segment, minlength=len(observed.begins)), 1)
     known = observed.classes >= 0
     return sums, tally(owners[observed.begins[known]], observed.classes[known], shape, weights[known])
-
-
-def without_short_segments(
-    classes: np.ndarray, offsets: Sequence[int], shortest: np.ndarray, filler: int
-) -> np.ndarray:
-    """Turn each run that is shorter than its class's `shortest` into `filler`."""
-    runs = find_segments(classes, offsets)
-    is_short = (runs.classes >= 0) & (runs.lengths < shortest[runs.classes])
-    return np.where(np.repeat(is_short, runs.lengths), filler, classes)

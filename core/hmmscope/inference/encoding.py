@@ -94,8 +94,8 @@ def readable(model: HMM, records: list[Record], skipped: Callable[[Record, Input
     return kept
 
 
-def true_classes(model: HMM, records: Sequences, mapping: str = "EHL") -> list[np.ndarray]:
-    """Each record's labels as indices into `model.classes`, with -1 where unknown. `mapping` is EHL or CK."""
+def true_classes(model: HMM, records: Sequences, mapping: str | None = None) -> list[np.ndarray]:
+    """Each record's labels as indices into `model.classes`, with -1 where unknown. `mapping` is as for `evaluate`."""
     items = listed(records, model)
     batch = encode(model, items)
     return batch.split(packed_classes(model, items, batch, mapping)) if items else []

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from hmmscope.data.records import UNKNOWN, split_labels
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, listing
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.labels import translation
+from hmmscope.registry import LABEL_DIALECTS
 
 
 def class_mask(model: HMM, classes: np.ndarray) -> Mask:
@@ -17,7 +17,18 @@ def class_mask(model: HMM, classes: np.ndarray) -> Mask:
     return Mask(np.vstack([np.ones(len(model.states)), model.membership]), (classes + 1).astype(np.int32))
 
 
-def packed_classes(model: HMM, items: Sequence[Any], batch: Batch, mapping: str = "EHL") -> np.ndarray:
+def _meanings(model: HMM, labels: set[str], mapping: str | None) -> dict[str, str]:
+    """Each label's class, or unknown. Where no dialect translates a label, it must be a class as it stands."""
+    table = LABEL_DIALECTS.ask("translation", model, labels, mapping) or {}
+    meanings = {label: table.get(label, label) for label in (*sorted(labels), UNKNOWN)}
+    if foreign := [label for label, meaning in meanings.items() if meaning not in (*model.classes, UNKNOWN)]:
+        raise InputError(
+            f"The labels include {listing(foreign)}, but the model's classes are {listing(model.classes)}."
+        )
+    return meanings
+
+
+def packed_classes(model: HMM, items: Sequence[Any], batch: Batch, mapping: str | None = None) -> np.ndarray:
     """The true class at each of the batch's positions, as an index into `model.classes`, or -1 where unknown."""
     texts = [getattr(item, "labels", None) for item in items]
     if labels_for := model.encoder.hook("labels_for"):
@@ -38,7 +49,7 @@ def packed_classes(model: HMM, items: Sequence[Any], batch: Batch, mapping: str 
     else:
         codes = np.frombuffer("".join(filled).encode("utf-32-le", "replace"), np.int32)  # type: ignore[arg-type]
         present = {code: chr(code) for code in np.flatnonzero(np.bincount(codes)).tolist()}
-    meaning = translation(set(present.values()), model.classes, mapping, model.reads_proteins)
+    meaning = _meanings(model, set(present.values()) - {UNKNOWN}, mapping)
     lookup = np.full(max(present) + 1, -1, np.int32)
     for code, label in present.items():
         lookup[code] = -1 if meaning[label] == UNKNOWN else model.classes.index(meaning[label])

@@ -1,12 +1,15 @@
 """A decoded sequence as runs of one label."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.segments import find_segments
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Region(NamedTuple):
@@ -35,3 +38,23 @@ def regions(decoding: Decoding) -> list[Region]:
     means = np.add.reduceat(confidence, runs.begins) / runs.lengths
     starts, ends = places[runs.begins], places[runs.begins + runs.lengths - 1]
     return list(map(Region, labels, starts.tolist(), ends.tolist(), means.tolist()))
+
+
+def segment_table(decoding: Decoding) -> "pd.DataFrame":
+    """A row for each run of one label. Its reliability is the mean posterior of that label over the run.
+
+    `start` and `end` count from 1. The input's own numbers or dates, if it has any, are in further columns.
+
+    >>> import hmmscope as hs
+    >>> (rolls,) = hs.decode(hs.load("casino"), ["123451234566666666"])
+    >>> segment_table(rolls)[["label", "start", "end"]].values.tolist()
+    [['F', 1, 10], ['L', 11, 18]]
+    """
+    import pandas as pd
+
+    table = pd.DataFrame(found := regions(decoding))
+    table.insert(1, "segment", table["label"].map(decoding.model.class_name))
+    table.insert(4, "length", table["end"] - table["start"] + 1)
+    if decoding.numbering is not None:
+        table[["input start", "input end"]] = [region.numbers(decoding) for region in found]
+    return table

@@ -9,7 +9,7 @@ from hmmscope.errors import InputError
 from hmmscope.interpretation import graph
 from hmmscope.model import states
 from hmmscope.model.hmm import HMM
-from hmmscope.protein import residues
+from hmmscope.registry import SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,9 +34,8 @@ def state_columns(model: HMM) -> dict[str, Any]:
         "entry": entries,
         "exit": exits,
     }
-    display = states.symbol_table(model)
-    if display.is_distribution and residues.are_amino_acids(display.columns):
-        columns["preference"] = residues.preferences(display.columns, display.values, states.background(model))
+    for own in SCORES.answers("state_columns", model):
+        columns |= own
     return columns
 
 

@@ -8,13 +8,10 @@ import numpy as np
 from hmmscope import notebook
 from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
-from hmmscope.inference import engine
-from hmmscope.inference.encoding import encode
-from hmmscope.inference.labels import class_mask, packed_classes
-from hmmscope.inference.segments import count_loop_states, find_segments
 from hmmscope.interpretation.correspondence import Correspondence, correspondence_analysis
-from hmmscope.model.card import Table
 from hmmscope.model.hmm import HMM
+from hmmscope.registry import LABEL_DIALECTS
+from hmmscope.training.cards import loop_table_name, loop_tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,41 +81,13 @@ class Loops:
         )
 
 
-def _table_name(loop_class: str) -> str:
-    return f"loops of {loop_class}"
-
-
 def default_loop_class(model: HMM) -> str:
-    """Coil where there is one, or else the class with most states."""
-    return "C" if "C" in model.classes else model.classes[int(model.membership.sum(axis=1).argmax())]
-
-
-def loop_tables(model: HMM, records: Sequences, classes: tuple[str, ...] | None = None) -> list[Table]:
-    """The count table of each class that has loops; by default, of each class with several states."""
-    if classes is None:
-        classes = tuple(
-            label for label, size in zip(model.classes, model.membership.sum(axis=1), strict=True) if size > 1
-        )
-    items = listed(records, model)
-    if not classes or not items:
-        return []
-    batch = encode(model, items)
-    truth = packed_classes(model, items, batch)
-    path = engine.viterbi(model, batch.masked(class_mask(model, truth)))[0]
-    segments = find_segments(truth, batch.offsets)
-    tables = []
-    for label in classes:
-        counts, types = count_loop_states(segments, path, model.classes.index(label), len(model.states))
-        own = np.flatnonzero(model.class_of == model.classes.index(label))
-        if types:
-            names = tuple(f"{model.classes[before]}-{model.classes[after]}" for before, after in types)
-            rows = tuple(model.states[state] for state in own)
-            tables.append(Table(name=_table_name(label), rows=rows, columns=names, values=counts[own].tolist()))
-    return tables
+    """The one that its label dialect names, or else the class with most states."""
+    return LABEL_DIALECTS.ask("loop_class", model) or model.classes[int(model.membership.sum(axis=1).argmax())]
 
 
 def has_stored_loops(model: HMM, loop_class: str) -> bool:
-    return model.card.table(_table_name(loop_class)) is not None
+    return model.card.table(loop_table_name(loop_class)) is not None
 
 
 def loops(model: HMM, records: Sequences | None = None, loop_class: str | None = None) -> Loops:
@@ -135,7 +104,7 @@ def loops(model: HMM, records: Sequences | None = None, loop_class: str | None =
     if loop_class not in model.classes:
         raise InputError(f"The model has no class {loop_class}. Its classes are {listing(model.classes)}.")
     if records is None:
-        table = model.card.table(_table_name(loop_class))
+        table = model.card.table(loop_table_name(loop_class))
         if table is None or np.min(table.values, initial=0) < 0 or not np.sum(table.values) >= 1:
             raise InputError(f"The model's card has no loop table for {loop_class}. Give labelled sequences.")
     else:

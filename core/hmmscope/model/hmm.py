@@ -223,11 +223,6 @@ class HMM:
         return (column,) if isinstance(column, str) else ()
 
     @property
-    def reads_proteins(self) -> bool:
-        """Whether it reads their residues, or something that is worked out from them."""
-        return self.reads_amino_acids or self.encoder.kind != "letters"
-
-    @property
     def unit(self) -> str:
         """What to call one position of a sequence."""
         return self.alphabet.unit if self.alphabet else "position"

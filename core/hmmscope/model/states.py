@@ -90,11 +90,9 @@ def flow_order(model: HMM) -> np.ndarray:
 
 
 def symbol_table(model: HMM) -> Display:
-    """What each state emits. A model of geometry may keep, on its card, the residues that its states go with."""
-    display, stored = model.emissions.display(), model.card.table("residue frequencies")
-    if display.is_distribution or stored is None or stored.rows != model.states or np.min(stored.values, initial=0) < 0:
-        return display
-    return Display(stored.columns, np.array(stored.values), is_distribution=True)
+    """What each state emits. An encoder that gives numbers may know the symbols that its states go with."""
+    own = model.encoder.hook("symbol_table")
+    return (own and own(model)) or model.emissions.display()
 
 
 def background(model: HMM) -> np.ndarray:

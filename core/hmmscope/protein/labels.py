@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Set
 
+from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import InputError, listing
 from hmmscope.model.hmm import HMM
@@ -16,6 +17,14 @@ DSSP_LABELS = frozenset("HGIEBTSPCL-~._")
 TOPOLOGY_LABELS = frozenset("iMoSIOmP")
 _TOPOLOGY = {"i": "i", "I": "i", "M": "M", "m": "M", "o": "o", "O": "o", "P": "o", "S": "S"}
 _FOUR_STATE = {"H": "H", "S": "E", "T": "T", "N": "C"}
+# Terms of the Sequence Ontology.
+_TOPOLOGY_TYPES = {
+    "i": "cytoplasmic_polypeptide_region",
+    "M": "transmembrane_polypeptide_region",
+    "o": "non_cytoplasmic_polypeptide_region",
+    "S": "signal_peptide",
+}
+_STRUCTURE_TYPES = {"H": "peptide_helix", "E": "beta_strand", "T": "polypeptide_turn_motif", "C": "peptide_coil"}
 _DIALECTS = ["".join(labels) + UNKNOWN for labels in (DSSP_LABELS, TOPOLOGY_LABELS, "hec-", "HSTN")]
 
 
@@ -36,7 +45,7 @@ def has_segments(labels: str) -> bool:
     return in_a_dialect(labels) and ("HHH" in labels or "EE" in labels)
 
 
-def with_blanks_as_coil(sequence: str, line: str) -> str | None:
+def with_blanks_filled(sequence: str, line: str) -> str | None:
     """DSSP writes coil as a space. Gives the line with dashes in their place, if it is such a line."""
     is_gappy = " " in line.strip() or (" " in line and len(line) == len(sequence))
     fits = is_gappy and len(line) <= len(sequence) and sequence.isalpha() and not line.strip("HGIEBTSP ")
@@ -46,6 +55,21 @@ def with_blanks_as_coil(sequence: str, line: str) -> str | None:
 def is_structure_model(model: HMM) -> bool:
     """Whether the model labels proteins with some of H, E, T and C."""
     return model.reads_amino_acids and set(model.classes) <= STRUCTURE_NAMES.keys()
+
+
+def is_topology_model(model: HMM) -> bool:
+    """Whether the model labels proteins with i, M, o and perhaps S."""
+    return model.reads_amino_acids and set("iMo") <= set(model.classes) <= TOPOLOGY_NAMES.keys()
+
+
+def feature_types(model: HMM) -> dict[str, str] | None:
+    if is_topology_model(model):
+        return _TOPOLOGY_TYPES
+    return _STRUCTURE_TYPES if is_structure_model(model) else None
+
+
+def loop_class(model: HMM) -> str | None:
+    return "C" if "C" in model.classes else None
 
 
 def _structure_translation(labels: Set[str], classes: Collection[str], mapping: str) -> dict[str, str] | None:
@@ -66,42 +90,44 @@ def _structure_translation(labels: Set[str], classes: Collection[str], mapping: 
     return dict.fromkeys(DSSP_LABELS, "C") | turn | MAPPINGS[mapping]
 
 
-def translation(
-    labels: Set[str], classes: Collection[str], mapping: str = "EHL", of_proteins: bool = True
-) -> dict[str, str]:
-    """Map each label that a file uses to one of `classes`, or to unknown. The whole set settles what S and I mean.
-
-    Unless they are labels `of_proteins`, each must be a class as it stands.
-    """
-    if mapping not in MAPPINGS:
-        raise InputError(f"The mapping {mapping!r} is unknown. Choose from {listing(MAPPINGS)}.")
-    labels = labels - {UNKNOWN}
-    table: dict[str, str] | None = None
+def table_for(labels: Set[str], classes: Collection[str], mapping: str = "EHL") -> dict[str, str] | None:
+    """From the labels of proteins to `classes`, or to unknown. The whole set settles what S and I mean."""
     if labels <= set(classes):
-        table = {label: label for label in labels}
-    elif of_proteins and set(classes) <= STRUCTURE_NAMES.keys():
-        table = _structure_translation(labels, classes, mapping)
-    elif of_proteins and set(classes) <= TOPOLOGY_NAMES.keys() and labels <= TOPOLOGY_LABELS:
-        table = _TOPOLOGY | ({} if "S" in classes else {"S": UNKNOWN})
-    strangers = [label for label in sorted(labels) if (table or {}).get(label, label) not in (*classes, UNKNOWN)]
-    if table is None or strangers:
-        is_topology = of_proteins and table is None and labels <= TOPOLOGY_LABELS
-        kind = " These look like membrane topology labels." if is_topology else ""
+        return {label: label for label in labels}
+    if set(classes) <= STRUCTURE_NAMES.keys():
+        return _structure_translation(labels, classes, mapping)
+    if set(classes) <= TOPOLOGY_NAMES.keys() and labels <= TOPOLOGY_LABELS:
+        return _TOPOLOGY if "S" in classes else _TOPOLOGY | {"S": UNKNOWN}
+    return None
+
+
+def translation(model: HMM, labels: Set[str], mapping: str | None) -> dict[str, str] | None:
+    """`table_for` a model that reads residues, or something that is worked out from them."""
+    if mapping not in (None, *MAPPINGS):
+        raise InputError(f"The mapping {mapping!r} is unknown. Choose from {listing(MAPPINGS)}.")
+    if not model.reads_amino_acids and model.encoder.kind == "letters":
+        return None
+    table = table_for(labels, model.classes, mapping or "EHL")
+    if table is None and labels <= TOPOLOGY_LABELS:
         raise InputError(
-            f"The labels include {listing(strangers)}, but the model's classes are {listing(classes)}.{kind}"
+            f"The labels include {listing(sorted(labels - set(model.classes)))}, but the model's classes are "
+            f"{listing(model.classes)}. These look like membrane topology labels."
         )
-    return {label: table[label] for label in labels} | {UNKNOWN: UNKNOWN}
+    return table
 
 
-def natural_classes(labels: Set[str], is_protein: bool) -> dict[str, str]:
-    """The classes, with their names, that a model trained on these labels would have."""
-    labels = labels - {UNKNOWN}
-    if is_protein and labels <= TOPOLOGY_LABELS and labels & set("iMoOm"):
+def class_names(alphabet: Alphabet | None, labels: Set[str], wanted: Set[str]) -> dict[str, str] | None:
+    """The classes, with their names, of a new model for these labels. The user may have asked for those `wanted`."""
+    if alphabet is None or alphabet.kind != "protein":
+        return None
+    if wanted and wanted <= STRUCTURE_NAMES.keys():
+        return STRUCTURE_NAMES
+    if labels <= TOPOLOGY_LABELS and labels & set("iMoOm"):
         names = TOPOLOGY_NAMES
-    elif is_protein and (labels <= DSSP_LABELS or labels <= set("hec-")) and labels & set("HEhe"):
+    elif (labels <= DSSP_LABELS or labels <= set("hec-")) and labels & set("HEhe"):
         has_turns = "T" in labels and labels <= STRUCTURE_NAMES.keys()
         names = {label: name for label, name in STRUCTURE_NAMES.items() if has_turns or label != "T"}
     else:
-        return dict.fromkeys(sorted(labels), "")
-    used = set(translation(labels, names).values())
+        return None
+    used = set(map((table_for(labels, names) or {}).get, labels))
     return {label: name for label, name in names.items() if label in used}

@@ -5,38 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmscope.data.alphabet import AMINO_ACIDS
+from hmmscope.model.hmm import HMM
+from hmmscope.model.states import background, symbol_table
 
 CHEMISTRY = {"aliphatic": "AVILMC", "aromatic": "FWY", "special": "GP", "polar": "STNQH", "acidic": "DE", "basic": "KR"}
 HYDROPHOBIC = CHEMISTRY["aliphatic"] + CHEMISTRY["aromatic"]
 
-NAMES = dict(
-    zip(
-        AMINO_ACIDS,
-        [
-            "alanine",
-            "cysteine",
-            "aspartate",
-            "glutamate",
-            "phenylalanine",
-            "glycine",
-            "histidine",
-            "isoleucine",
-            "lysine",
-            "leucine",
-            "methionine",
-            "asparagine",
-            "proline",
-            "glutamine",
-            "arginine",
-            "serine",
-            "threonine",
-            "valine",
-            "tryptophan",
-            "tyrosine",
-        ],
-        strict=True,
-    )
+_IN_WORDS = (
+    "alanine cysteine aspartate glutamate phenylalanine glycine histidine isoleucine lysine leucine "
+    "methionine asparagine proline glutamine arginine serine threonine valine tryptophan tyrosine"
 )
+NAMES = dict(zip(AMINO_ACIDS, _IN_WORDS.split(), strict=True))
 
 _GLYCINE_FOLD = 3.0
 _ODDS_FOLD = 1.7
@@ -54,7 +33,7 @@ def by_chemistry(symbols: Sequence[str]) -> tuple[list[int], list[str]]:
     return [at for at, _ in grouped], [name for _, name in grouped]
 
 
-def preferences(symbols: Sequence[str], probabilities: np.ndarray, background: np.ndarray) -> list[str]:
+def preferences(symbols: Sequence[str], probabilities: np.ndarray, usual: np.ndarray) -> list[str]:
     """Each state's leaning, as hydrophobic, polar, glycine or none.
 
     Glycine means three times its background share. Hydrophobic and polar mean that the odds of a hydrophobic residue
@@ -62,11 +41,18 @@ def preferences(symbols: Sequence[str], probabilities: np.ndarray, background: n
     """
     hydrophobic = np.isin(symbols, list(HYDROPHOBIC))
     glycine = list(symbols).index("G")
-    share, usual = probabilities[:, hydrophobic].sum(axis=1), background[hydrophobic].sum()
-    odds_for, odds_against = share * (1 - usual), (1 - share) * usual
+    share, expected = probabilities[:, hydrophobic].sum(axis=1), usual[hydrophobic].sum()
+    odds_for, odds_against = share * (1 - expected), (1 - share) * expected
     rules = {
-        "glycine": probabilities[:, glycine] > _GLYCINE_FOLD * background[glycine],
+        "glycine": probabilities[:, glycine] > _GLYCINE_FOLD * usual[glycine],
         "hydrophobic": odds_for > _ODDS_FOLD * odds_against,
         "polar": odds_against > _ODDS_FOLD * odds_for,
     }
     return np.select(list(rules.values()), list(rules), "none").tolist()
+
+
+def state_columns(model: HMM) -> dict[str, list[str]] | None:
+    symbols, values, is_distribution = symbol_table(model)
+    if not (is_distribution and are_amino_acids(symbols)):
+        return None
+    return {"preference": preferences(symbols, values, background(model))}

@@ -6,11 +6,11 @@ import numpy as np
 
 from hmmscope.data.inputs import Sequences, as_records, listed
 from hmmscope.errors import check_range, counted
+from hmmscope.inference import engine
 from hmmscope.inference.encoding import encode
-from hmmscope.inference.labels import packed_classes
-from hmmscope.inference.segments import find_segments, length_counts
-from hmmscope.interpretation.loops import loop_tables
-from hmmscope.model.card import SegmentLengths
+from hmmscope.inference.labels import class_mask, packed_classes
+from hmmscope.inference.segments import count_loop_states, find_segments, length_counts
+from hmmscope.model.card import SegmentLengths, Table
 from hmmscope.model.hmm import HMM
 
 
@@ -38,6 +38,34 @@ def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_w
     content = np.bincount(classes + 1, minlength=len(model.classes) + 1)[1:]
     lengths = length_counts(find_segments(classes, batch.offsets), len(model.classes), bin_width)
     return Composition(symbols / max(symbols.sum(), 1), lengths, content / max(content.sum(), 1), len(classes))
+
+
+def loop_table_name(loop_class: str) -> str:
+    return f"loops of {loop_class}"
+
+
+def loop_tables(model: HMM, records: Sequences, classes: tuple[str, ...] | None = None) -> list[Table]:
+    """The count table of each class that has loops; by default, of each class with several states."""
+    if classes is None:
+        classes = tuple(
+            label for label, size in zip(model.classes, model.membership.sum(axis=1), strict=True) if size > 1
+        )
+    items = listed(records, model)
+    if not classes or not items:
+        return []
+    batch = encode(model, items)
+    truth = packed_classes(model, items, batch)
+    path = engine.viterbi(model, batch.masked(class_mask(model, truth)))[0]
+    segments = find_segments(truth, batch.offsets)
+    tables = []
+    for label in classes:
+        counts, types = count_loop_states(segments, path, model.classes.index(label), len(model.states))
+        own = np.flatnonzero(model.class_of == model.classes.index(label))
+        if types:
+            names = tuple(f"{model.classes[before]}-{model.classes[after]}" for before, after in types)
+            rows = tuple(model.states[state] for state in own)
+            tables.append(Table(name=loop_table_name(label), rows=rows, columns=names, values=counts[own].tolist()))
+    return tables
 
 
 def with_training_card(model: HMM, sequences: Sequences, use_labels: bool = True) -> HMM:

@@ -17,7 +17,7 @@ from hmmscope.model.hmm import HMM, ClassInfo
 from hmmscope.model.probabilities import random_rows
 from hmmscope.model.states import flow_order
 from hmmscope.numeric import spelt
-from hmmscope.protein.labels import STRUCTURE_NAMES, natural_classes
+from hmmscope.registry import LABEL_DIALECTS
 
 States = Mapping[str, int] | int | None
 
@@ -76,8 +76,7 @@ def initial_model(
     labels: list[str] = []
     names: dict[str, str] = {}
     if not isinstance(states, int):
-        is_structure = alphabet.kind == "protein" and bool(states) and set(states or ()) <= STRUCTURE_NAMES.keys()
-        names = STRUCTURE_NAMES if is_structure else natural_classes(used, alphabet.kind == "protein")
+        names = LABEL_DIALECTS.ask("class_names", alphabet, used, set(states or ())) or dict.fromkeys(sorted(used), "")
         for label, size in (states or dict.fromkeys(names, 1)).items():
             check_range(f"The number of states for {label}", size, 1, MOST_STATES)
             labels += [label] * size

@@ -13,7 +13,6 @@ from hmmscope import defaults
 from hmmscope.data.inputs import Sequences
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
-from hmmscope.evaluation.selection.trials import labels_right, split
 from hmmscope.inference import engine
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.encoding import encode
@@ -22,6 +21,7 @@ from hmmscope.threads import keep_to_one_thread
 from hmmscope.training.architectures.design import design_for
 from hmmscope.training.em import Settings, Step
 from hmmscope.training.fitting import stage_name, train_with
+from hmmscope.training.held_out import labels_right, split
 from hmmscope.training.starts import States
 
 

@@ -9,7 +9,8 @@ from hmmscope.errors import InputError
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.inference.tracks import split_pins, up_to_failure
 from hmmscope.interpretation import grouping
-from hmmscope.protein.membrane.topology import Topology, is_topology_model
+from hmmscope.protein.labels import is_topology_model
+from hmmscope.protein.membrane.topology import Topology
 from hmmscope_explorer import pins, sequence_text
 from hmmscope_explorer.figures.graph import StateGraph
 from hmmscope_explorer.figures.graph_groups import MOST_NODES

@@ -8,9 +8,8 @@ import param
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.inference.encoding import is_usable
-from hmmscope.inference.examples import needs_structure
-from hmmscope.protein.labels import MAPPINGS, is_structure_model
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import MAPPINGS, is_structure_model, is_topology_model
+from hmmscope.protein.subject import needs_structure
 from hmmscope_explorer import evaluation_report, evaluation_tables, score_text
 from hmmscope_explorer.evaluation_report import Report, report_steps
 from hmmscope_explorer.figures.accuracy import ConfidencePlot, RecordScatter

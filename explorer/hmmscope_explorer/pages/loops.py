@@ -8,7 +8,7 @@ import param
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.interpretation.loops import default_loop_class, has_stored_loops
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import is_topology_model
 from hmmscope_explorer import saved_tables
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence import CorrespondencePlot, LoopTable, type_name

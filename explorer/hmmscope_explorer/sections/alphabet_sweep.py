@@ -7,8 +7,8 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
+from hmmscope.protein.labels import is_topology_model
 from hmmscope.protein.membrane.alphabet_sweep import PUBLISHED, SWEEP_TABLE, WITH_HOMOLOGS, alphabet_sweep_steps
-from hmmscope.protein.membrane.topology import is_topology_model
 from hmmscope_explorer.figures.alphabet_sweep import SweepPlot
 from hmmscope_explorer.markup import progress
 from hmmscope_explorer.shell.results import Inputs, Result

@@ -3,7 +3,7 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import is_topology_model
 from hmmscope_explorer.figures.track_data import DECODER_NAMES
 from hmmscope_explorer.markup import html
 from hmmscope_explorer.pins import AnswerSection, pinned_words

@@ -10,8 +10,8 @@ import param
 import hmmscope as hs
 from hmmscope.data.files import ASSETS
 from hmmscope.errors import InputError
-from hmmscope.inference.examples import needs_structure
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import is_topology_model
+from hmmscope.protein.subject import needs_structure
 from hmmscope_explorer.figures.family import FamilyPlot, Panel, row_panel
 from hmmscope_explorer.markup import action, html, joined, legend, notice, progress, term
 from hmmscope_explorer.sequence_text import class_swatches

@@ -3,8 +3,8 @@
 from typing import Any
 
 import hmmscope as hs
+from hmmscope.protein.labels import is_topology_model
 from hmmscope.protein.membrane import topology
-from hmmscope.protein.membrane.topology import is_topology_model
 from hmmscope_explorer.figures.snake import SnakePlot
 from hmmscope_explorer.pins import AnswerSection, pinned_words
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height

@@ -4,7 +4,8 @@ from typing import Any
 
 import hmmscope as hs
 from hmmscope.inference.regions import regions
-from hmmscope.protein.membrane.topology import HELIX, is_topology_model
+from hmmscope.protein.labels import is_topology_model
+from hmmscope.protein.membrane.topology import HELIX
 from hmmscope_explorer.figures.palette import class_colours
 from hmmscope_explorer.markup import action, html, swatch, table, term
 from hmmscope_explorer.shell.results import Slot

@@ -8,9 +8,9 @@ from hmmlearn.hmm import CategoricalHMM
 import hmmscope as hs
 from hmmscope.evaluation.comparison import distance
 from hmmscope.evaluation.selection.sizes import three_steps
-from hmmscope.evaluation.selection.trials import fold_numbers, split
 from hmmscope.inference.encoding import encode
 from hmmscope.training.criteria import supported_parameters
+from hmmscope.training.held_out import fold_numbers, split
 
 QUICK = {"restarts": 2, "folds": 2, "max_iter": 25, "workers": 1}
 

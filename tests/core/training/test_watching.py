@@ -6,7 +6,7 @@ import pytest
 
 import hmmscope as hs
 from hmmscope.evaluation.evaluate import evaluate
-from hmmscope.evaluation.selection.trials import split
+from hmmscope.training.held_out import split
 
 STATES = {"H": 2, "E": 1, "C": 2}
 

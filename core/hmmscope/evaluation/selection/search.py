@@ -24,7 +24,7 @@ from hmmscope.evaluation.selection.sizes import (
     three_steps,
     total_states,
 )
-from hmmscope.evaluation.selection.trials import Outcome, Outcomes, Study, Trial, fold_numbers
+from hmmscope.evaluation.selection.trials import Outcome, Outcomes, Study, Trial
 from hmmscope.inference.encoding import encode
 from hmmscope.model.files.loading import parse_model, save
 from hmmscope.model.hmm import HMM
@@ -32,6 +32,7 @@ from hmmscope.saving import write_atomically
 from hmmscope.threads import thread_count
 from hmmscope.training.architectures.design import design_for
 from hmmscope.training.em import Settings
+from hmmscope.training.held_out import fold_numbers
 
 if TYPE_CHECKING:
     import pandas as pd

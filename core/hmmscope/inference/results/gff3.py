@@ -9,25 +9,15 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.regions import regions
 from hmmscope.inference.results._numbering import numbering_remark
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.labels import is_structure_model
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.registry import LABEL_DIALECTS
 
 SUFFIX = ".gff3"
 NEEDS_POSTERIORS = True
 
-# Terms of the Sequence Ontology, which the type column requires.
-_TOPOLOGY_TYPES = {
-    "i": "cytoplasmic_polypeptide_region",
-    "M": "transmembrane_polypeptide_region",
-    "o": "non_cytoplasmic_polypeptide_region",
-    "S": "signal_peptide",
-}
-_STRUCTURE_TYPES = {"H": "peptide_helix", "E": "beta_strand", "T": "polypeptide_turn_motif", "C": "peptide_coil"}
-
 
 def _kinds(model: HMM) -> dict[str, tuple[str, str]]:
-    """Each label's type and attributes."""
-    types = _TOPOLOGY_TYPES if is_topology_model(model) else _STRUCTURE_TYPES if is_structure_model(model) else {}
+    """Each label's type, which must be a term of the Sequence Ontology, and its attributes."""
+    types = LABEL_DIALECTS.ask("feature_types", model) or {}
     return {
         label: (
             types.get(label, "region"),

@@ -1,4 +1,4 @@
-"""Tab-separated, with a row for each sequence: what it is made of and, for a membrane model, its topology."""
+"""Tab-separated, with a row for each sequence: what it is made of, or the figures that its field prefers."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.protein.membrane.topology import Topology, is_topology_model
+from hmmscope.registry import SCORES
 from hmmscope.spreadsheet import tab_separated
 
 SUFFIX = ".summary.tsv"
@@ -18,11 +18,8 @@ def figures(decoding: Decoding) -> dict[str, Any]:
     model, length, confidence = decoding.model, len(decoding.classes), decoding.confidence
     assert confidence is not None and decoding.log_likelihood is not None
     row: dict[str, Any] = {"id": decoding.id, "description": decoding.description, "length": length}
-    if model.derived(is_topology_model):
-        found = Topology.of(decoding.labels)
-        topology = str(found) if decoding.numbering is None else found.numbered(decoding.numbers)
-        row |= {"helices": len(found.helices), "signal peptide": "yes" if found.signal else "no"}
-        row |= {"N-terminus": found.start, "topology": topology}
+    if own := SCORES.ask("summary_columns", decoding):
+        row |= own
     else:
         shares = (np.bincount(decoding.classes, minlength=len(model.classes)) / length).tolist()
         row |= {f"{model.class_name(label)} share": share for label, share in zip(model.classes, shares, strict=True)}

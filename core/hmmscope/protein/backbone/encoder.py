@@ -9,9 +9,12 @@ from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoders import UNCOVERED
+from hmmscope.model.emissions.family import Display
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.backbone.geometry import FRAGMENT, OWNER, descriptors, trace_of, unbroken_pieces
 from hmmscope.protein.labels import DSSP_LABELS, STRUCTURE_NAMES
+
+FREQUENCIES = "residue frequencies"
 
 
 def fragments(records: Sequence[Record]) -> Batch:
@@ -46,3 +49,11 @@ def labels_for(model: HMM, labels: str) -> str | None:
     if set(model.classes) <= STRUCTURE_NAMES.keys():
         return labels
     return None if set(labels) <= DSSP_LABELS else labels.replace(UNCOVERED, UNKNOWN)
+
+
+def symbol_table(model: HMM) -> Display | None:
+    """The residues that each state goes with, which training keeps on the card."""
+    stored = model.card.table(FREQUENCIES)
+    if stored is None or stored.rows != model.states or np.min(stored.values, initial=0) < 0:
+        return None
+    return Display(stored.columns, np.array(stored.values), is_distribution=True)

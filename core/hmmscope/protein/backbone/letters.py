@@ -19,12 +19,12 @@ from hmmscope.model.emissions.gaussian import Gaussian
 from hmmscope.model.hmm import HMM
 from hmmscope.model.states import occupancy
 from hmmscope.protein.backbone import geometry
-from hmmscope.protein.backbone.encoder import fragments
+from hmmscope.protein.backbone.encoder import FREQUENCIES, fragments
 from hmmscope.protein.backbone.geometry import DESCRIPTORS, FRAGMENT, OWNER
 from hmmscope.protein.labels import MAPPINGS
 
 # The names of an alphabet's tables on its card.
-FREQUENCIES, SPECIFICITY, MAKE_UP, SUBSTITUTIONS = "residue frequencies", "specificity", "DSSP make-up", "substitutions"
+SPECIFICITY, MAKE_UP, SUBSTITUTIONS = "specificity", "DSSP make-up", "substitutions"
 REBUILDING, TWO_SETS, BIC_PREFIX = "rebuilding", "two sets", "BIC: "  # Tables that only recipes add.
 DSSP_NAMES = {
     "H": "alpha helix",

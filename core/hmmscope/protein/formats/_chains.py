@@ -9,7 +9,7 @@ from itertools import chain, count
 from hmmscope.data.records import UNKNOWN
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
-from hmmscope.protein.labels import DSSP_LABELS, STRUCTURE_NAMES, translation
+from hmmscope.protein.labels import DSSP_LABELS, STRUCTURE_NAMES, table_for
 
 _SUFFIXES = re.compile(r"(\.(pdb\d*|ent|cif|mmcif|dssp|txt|gz))+$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"|[?.]|(.)\1{3}|none|null|unk|unkn|unknown", re.IGNORECASE)
@@ -47,7 +47,7 @@ def with_plain_bends(labels: str) -> str:
     """Labels in DSSP's code, with the bend S written as C where nothing else in them shows which code they are in."""
     if set(labels) <= DSSP_LABELS | {UNKNOWN}:
         try:
-            translation(set(labels), STRUCTURE_NAMES)
+            table_for(set(labels) - {UNKNOWN}, STRUCTURE_NAMES)
         except InputError:
             return labels.replace("S", "C")
     return labels

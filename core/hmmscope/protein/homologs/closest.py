@@ -12,7 +12,7 @@ from hmmscope.inference.encoding import encode
 from hmmscope.inference.refit import refitted
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.alignment import Family
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import is_topology_model
 
 MOST_ROWS = 50  # With the query.
 LEAST_IDENTITY = 0.25

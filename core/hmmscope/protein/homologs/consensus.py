@@ -1,6 +1,7 @@
 """Reading families of homologs, finding them, and decoding a query with their help."""
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -23,7 +24,7 @@ from hmmscope.protein.homologs.alignment import Consensus, Family
 from hmmscope.protein.homologs.closest import homolog_mode
 from hmmscope.protein.homologs.database import Database
 from hmmscope.protein.homologs.lists import listed_homologs
-from hmmscope.protein.membrane.topology import is_topology_model
+from hmmscope.protein.labels import is_topology_model
 
 FamilyFinder = Callable[[Record], Family | None]
 
@@ -146,6 +147,20 @@ def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Dec
     'query'
     """
     return consensus(model, family, decoder).decoding
+
+
+def homolog_decoder(
+    families: Mapping[str, Family] | FamilyFinder | FilePath, model: HMM
+) -> Callable[[HMM, Record, str | None], Decoding | None]:
+    """For `evaluate`: a function that decodes a record with its homologs, or gives None if it has none."""
+    if isinstance(families, str | os.PathLike):
+        families = family_finder(families, model)
+
+    def decode(model: HMM, record: Record, decoder: str | None) -> Decoding | None:
+        found = families(record) if callable(families) else families.get(record.id)
+        return None if found is None else decode_family(model, found.with_query(record), decoder)
+
+    return decode
 
 
 def read_database(path: FilePath, model: HMM | None = None) -> Database:

@@ -1,18 +1,17 @@
 """Judging a predicted membrane topology as a whole."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmscope.data.records import UNKNOWN, Record, join_symbols
-from hmmscope.errors import check_range, note
+from hmmscope.errors import note
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.encoding import true_classes
-from hmmscope.inference.regions import regions
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.labels import TOPOLOGY_NAMES
+from hmmscope.protein.labels import TOPOLOGY_NAMES, is_topology_model
 
 INSIDE, HELIX, OUTSIDE, SIGNAL = TOPOLOGY_NAMES
 _HELICES = re.compile(f"{HELIX}+")
@@ -21,11 +20,6 @@ _HELICES = re.compile(f"{HELIX}+")
 class Verdict(NamedTuple):
     topology: bool
     location: bool
-
-
-def is_topology_model(model: HMM) -> bool:
-    """Whether the model labels proteins with i, M, o and perhaps S."""
-    return model.reads_amino_acids and {INSIDE, HELIX, OUTSIDE} <= set(model.classes) <= TOPOLOGY_NAMES.keys()
 
 
 def helices(labels: str) -> list[tuple[int, int]]:
@@ -91,10 +85,6 @@ def verdict(truth: str, predicted: str, min_overlap: int = 3) -> Verdict:
     return Verdict(sides_agree and signal_agrees, True)
 
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-
 def true_topologies(model: HMM, records: Sequence[Record]) -> list[str]:
     """Each record's labels in the model's own letters, with `?` where unknown."""
     names = (UNKNOWN, *model.classes)
@@ -118,28 +108,30 @@ def topology_verdicts(
     model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int = 3
 ) -> dict[str, np.ndarray]:
     """For each record, whether its `"topology"` and the `"location"` of its helices were predicted right."""
-    check_range("The minimum overlap", min_overlap, 1)
     pairs = list(zip(true_topologies(model, records), (each.labels for each in decodings), strict=True))
-    verdicts = np.array([verdict(truth, found, min_overlap) for truth, found in pairs], bool).reshape(-1, 2)
-    _note_unlabelled_signals(pairs, int(verdicts[:, 0].sum()), min_overlap)
-    return dict(zip(Verdict._fields, verdicts.T, strict=True))
+    passed = np.array([verdict(truth, found, min_overlap) for truth, found in pairs], bool).reshape(-1, 2)
+    _note_unlabelled_signals(pairs, int(passed[:, 0].sum()), min_overlap)
+    return dict(zip(Verdict._fields, passed.T, strict=True))
 
 
-def segment_table(decoding: Decoding) -> "pd.DataFrame":
-    """A row for each run of one label. Its reliability is the mean posterior of that label over the run.
+def verdicts(
+    model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int
+) -> dict[str, np.ndarray] | None:
+    return topology_verdicts(model, records, decodings, min_overlap) if is_topology_model(model) else None
 
-    `start` and `end` count from 1. Residue numbers or dates, where the input has them, are in further columns.
 
-    >>> import hmmscope as hs
-    >>> (rolls,) = hs.decode(hs.load("casino"), ["123451234566666666"])
-    >>> segment_table(rolls)[["label", "start", "end"]].values.tolist()
-    [['F', 1, 10], ['L', 11, 18]]
-    """
-    import pandas as pd
+def group_verdicts(passed: Mapping[str, np.ndarray], classes: set[str]) -> dict[str, np.ndarray] | None:
+    """In a group of proteins that have no helix, a wrong location is a helix that is not there."""
+    return {"false_helix": ~passed["location"]} if "location" in passed and HELIX not in classes else None
 
-    table = pd.DataFrame(found := regions(decoding))
-    table.insert(1, "segment", table["label"].map(decoding.model.class_name))
-    table.insert(4, "length", table["end"] - table["start"] + 1)
-    if decoding.numbering is not None:
-        table[["input start", "input end"]] = [region.numbers(decoding) for region in found]
-    return table
+
+def summary_columns(decoding: Decoding) -> dict[str, Any] | None:
+    if not decoding.model.derived(is_topology_model):
+        return None
+    found = Topology.of(decoding.labels)
+    return {
+        "helices": len(found.helices),
+        "signal peptide": "yes" if found.signal else "no",
+        "N-terminus": found.start,
+        "topology": str(found) if decoding.numbering is None else found.numbered(decoding.numbers),
+    }

@@ -10,7 +10,7 @@ from hmmscope.data.records import Record
 from hmmscope.errors import note
 from hmmscope.inference.encoding import readable
 from hmmscope.model.hmm import HMM, Encoder
-from hmmscope.protein.reduced import with_reduced_alphabet
+from hmmscope.registry import SUBJECTS
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.starts import States, infer_alphabet, initial_model
 
@@ -40,4 +40,4 @@ class Plain(Architecture):
             model = model.with_(encoder=Encoder(settings={"column": named[0]}))
         if not isinstance(self.alphabet, str):
             return model
-        return with_reduced_alphabet(model, self.alphabet, (record.sequence for record in records))
+        return SUBJECTS.ask("with_reduced_alphabet", model, self.alphabet, [record.sequence for record in records])

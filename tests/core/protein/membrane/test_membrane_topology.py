@@ -11,12 +11,13 @@ from hmmscope.errors import InputNote
 from hmmscope.evaluation.folds import retrained
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.labels import packed_classes
+from hmmscope.inference.regions import segment_table
 from hmmscope.model.hmm import Refit
 from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.homologs.closest import closest_homologs
 from hmmscope.protein.membrane.alphabet_sweep import alphabet_sweep
 from hmmscope.protein.membrane.schedule import loose_mask
-from hmmscope.protein.membrane.topology import segment_table, verdict
+from hmmscope.protein.membrane.topology import verdict
 from hmmscope.protein.membrane.wiring import membrane_model
 from hmmscope.protein.reduced import alphabet_of
 

@@ -1,0 +1,47 @@
+"""What generic code may ask for on behalf of a protein model: examples, reduced alphabets and homologs."""
+
+from functools import cache
+
+from hmmscope.data.files import ASSETS, read
+from hmmscope.data.records import Record
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.homologs.consensus import homolog_decoder as homolog_decoder
+from hmmscope.protein.labels import is_structure_model
+from hmmscope.protein.reduced import with_reduced_alphabet as with_reduced_alphabet
+
+_STRUCTURES = ("1ubi.pdb", "2hhb.pdb", "1a8o.cif", "1gbt.cif", "3enl.pdb")
+
+
+@cache
+def _example_proteins() -> tuple[Record, ...]:
+    return tuple(read(ASSETS / "examples" / "proteins.3line"))
+
+
+@cache
+def _example_structures() -> tuple[Record, ...]:
+    return tuple(record for name in _STRUCTURES for record in read(ASSETS / "examples" / f"{name}.gz"))
+
+
+def example_structures() -> list[Record]:
+    """The chains of the bundled structures, with their coordinates.
+
+    >>> example_structures()[0].tracks["ca"].shape
+    (76, 3)
+    """
+    return list(_example_structures())
+
+
+def needs_structure(model: HMM) -> bool:
+    """Whether a sequence alone is not enough for this model."""
+    asks = model.encoder.hook("needs_structure")
+    return bool(model.encoder.settings.get("tracks") or (asks and asks(model)))
+
+
+def examples(model: HMM) -> tuple[Record, ...] | None:
+    if needs_structure(model):
+        return _example_structures()
+    if not model.reads_amino_acids:
+        return None
+    if is_structure_model(model) and set("HEC") <= set(model.classes):
+        return _example_proteins()
+    return tuple(Record(each.id, each.sequence, None, each.description) for each in _example_proteins())
