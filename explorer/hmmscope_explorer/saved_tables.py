@@ -7,7 +7,6 @@ import numpy as np
 import hmmscope as hs
 from hmmscope.model import states
 from hmmscope_explorer.figures.correspondence import type_name
-from hmmscope_explorer.figures.table_data import deviations
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +39,7 @@ def emissions(model: hs.HMM) -> "pd.DataFrame":
         kind = "probability" if model.emissions.display().is_distribution else "frequency in training"
         blocks = {kind: values, "log2 odds against background": states.log_odds(model)}
     else:
-        blocks = {"mean": values, "standard deviation": deviations(model)}
+        blocks = {"mean": values, "standard deviation": model.emissions.deviations()}
     columns = {
         f"{kind} of {name}": column
         for kind, block in blocks.items()

@@ -61,6 +61,7 @@ def train(
     records: Sequences,
     states: States = None,
     *,
+    emissions: str | None = None,
     architecture: str | None = None,
     restarts: int = defaults.RESTARTS,
     max_iter: int = defaults.MAX_ITER,
@@ -78,6 +79,7 @@ def train(
     `progress` sees as one more restart. With one state for each label and no unknown label, this is counting.
 
     Args:
+        emissions: An emission family by name, such as `"gaussian"` or one that another package adds.
         architecture: One of `architectures()`. By default, the one that suits the records.
         discriminative: Passes of `fit_discriminative` after EM. `progress` sees them as a later run.
         options: The architecture's own, such as `alphabet="Li_8"`.
@@ -86,7 +88,7 @@ def train(
     >>> hs.train(hs.sample(hs.load("casino"), n=20), {"F": 1, "L": 1}).converged
     True
     """
-    design, records = design_for(records, states, architecture, options)
+    design, records = design_for(records, states, architecture, options | {"emissions": emissions})
     settings = Settings(max_iter, tol, pseudocount, restarts, None, seed, design.uses_labels(states), progress)
     return train_with(design, design.build(records, states, seed).with_(name=name), records, settings, discriminative)
 

@@ -6,18 +6,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hmmscope.data.alphabet import Alphabet
-from hmmscope.data.features import values_of
+from hmmscope.data.features import features_of, values_of
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import MISSING_WORD, UNKNOWN, Record, split_labels
 from hmmscope.data.spelling import alphabet_of
 from hmmscope.errors import MOST_STATES, InputError, check_range
+from hmmscope.inference.encoding import number_batch
 from hmmscope.inference.sampling import generator
-from hmmscope.model.emissions.categorical import Categorical
+from hmmscope.model.emissions.family import Observed
 from hmmscope.model.hmm import HMM, ClassInfo
-from hmmscope.model.probabilities import random_rows
 from hmmscope.model.states import flow_order
 from hmmscope.numeric import spelt
-from hmmscope.registry import LABEL_DIALECTS
+from hmmscope.registry import EMISSIONS, LABEL_DIALECTS
 
 States = Mapping[str, int] | int | None
 
@@ -55,10 +55,11 @@ def initial_model(
     records: Sequences,
     states: States = None,
     *,
+    emissions: str = "categorical",
     alphabet: Alphabet | None = None,
     seed: int = 0,
 ) -> HMM:
-    """A model to start training from: all transitions equal, and emissions random.
+    """A model to start training from: all transitions equal, and `emissions` as that family starts them.
 
     `states` gives the number for each class. None means one for each label in the data, and a plain number gives
     that many states, each a class of its own, for data with no labels.
@@ -66,7 +67,11 @@ def initial_model(
     records = as_records(records)
     if not records:
         raise InputError("There are no sequences to train on.")
-    alphabet = alphabet or infer_alphabet(records)
+    family = EMISSIONS[emissions]
+    if family.observes == "symbols":
+        observed = Observed(alphabet or infer_alphabet(records))
+    else:
+        observed = Observed(features=features_of(records[0]), values=number_batch(records).values)
     used = _labels_used(records)
     if not used and not isinstance(states, int):
         raise InputError(
@@ -76,8 +81,8 @@ def initial_model(
     labels: list[str] = []
     names: dict[str, str] = {}
     if not isinstance(states, int):
-        names = LABEL_DIALECTS.ask("class_names", alphabet, used, set(states or ())) or dict.fromkeys(sorted(used), "")
-        for label, size in (states or dict.fromkeys(names, 1)).items():
+        names = LABEL_DIALECTS.ask("class_names", observed.alphabet, used, set(states or ())) or {}
+        for label, size in (states or dict.fromkeys(names or sorted(used), 1)).items():
             check_range(f"The number of states for {label}", size, 1, MOST_STATES)
             labels += [label] * size
     count = states if isinstance(states, int) else len(labels)
@@ -85,11 +90,11 @@ def initial_model(
     return HMM(
         np.full(count, 1 / count),
         np.full((count, count), 1 / count),
-        Categorical(random_rows(np.ones((count, len(alphabet))), generator(seed)), alphabet),
+        family.initial(observed, count, generator(seed)),
         states=tuple(state_names(labels)),
         labels=tuple(labels),
         class_info=tuple(
-            ClassInfo(label=label, name=names[label]) for label in dict.fromkeys(labels) if names.get(label)
+            ClassInfo(label=label, name=names[label]) for label in dict.fromkeys(labels) if label in names
         ),
     )
 

@@ -24,6 +24,9 @@ Inputs = Annotated[
 Architecture = Annotated[
     str | None, typer.Option(metavar="NAME", help="The kind of model. By default, the one that suits the data.")
 ]
+Emissions = Annotated[
+    str | None, typer.Option(metavar="FAMILY", help="What the states emit: categorical, gaussian, or an added family.")
+]
 ListArchitectures = Annotated[
     bool,
     typer.Option("--architectures", callback=_list_architectures, is_eager=True, help="List them, with their options."),
@@ -40,10 +43,10 @@ Tol = Annotated[float, typer.Option(min=0, help="Stop once a pass gains less tha
 Pseudocount = Annotated[float, typer.Option(min=0, help="Added to each expected count.")]
 
 
-def architecture_options(alphabet: str | None, assignments: list[str] | None) -> dict[str, str]:
+def architecture_options(assignments: list[str] | None, **named: str | None) -> dict[str, str]:
     """Keywords for `hs.train` or `hs.select`."""
     known = {option for kind in hs.architectures().values() for option in kind.model_fields}
-    options = {} if alphabet is None else {"alphabet": alphabet}
+    options = {name: value for name, value in named.items() if value is not None}
     for text in assignments or ():
         name, equals, value = text.partition("=")
         name = name.strip().replace("-", "_")

@@ -47,12 +47,6 @@ def significant(value: float, figures: int) -> str:
     return (f"{rounded:,.0f}" if 1_000 <= abs(rounded) < 1e9 else f"{rounded:g}").replace("-", "−")
 
 
-def deviations(model: hs.HMM) -> np.ndarray | None:
-    """(states, features) standard deviations, if the model's family declares them."""
-    covariances = getattr(model.emissions, "covariances", None)
-    return None if covariances is None else np.sqrt(np.diagonal(covariances, axis1=1, axis2=2))
-
-
 def emission_data(model: hs.HMM) -> EmissionData:
     symbols, values, is_distribution = states.symbol_table(model)
     order, groups = residues.by_chemistry(symbols) if is_distribution else (list(range(len(symbols))), [])
@@ -66,7 +60,7 @@ def emission_data(model: hs.HMM) -> EmissionData:
     else:
         shades = (values - values.mean(axis=0)) / np.maximum(model.derived(states.observation_spread), 1e-300)
     names = [symbols[at] for at in order]
-    spread = None if is_distribution else deviations(model)
+    spread = None if is_distribution else model.emissions.deviations()
     spread = None if spread is None else spread.T[order]
     return EmissionData(names, groups, values.T[order], shades.T[order], limit, is_distribution, omission, spread)
 

@@ -12,7 +12,7 @@ from hmmscope.errors import InputError
 from hmmscope.kernels import sampling
 from hmmscope.kernels.vectors import padded
 from hmmscope.model import probabilities as rows
-from hmmscope.model.emissions.family import Display, Emissions, Likelihoods
+from hmmscope.model.emissions.family import Display, Emissions, Likelihoods, Observed
 from hmmscope.model.schema import AlphabetSection, Rows, alphabet_fields, named_rows, table_values
 
 
@@ -37,6 +37,7 @@ class Categorical(Emissions):
 
     family = "categorical"
     layout = Layout
+    observes = "symbols"
     alphabet: Alphabet
 
     def __init__(
@@ -152,6 +153,11 @@ class Categorical(Emissions):
 
     def shifted(self, change: np.ndarray) -> Self:
         return self._with_free(rows.shifted_rows(self._free, change))
+
+    @classmethod
+    def initial(cls, observed: Observed, states: int, random: np.random.Generator) -> Self:
+        assert observed.alphabet is not None
+        return cls(rows.random_rows(np.ones((states, len(observed.alphabet))), random), observed.alphabet)
 
     def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
         return self._with_free(rows.random_rows(self._free, random))

@@ -12,7 +12,7 @@ from hmmscope.errors import InputError, check_range, listing
 from hmmscope.kernels import contextual, sampling
 from hmmscope.kernels.vectors import padded
 from hmmscope.model import probabilities as rows
-from hmmscope.model.emissions.family import Display, Emissions, Likelihoods
+from hmmscope.model.emissions.family import Display, Emissions, Likelihoods, Observed
 from hmmscope.model.schema import AlphabetSection, Row, Section, alphabet_fields, indexed, row_values
 
 LONGEST_LAG = 50
@@ -67,6 +67,7 @@ class Contextual(Emissions):
 
     family = "contextual"
     layout = Layout
+    observes = "symbols"
     alphabet: Alphabet
 
     def __init__(
@@ -201,6 +202,22 @@ class Contextual(Emissions):
 
     def shifted(self, change: np.ndarray) -> Self:
         return self.with_tables(rows.shifted_rows(self.tables, change))
+
+    @classmethod
+    def initial(
+        cls,
+        observed: Observed,
+        states: int,
+        random: np.random.Generator,
+        lag: int = 1,
+        marks: Sequence[str] = (),
+        possible: np.ndarray | float = 1.0,
+    ) -> Self:
+        """Every state looks `lag` back. `possible` is 0 for each marked symbol that cannot occur."""
+        alphabet, lags = observed.alphabet, [lag] * states
+        assert alphabet is not None
+        shape = table_shape(states, False, lags, len(marked_symbols(alphabet, marks)))
+        return cls(rows.random_rows(possible * np.ones(shape), random), alphabet, lags, marks)
 
     def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
         # One draw for each state, since independent draws for its contexts would average out to no preference at all.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +25,14 @@ class Likelihoods(NamedTuple):
     rows: np.ndarray
     smallest: float = 0.0
     log_offsets: np.ndarray | None = None
+
+
+class Observed(NamedTuple):
+    """What a new model will read: the symbols of an `alphabet`, or (positions, features) `values` in named columns."""
+
+    alphabet: Alphabet | None = None
+    features: tuple[str, ...] = ()
+    values: np.ndarray = np.empty((0, 0))
 
 
 class Display(NamedTuple):
@@ -49,10 +57,20 @@ class Emissions(ABC):
     # If set, tables have a column for each (previous state or start, state): previous * states + state, start last.
     uses_previous_state: bool = False
 
+    observes: ClassVar[Literal["symbols", "numbers"]] = "numbers"
     has_densities: ClassVar[bool] = False  # Rather than probabilities, for observations that are continuous.
     states: int
     alphabet: Alphabet | None = None  # None where observations are numbers.
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    @abstractmethod
+    def initial(cls, observed: Observed, states: int, random: np.random.Generator) -> Self:
+        """A start for training from nothing, in which the states differ."""
+
+    def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
+        """Another start for training on `values`. A family that has zeros or ties must keep them."""
+        return self.initial(Observed(self.alphabet, self.display().columns, values), self.states, random)
 
     def prepare(self, values: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
         """Check a batch once. A family of symbols may add what a position needs to know of its neighbours."""
@@ -92,10 +110,6 @@ class Emissions(ABC):
         """The family after a gradient step."""
 
     @abstractmethod
-    def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
-        """A fresh start for training on `values`, with the same structure."""
-
-    @abstractmethod
     def selected(self, states: np.ndarray) -> Self:
         """The family with these states, in this order. A state may be repeated."""
 
@@ -108,7 +122,12 @@ class Emissions(ABC):
         """Free parameters, leaving out zeros."""
 
     @abstractmethod
-    def display(self) -> Display: ...
+    def display(self) -> Display:
+        """How the pages, figures and tables draw the family."""
+
+    def deviations(self) -> np.ndarray | None:
+        """(states, columns) standard deviations, to show beside the means of `display`."""
+        return None
 
     @abstractmethod
     def to_section(self, states: Sequence[str]) -> dict[str, Any]:

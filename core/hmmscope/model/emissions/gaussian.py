@@ -13,7 +13,7 @@ from hmmscope.errors import InputError, check_range
 from hmmscope.kernels import densities
 from hmmscope.kernels.marginals import partly_observed
 from hmmscope.kernels.vectors import aligned_empty, padded
-from hmmscope.model.emissions.family import Display, Emissions, Likelihoods
+from hmmscope.model.emissions.family import Display, Emissions, Likelihoods, Observed
 from hmmscope.model.probabilities import frozen
 from hmmscope.model.schema import Section
 
@@ -197,18 +197,14 @@ class Gaussian(Emissions):
         factors = self._factors @ axes * np.exp(logs / 2)[:, None, :]
         return self._with(self.means + (change[:, :1] @ self._factors.mT)[:, 0], factors @ factors.mT)
 
-    def randomised(self, values: np.ndarray, random: np.random.Generator) -> Self:
-        return self.spread_over(values, self.states, random, self.features)
-
     @classmethod
-    def spread_over(
-        cls, values: np.ndarray, states: int, random: np.random.Generator, features: Sequence[str] | None = None
-    ) -> Self:
-        """A start for training: means at random positions of the data, with a share of its covariance each."""
+    def initial(cls, observed: Observed, states: int, random: np.random.Generator) -> Self:
+        """Means at random positions of the data, with a share of its covariance each."""
+        _, features, values = observed
         size = values.shape[1]
         gaps = np.isnan(values)
         if gaps.all(axis=0).any():
-            name = (features or default_features(size))[int(gaps.all(axis=0).argmax())]
+            name = features[int(gaps.all(axis=0).argmax())]
             raise InputError(f"Every value of {name} is missing, so there is nothing to learn of it. Leave it out.")
         if gaps.any():
             values = np.where(gaps, np.nanmean(values, axis=0), values)[~gaps.all(axis=1)]
@@ -232,6 +228,9 @@ class Gaussian(Emissions):
 
     def display(self) -> Display:
         return Display(self.features, self.means, is_distribution=False)
+
+    def deviations(self) -> np.ndarray:
+        return np.sqrt(np.diagonal(self.covariances, axis1=1, axis2=2))
 
     def to_section(self, states: Sequence[str]) -> dict[str, Any]:
         return {

@@ -7,6 +7,7 @@ import numpy as np
 from hmmscope.data.records import Record
 from hmmscope.errors import MOST_STATES, InputError, check_range, listing, note
 from hmmscope.inference.sampling import generator
+from hmmscope.model.emissions.family import Observed
 from hmmscope.model.emissions.gaussian import Gaussian
 from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.protein.backbone import letters
@@ -42,7 +43,7 @@ class Backbone(Architecture):
         labelled = initial_model(records, states) if self.uses_labels(states) else None
         count = len(labelled.states) if labelled else states if isinstance(states, int) else USUAL_SIZE
         check_range("The number of states", count, 1, MOST_STATES)
-        shapes = Gaussian.spread_over(values, count, generator(seed), DESCRIPTORS)
+        shapes = Gaussian.initial(Observed(features=DESCRIPTORS, values=values), count, generator(seed))
         if labelled:
             return labelled.with_(emissions=shapes, encoder=Encoder(kind="backbone"))
         even, names = np.full(count, 1 / count), tuple(letters.letter_names(count))

@@ -12,9 +12,10 @@ from hmmscope.errors import InputError, listing
 from hmmscope.inference.chain import Chain
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.engine import expected_counts
+from hmmscope.inference.sampling import generator
 from hmmscope.model.emissions.contextual import LONGEST_LAG, Contextual
+from hmmscope.model.emissions.family import Observed
 from hmmscope.model.hmm import HMM, Encoder
-from hmmscope.model.probabilities import random_rows
 from hmmscope.protein.context import accessibility
 from hmmscope.training import em, memory
 from hmmscope.training.architectures.design import Architecture
@@ -73,8 +74,7 @@ class Context(Architecture):
         if marked:
             encoder = accessibility.fit_encoder(records, self.cutoffs, self.accessibility == "predicted", seed)
             marks, possible = accessibility.MARKS, accessibility.classifier_from(encoder).possible.ravel()
-        tables = random_rows(np.tile(possible, (1, len(model.states), 1, 1)), np.random.default_rng(seed))
-        emissions = Contextual(tables, model.alphabet, [0] * len(model.states), marks)
+        emissions = Contextual.initial(Observed(model.alphabet), len(model.states), generator(seed), 0, marks, possible)
         model = model.with_(emissions=emissions, encoder=encoder)
         Chain(self._candidates(model)[0])  # Refuse a size past the limits before any training.
         return model

@@ -100,6 +100,8 @@ def design_for(
 ) -> tuple[Architecture, list[Record]]:
     """The architecture that is named, or else suits the sequences, and the records that it can use."""
     records = as_records(sequences)
+    if name is None and options.get("emissions"):
+        name = DEFAULT_ARCHITECTURE
     if records:
         kind = ARCHITECTURES[name or suited_architecture(records, states)]
         design = kind.with_options(options)

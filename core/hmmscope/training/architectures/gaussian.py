@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 
-from hmmscope.data.alphabet import Alphabet
-from hmmscope.data.features import features_of, values_of
+from hmmscope.data.features import values_of
 from hmmscope.data.numbers import digits_of
 from hmmscope.data.records import Record
 from hmmscope.data.spelling import spelling_of
-from hmmscope.inference.encoding import number_batch
-from hmmscope.inference.sampling import generator
-from hmmscope.model.emissions import gaussian
 from hmmscope.model.hmm import HMM
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.starts import States, initial_model
@@ -29,7 +25,4 @@ class Gaussian(Architecture):
         )
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
-        chain = initial_model(records, states, alphabet=Alphabet("x"))
-        values, features = number_batch(records).values, features_of(records[0])
-        emissions = gaussian.Gaussian.spread_over(values, len(chain.states), generator(seed), features)
-        return chain.with_(emissions=emissions)
+        return initial_model(records, states, emissions="gaussian", seed=seed)

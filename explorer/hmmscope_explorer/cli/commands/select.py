@@ -48,6 +48,7 @@ def command(
     largest: Annotated[int, typer.Option(min=1, help="The most states for a class in the three-step search.")] = 20,
     margin: Annotated[int, typer.Option(min=0, help="How far its third step looks on each side.")] = 2,
     folds: Annotated[int, typer.Option(min=0, help="For cross-validation; 0 skips it.")] = 4,
+    emissions: training_options.Emissions = None,
     architecture: training_options.Architecture = None,
     alphabet: training_options.Alphabet = None,
     option: training_options.Options = None,
@@ -65,7 +66,7 @@ def command(
     if output.is_dir():
         for name in ("results.json", "best.json"):
             check_output(output / name, inputs)
-    own_options: dict[str, Any] = training_options.architecture_options(alphabet, option)
+    own_options: dict[str, Any] = training_options.architecture_options(option, emissions=emissions, alphabet=alphabet)
     records = reader.read(inputs)
     announced = set()
     with progress_line("Starting") as show:

@@ -34,6 +34,7 @@ def command(
     start: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Train this model further, in place of a new one.")
     ] = None,
+    emissions: training_options.Emissions = None,
     architecture: training_options.Architecture = None,
     alphabet: training_options.Alphabet = None,
     option: training_options.Options = None,
@@ -55,7 +56,7 @@ def command(
 
     check_output(output, [*inputs, *filter(None, [start])])
     check_suffix(output, [".json"], "A model file's name ends in .json.")
-    design: dict[str, Any] = training_options.architecture_options(alphabet, option)
+    design: dict[str, Any] = training_options.architecture_options(option, emissions=emissions, alphabet=alphabet)
     if start and (states or architecture or design):
         raise InputError("--from keeps the model's own design. Leave out --states and the architecture.")
     sizes, model = options.state_counts(states), hs.load(start) if start else None
