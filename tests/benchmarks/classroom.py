@@ -14,7 +14,7 @@ from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
 import hmmscope as hs
-from hmmscope_explorer.figures.graph import StateGraph
+from hmmscope_explorer.figures.graph.screen import StateGraph
 
 STUDENTS, TRAINERS, PAUSE, ROUNDS = 30, 2, 5.0, 8
 TRAINING = "page=train&states=H%3D15,E%3D9,C%3D12&passes=1000&restarts=20"

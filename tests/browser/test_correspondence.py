@@ -1,4 +1,4 @@
-from tests.explorer.test_figure_layouts import COMMON, RARE, loop_model
+from tests.explorer.figures.test_layouts import COMMON, RARE, loop_model
 
 import hmmscope as hs
 

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from tests.explorer.test_saved_results import FRAGMENT
+from tests.explorer.pages.test_saved_results import FRAGMENT
 
 import hmmscope as hs
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import hmmscope as hs
-from hmmscope_explorer.shell.app import page_classes
+from hmmscope_explorer.shell.views import page_classes
 
 pytestmark = pytest.mark.full
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import SERVE, Visitor, serving
 
 import hmmscope as hs
-from hmmscope_explorer.shell.app import page_classes
+from hmmscope_explorer.shell.views import page_classes
 
 FIRST, SECOND = ">alpha\nMKVLAAGIEWKDE\n", ">beta\nGSHMTEYKLVVVGA\n>gamma\nPLLDKKEEWWA\n"
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import PoissonHMM
 from numpy.testing import assert_allclose
-from tests.explorer.test_pages import opened, tool, tour
+from tests.explorer.pages.test_pages import opened, tool, tour
 
 import hmmscope as hs
-from hmmscope_explorer.figures.table_data import emission_data
+from hmmscope_explorer.figures.tables.data import emission_data
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.heatmap import Heatmap
-from hmmscope_explorer.figures.track_data import MOST_CLASS_LINES, Band, Window, run_columns
+from hmmscope_explorer.figures.tracks.data import MOST_CLASS_LINES, Band, Window, run_columns
 
 _REACH = 26  # Positions on either side of a substitution.
 _MOST_LETTERS = 90

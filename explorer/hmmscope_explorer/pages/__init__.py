@@ -1,1 +1,1 @@
-"""One module for each page."""
+"""A folder for each page, with its own cards, charts and text."""

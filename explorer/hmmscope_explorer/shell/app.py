@@ -3,28 +3,25 @@
 import re
 import secrets
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import panel as pn
 import panel_material_ui as mui
 from panel.util import edit_readonly
 
-from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import lesson_text, pages
-from hmmscope_explorer.markup import action, html, joined
-from hmmscope_explorer.shell import banners, links
+from hmmscope_explorer.shell import banners, lesson_text, links
 from hmmscope_explorer.shell.catalog import Catalog
+from hmmscope_explorer.shell.connection import COOKIE, Connection
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
 from hmmscope_explorer.shell.reading_bar import ReadingBar
 from hmmscope_explorer.shell.serving import use_own_style_sheets
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LINKED, store_settings
-from hmmscope_explorer.shell.views import Page, View, set_objects
+from hmmscope_explorer.shell.views import Page, View, page_classes, set_objects
 from hmmscope_explorer.shell.workspace import Workspaces
 from hmmscope_explorer.widgets.address import Address
-from hmmscope_explorer.widgets.connection import COOKIE, Connection
 from hmmscope_explorer.widgets.layout import stack
+from hmmscope_explorer.widgets.markup import action, html, joined
 from hmmscope_explorer.widgets.prose import Prose
 
 _LESSON_HEIGHT, _LINE_HEIGHT = 112, 25
@@ -42,12 +39,6 @@ _THEME = {
     for mode, colour in (("light", "#1f4e79"), ("dark", "#8ab8e6"))
 }
 _WORKSPACES = Workspaces()
-
-
-@cache
-def page_classes() -> dict[str, type[Page]]:
-    found = {name: module_named(pages, name, "page").PAGE for name in module_names(pages)}
-    return dict(sorted(found.items(), key=lambda item: item[1].order))
 
 
 class Explorer:

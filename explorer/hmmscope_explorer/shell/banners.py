@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from hmmscope_explorer.markup import action, html, joined
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.workspace import Item
+from hmmscope_explorer.widgets.markup import action, html, joined
 
 _MOST_NOTES = 4
 

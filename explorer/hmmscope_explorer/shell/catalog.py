@@ -9,7 +9,7 @@ from pathlib import Path
 import hmmscope as hs
 from hmmscope.data.files import ASSETS
 from hmmscope.errors import InputError, listing
-from hmmscope_explorer.lessons import Lesson, read_lesson
+from hmmscope_explorer.shell.lessons import Lesson, read_lesson
 
 DEFAULT_MODEL = "oss36"
 

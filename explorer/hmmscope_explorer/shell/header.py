@@ -7,9 +7,9 @@ import panel as pn
 import panel_material_ui as mui
 
 from hmmscope.model.files.loading import parse_models
-from hmmscope_explorer.markup import action
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.markup import action
 from hmmscope_explorer.widgets.menu import Menu
 from hmmscope_explorer.widgets.prose import Prose
 

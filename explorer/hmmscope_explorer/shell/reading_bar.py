@@ -7,9 +7,9 @@ from typing import Any
 import hmmscope as hs
 from hmmscope.data.account import NO_COLUMN, Preview
 from hmmscope.errors import InputError
-from hmmscope_explorer.markup import action, choice, html, joined
 from hmmscope_explorer.shell.store import TRAIN_PAGE, Store
 from hmmscope_explorer.shell.workspace import Item
+from hmmscope_explorer.widgets.markup import action, choice, html, joined
 from hmmscope_explorer.widgets.prose import Prose
 
 _FORMATS = {

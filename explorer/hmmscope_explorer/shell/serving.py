@@ -128,8 +128,8 @@ def load_ahead() -> None:
     This runs beside the first visit, so it must make no Bokeh model. Making one turns off Bokeh's validation in all
     threads for a moment, and a widget class that is imported in that moment breaks the server until it is restarted.
     """
-    from hmmscope_explorer.figures.graph_data import drawing
-    from hmmscope_explorer.figures.graph_groups import grouping
+    from hmmscope_explorer.figures.graph.data import drawing
+    from hmmscope_explorer.figures.graph.groups import grouping
     from hmmscope_explorer.shell.catalog import DEFAULT_MODEL
 
     model = {name: hs.load(name) for name in hs.bundled_models()}[DEFAULT_MODEL]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
+from pathlib import Path
 from typing import Any, ClassVar
 
 import panel as pn
 import param
 
 import hmmscope as hs
-from hmmscope.plugins import module_named, module_names
-from hmmscope_explorer import print_figures, sections
 from hmmscope_explorer.figures.base import set_theme
 from hmmscope_explorer.shell import links
 from hmmscope_explorer.shell.jobs import Job
@@ -56,14 +56,14 @@ class View(param.Parameterized):
         self.follow(lambda: set_theme(figures, self.store.dark), "dark")
 
     def printer(self, name: str, draw: Callable[[Any], Any]) -> Printer:
-        """For a card's `printed`. `draw` makes the figure with the module `print_figures.NAME` that it is handed."""
+        """For a card's `printed`. `draw` makes the figure with the module `printing.kinds` that it is handed."""
 
         def printed(format: str) -> tuple[str, bytes] | None:
-            from hmmscope_explorer.print_figures.saving import figure_bytes  # matplotlib is slow to import.
+            from hmmscope_explorer.figures.printing import kinds, saving  # matplotlib is slow to import.
 
             with self.store.reporting():
-                figure = draw(module_named(print_figures, name, "figure"))
-                return f"{self.store.model.name}-{name}.{format}", figure_bytes(figure, format)
+                figure = draw(kinds)
+                return f"{self.store.model.name}-{name}.{format}", saving.figure_bytes(figure, format)
             return None
 
         return printed
@@ -135,7 +135,7 @@ def is_same(first: Any, second: Any) -> bool:
 
 
 class Section(View):
-    """A card added to the foot of a page, for the models that it suits. A module in `sections` sets `SECTION`."""
+    """A card added to the foot of a page, for the models that it suits. A module `NAME_card.py` sets `SECTION`."""
 
     page: ClassVar[str]
     order: ClassVar[int] = 50
@@ -150,14 +150,20 @@ class Section(View):
             super().refresh()
 
 
+def _found(pattern: str, attribute: str) -> list[Any]:
+    """What the explorer's modules with such a file name provide, in order. So the shell imports no page or card."""
+    package = Path(__file__).parents[1]
+    names = (".".join(path.relative_to(package.parent).with_suffix("").parts) for path in package.rglob(pattern))
+    return sorted((getattr(import_module(name), attribute) for name in sorted(names)), key=lambda kind: kind.order)
+
+
 @cache
 def _section_classes() -> list[type[Section]]:
-    found = [module_named(sections, name, "section").SECTION for name in module_names(sections)]
-    return sorted(found, key=lambda section: section.order)
+    return _found("*_card.py", "SECTION")
 
 
 class Page(View):
-    """One tab of the explorer. A module in `pages`, named as the URL names the page, sets `PAGE`."""
+    """One tab of the explorer. A module `page.py`, in a folder named as the URL names the page, sets `PAGE`."""
 
     order: ClassVar[int]
     suggested_model: ClassVar[str] = "oss36"  # Offered where the page does not apply.
@@ -218,6 +224,11 @@ class Page(View):
 
     def views_on_show(self) -> list[View]:
         return [self, *(view for view in self._parts.values() if view.is_shown)]
+
+
+@cache
+def page_classes() -> dict[str, type[Page]]:
+    return {kind.__module__.split(".")[-2]: kind for kind in _found("page.py", "PAGE")}
 
 
 def set_objects(layout: pn.Column, objects: list[Any]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import param
 from panel.custom import JSComponent
 
-from hmmscope_explorer.markup import STYLE
+from hmmscope_explorer.widgets.markup import STYLE
 from hmmscope_explorer.widgets.saver import spreadsheet_text
 
 Printer = Callable[[str], tuple[str, bytes] | None]  # From "svg" or "pdf" to a file's name and contents.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope_explorer.markup import action, html, joined, term
+from hmmscope_explorer.widgets.markup import action, html, joined, term
 from hmmscope_explorer.widgets.prose import Prose
 
 _LONGEST_CELL, _LONGEST_TIP, _LONGEST_QUOTE = 160, 2_000, 16

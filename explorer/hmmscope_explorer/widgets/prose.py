@@ -8,7 +8,7 @@ import param
 from markupsafe import escape
 from panel.custom import JSComponent
 
-from hmmscope_explorer.markup import STYLE
+from hmmscope_explorer.widgets.markup import STYLE
 
 
 class Prose(JSComponent):

@@ -6,7 +6,7 @@ from typing import ClassVar
 import param
 from panel.custom import JSComponent
 
-from hmmscope_explorer.markup import STYLE
+from hmmscope_explorer.widgets.markup import STYLE
 
 
 class Slider(JSComponent):

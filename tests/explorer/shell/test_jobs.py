@@ -1,9 +1,9 @@
 from queue import SimpleQueue
 from unittest.mock import MagicMock
 
+from hmmscope_explorer.shell.connection import Connection
 from hmmscope_explorer.shell.jobs import Jobs
 from hmmscope_explorer.shell.store import Store
-from hmmscope_explorer.widgets.connection import Connection
 
 
 def test_the_next_frame_waits_until_the_browser_has_drawn_the_last():

@@ -19,11 +19,11 @@ from tests.explorer.shell.tab import Tab, query_of
 
 import hmmscope as hs
 from hmmscope.data.files import ASSETS
-from hmmscope_explorer.pages.learn import TOOLS
-from hmmscope_explorer.pages.train import TrainPage
-from hmmscope_explorer.shell.app import page_classes
+from hmmscope_explorer.pages.learn.page import TOOLS
+from hmmscope_explorer.pages.train.page import TrainPage
 from hmmscope_explorer.shell.results import Result
 from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED
+from hmmscope_explorer.shell.views import page_classes
 from hmmscope_explorer.shell.workspace import DATA, EDITED_MODEL, Workspace
 
 

@@ -6,11 +6,11 @@ import pytest
 
 import hmmscope as hs
 from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.connection import Connection
 from hmmscope_explorer.shell.data import Data
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import store_settings
 from hmmscope_explorer.shell.workspace import Workspaces
-from hmmscope_explorer.widgets.connection import Connection
 
 PROTEINS, ROLLS = ">a\nMKVLAAGIEW\n>b\nGSHMTEYKLV\n", ">r\n1266636\n"
 

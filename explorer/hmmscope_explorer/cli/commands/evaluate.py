@@ -4,10 +4,10 @@ import typer
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope_explorer import score_text
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table, progress_line
 from hmmscope_explorer.cli.reading import Reader, reads_data
+from hmmscope_explorer.figures import score_text
 
 
 def _print_details(result: "hs.Evaluation") -> None:

@@ -42,8 +42,8 @@ def command(
     ] = None,
 ) -> None:
     """Draw a figure for a paper, and print its caption."""
-    from hmmscope_explorer.print_figures.kinds import options_of, save_figure
-    from hmmscope_explorer.print_figures.saving import format_of
+    from hmmscope_explorer.figures.printing.kinds import options_of, save_figure
+    from hmmscope_explorer.figures.printing.saving import format_of
 
     values = zip(_FLAGS, (width, threshold, colour, view, state, loop_class, labelled), strict=True)
     given: dict[str, Any] = {name: value for name, value in values if value is not None}

@@ -20,8 +20,8 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Write one HTML file, which opens offline, on a model and its decoding of some sequences."""
-    from hmmscope_explorer.report import build_report
     from hmmscope_explorer.shell.bokeh_speed import speed_up_bokeh
+    from hmmscope_explorer.standalone.report import build_report
 
     speed_up_bokeh()
     check_output(output, [model, *([input] if input else [])])

@@ -1,0 +1,1 @@
+"""The correspondence plot of states and loop types."""

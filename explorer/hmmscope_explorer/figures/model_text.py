@@ -1,0 +1,208 @@
+"""A model, and one of its states, in words."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from markupsafe import Markup
+
+import hmmscope as hs
+from hmmscope.interpretation import graph
+from hmmscope.interpretation.inspection import state_columns
+from hmmscope.model import states
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.tables.data import emission_data
+from hmmscope_explorer.widgets.markup import action, facts, html, joined, swatch, table, term
+
+NEQ = term(
+    "Neq", "The equivalent number of next states: exp of the entropy of a state's transitions. 1 means one way on."
+)
+_MOST_LISTED = 12
+
+
+def chips(names: Iterable[str], separator: str = " ") -> Markup:
+    """Buttons that select states."""
+    names = list(names)
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return joined((action(name, name, "chip") for name in names[:_MOST_LISTED]), separator) + more or Markup("none")
+
+
+def _cycle(names: Iterable[str], probability: float) -> Markup:
+    return html(
+        '<span style="white-space:nowrap">{} {}</span>',
+        chips(names, "›"),
+        term(f"{probability:.2g}", "The probability of going once round"),
+    )
+
+
+def ranked(model: hs.HMM, shares: np.ndarray, meaning: str, most: int = 4) -> Markup:
+    """The states with the largest shares."""
+    best = [at for at in np.argsort(-shares, kind="stable")[:most] if shares[at] >= 0.005]
+    parts = (html("{}&nbsp;{}", chips([model.states[at]]), term(f"{shares[at]:.0%}", meaning)) for at in best)
+    return joined(parts, " &nbsp;") or Markup("none")
+
+
+def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
+    symbols, values, is_distribution = states.symbol_table(model)
+    if not is_distribution:
+        data = emission_data(model)
+        means = (
+            html("<b>{}</b>&nbsp;{} {}", name, data.text(row, state), data.remark(row, state))
+            for row, name in enumerate(symbols[:8])
+        )
+        return [("Means", joined(means, " &nbsp;"))]
+    odds = model.derived(states.log_odds)[state]
+
+    def listed(order: np.ndarray, sign: int) -> Markup:
+        return joined(
+            (
+                html(
+                    "<b>{}</b>&nbsp;{}",
+                    symbols[at],
+                    term(
+                        f"×{2 ** odds[at]:.2g}" if odds[at] > -6.6 else "×0",
+                        f"Emitted with probability {values[state, at]:.3f}; this is the ratio to its background",
+                    ),
+                )
+                for at in order[:5]
+                if sign * odds[at] > 0.15
+            ),
+            " &nbsp;",
+        ) or Markup("nothing much")
+
+    return [("Favours", listed(np.argsort(-odds), 1)), ("Avoids", listed(np.argsort(odds), -1))]
+
+
+def describe_state(model: hs.HMM, state: int) -> Markup:
+    columns = model.derived(state_columns)
+    arriving = states.occupancy(model) * model.transitions[:, state]
+    own = [cycle for cycle in graph.cycles(model) if state in cycle.states][:2]
+    dwell = columns["dwell"][state]
+    numbers = html(
+        "{} {:.2f} &nbsp; {} {:.1%} &nbsp; {} {}",
+        NEQ,
+        columns["neq"][state],
+        term("occupancy", "The share of all positions that are spent in this state"),
+        columns["occupancy"][state],
+        term("dwell time", "The mean number of positions in a row spent in this state"),
+        f"{dwell:,.{2 if dwell < 100 else 0}f}" if np.isfinite(dwell) else "for ever",
+    )
+    if (preference := columns.get("preference", ["none"] * len(model.states))[state]) != "none":
+        numbers += html(" &nbsp; {}", preference)
+    return facts(
+        [
+            (swatch(palette.state_colours(model)[state], model.class_name(model.labels[state])), numbers),
+            *_symbols(model, state),
+            (
+                "Comes from",
+                ranked(model, arriving / max(arriving.sum(), 1e-300), "The share of arrivals that come from there"),
+            ),
+            ("Goes to", ranked(model, model.transitions[state], "The probability of stepping there")),
+            (
+                "Cycles",
+                joined((_cycle([model.states[at] for at in each.states], each.probability) for each in own), " &nbsp;")
+                or "none",
+            ),
+        ]
+    )
+
+
+def describe_architecture(model: hs.HMM) -> Markup:
+    summary = model.derived(hs.summarise)
+    colours = dict(zip(model.labels, palette.state_colours(model), strict=True))
+    boxes = summary.classes
+    parts = [
+        html(
+            "<p>{} states and {:,} {}. Of {:,} possible transitions, {:,} are {} and {:,} are above 0.1.</p>",
+            len(model.states),
+            summary.parameters,
+            term(
+                "free parameters",
+                "The numbers that training can set: those that are not zero, less one for each sum that must be 1",
+            ),
+            len(model.states) ** 2,
+            summary.present_transitions,
+            term("present", "With a probability of 0.001 or more"),
+            summary.strong_transitions,
+        )
+    ]
+    if len(boxes) <= _MOST_LISTED:
+        links = (
+            [term(f"to {box.name}", "Transitions present from this row's class into that class") for box in boxes]
+            if len(boxes) <= 4
+            else []
+        )
+        rows = (
+            [
+                swatch(colours[box.label], box.name),
+                box.states,
+                f"{box.mean_neq:.2f}",
+                *list(box.transitions.values())[: len(links)],
+            ]
+            for box in boxes
+        )
+        parts.append(table(["class", "states", html("mean {}", NEQ), *links], rows))
+    gates = [
+        (
+            box.name.capitalize(),
+            html(
+                "{} {} &nbsp; {} {}",
+                term("in by", "States that take 15% or more of the steps into the class"),
+                chips(box.entry_states),
+                term("out by", "States that take 15% or more of the steps out of the class"),
+                chips(box.exit_states),
+            ),
+        )
+        for box in boxes[:_MOST_LISTED]
+        if box.states > 1 and len(boxes) > 1
+    ]
+    cycles = [
+        (f"{size}-cycles", joined((_cycle(each.states, each.probability) for each in found), " &nbsp; "))
+        for size in (2, 3, 4)
+        if (found := [each for each in summary.cycles if len(each.states) == size])
+    ]
+    twins = joined((chips(pair, " ≈ ") for pair in summary.duplicate_states[:5]), ", ")
+    more_twins = f" and {len(summary.duplicate_states) - 5} more" if len(summary.duplicate_states) > 5 else ""
+    parts.append(
+        facts(
+            [
+                *gates,
+                (
+                    term("Hubs", "States that are entered from two other classes and lead on widely"),
+                    chips(summary.hubs),
+                ),
+                *cycles,
+                (term("Dead", "States that paths all but never visit"), chips(summary.dead_states)),
+                (term("Duplicates", "Pairs that emit alike and lead on alike"), twins + more_twins or "none"),
+            ]
+        )
+    )
+    return joined(parts)
+
+
+def describe_card(model: hs.HMM) -> Markup:
+    card = model.card
+    known = [("Trained on", card.trained_on), ("Credit", card.credit), ("Recipe", card.recipe)]
+    about = html(
+        "<div><p>{}</p>{}</div>",
+        card.summary or "This model has no description.",
+        facts((name, text) for name, text in known if text),
+    )
+    compared = any(each.published is not None for each in card.figures)
+    rows = (
+        [each.name, f"{each.value:g}", "" if each.published is None else f"{each.published:g}"][: 2 + compared]
+        for each in card.figures
+    )
+    figures = table(["figure", "this model", "published"][: 2 + compared], rows) if card.figures else ""
+    return html('<div class="halves">{}{}</div>', about, figures) if figures else about
+
+
+def describe_parameters(model: hs.HMM) -> Markup:
+    """A small model's start, transitions and emissions, as on a slide."""
+    symbols, emissions, _ = model.emissions.display()
+
+    def numbers(header: list[str], rows: np.ndarray) -> Markup:
+        named = zip(model.states, rows.tolist(), strict=True)
+        return table(header, ([name, *(f"{value:.3g}" for value in row)] for name, row in named))
+
+    steps = numbers(["from", "start", *(f"to {name}" for name in model.states)], np.c_[model.start, model.transitions])
+    return joined([steps, numbers(["emits", *symbols], emissions)])

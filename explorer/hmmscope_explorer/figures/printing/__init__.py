@@ -1,0 +1,1 @@
+"""What all figures for papers share: matplotlib sheets of a set width, keys, captions and files."""

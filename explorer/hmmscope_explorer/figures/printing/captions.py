@@ -1,0 +1,33 @@
+"""Captions, which end by saying which model a figure shows."""
+
+import hashlib
+from contextlib import suppress
+from importlib import metadata
+
+import hmmscope as hs
+from hmmscope.model.files.loading import model_text
+from hmmscope_explorer.figures.printing.sheet import plain
+
+
+def program() -> str:
+    with suppress(metadata.PackageNotFoundError):
+        return f"hmmscope {metadata.version('hmmscope')}"
+    return "hmmscope"
+
+
+def _checksum(model: hs.HMM) -> str:
+    """Two training runs often share a name, but never this."""
+    return hashlib.sha256(model_text(model).encode()).hexdigest()[:12]
+
+
+def caption(model: hs.HMM, subject: str, *sentences: str) -> str:
+    """Empty sentences are left out."""
+    card, count = model.card, len(model.states)
+    facts = (
+        card.title or f"{count:,} state{'s' * (count > 1)}",
+        card.trained_on and f"trained on {card.trained_on}",
+        f"checksum {model.derived(_checksum)}",
+    )
+    opening = f"{subject} of the hidden Markov model “{model.name}”."
+    closing = f"Model: {'; '.join(filter(None, facts))}. Drawn with {program()}."
+    return plain(" ".join(filter(None, (opening, *sentences, closing))))

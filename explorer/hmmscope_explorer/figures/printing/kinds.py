@@ -1,0 +1,68 @@
+"""Any print figure by its name."""
+
+import os
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+import hmmscope as hs
+from hmmscope.data.inputs import Sequences, listed
+from hmmscope.errors import InputError, listing
+from hmmscope.saving import write_atomically
+from hmmscope_explorer.figures.correspondence.printed import loop_figure
+from hmmscope_explorer.figures.graph.printed import graph_figure
+from hmmscope_explorer.figures.printing.saving import figure_bytes, format_of
+from hmmscope_explorer.figures.printing.sheet import DEFAULT_WIDTH, PrintFigure
+from hmmscope_explorer.figures.tables.printed_emissions import emission_figure
+from hmmscope_explorer.figures.tables.printed_transitions import transition_figure
+
+
+def _counted_loop_figure(
+    model: hs.HMM,
+    records: Sequences | None = None,
+    loop_class: str | None = None,
+    source: str = "",
+    width: float = DEFAULT_WIDTH,
+) -> PrintFigure:
+    if records is None:
+        return loop_figure(model, hs.loops(model, None, loop_class), None, width)
+    items = listed(records)
+    counted = f"{len(items):,} sequence{'s' * (len(items) > 1)}" + (f" from {source}" if source else "")
+    return loop_figure(model, hs.loops(model, items, loop_class), counted, width)
+
+
+KINDS: dict[str, Callable[..., PrintFigure]] = {
+    "graph": graph_figure,
+    "emissions": emission_figure,
+    "transitions": transition_figure,
+    "loops": _counted_loop_figure,
+}
+
+
+def options_of(kind: str) -> list[str]:
+    if kind not in KINDS:
+        raise InputError(f"There is no figure called {kind!r}. The kinds are {listing(KINDS)}.")
+    return list(signature(KINDS[kind]).parameters)[1:]
+
+
+def print_figure(model: hs.HMM | str, kind: str, records: Sequences | None = None, **options: Any) -> PrintFigure:
+    """A matplotlib figure to restyle, with its `caption`. `kind` is graph, emissions, transitions or loops.
+
+    All take a `width` in mm. A graph takes `colouring`, `threshold`, `view` and `selected`. Loops take labelled
+    `records`, a `source` that names them in the caption, and `loop_class`.
+    """
+    known = options_of(kind)
+    options |= {} if records is None else {"records": records}
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"The {kind} figure takes no {listing(unknown)}. It takes {listing(known)}.")
+    return KINDS[kind](model if isinstance(model, hs.HMM) else hs.load(model), **options)
+
+
+def save_figure(
+    model: hs.HMM | str, kind: str, path: str | os.PathLike[str], records: Sequences | None = None, **options: Any
+) -> str:
+    """Write what `print_figure` draws as SVG, PDF or PNG, by the path's suffix, and return its caption."""
+    format = format_of(path)
+    figure = print_figure(model, kind, records, **options)
+    write_atomically(path, [figure_bytes(figure, format)])
+    return figure.caption

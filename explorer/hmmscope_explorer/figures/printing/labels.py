@@ -1,0 +1,84 @@
+"""Where to write labels so that they cover neither marks nor each other. Lengths are in points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hmmscope_explorer.figures.printing.sheet import TEXT, text_width
+
+_ANGLES = np.radians(sorted(range(-165, 181, 15), key=lambda angle: abs(angle - 30)))
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_PASSES = 3
+_APART = np.array([4.0, 1.0])  # Labels side by side need a wide space, or they read as one.
+
+
+def _distances(points: np.ndarray, centres: np.ndarray, half: np.ndarray) -> np.ndarray:
+    """(boxes, points): from the edge of each box of one size to each point."""
+    return np.linalg.norm(np.maximum(np.abs(centres[:, None] - points) - half, 0), axis=2)
+
+
+def _touching(half: np.ndarray, distance: float) -> np.ndarray:
+    """In each direction, the centre of a box whose edge is this far from the origin."""
+    return _DIRECTIONS * distance + np.clip(2.5 * _DIRECTIONS, -1, 1) * half
+
+
+def place_labels(
+    marks: np.ndarray,
+    radii: np.ndarray,
+    sizes: np.ndarray,
+    bounds: np.ndarray,
+    lines: np.ndarray,
+    gaps: Sequence[float] = (1.0,),
+) -> np.ndarray:
+    """The centre of each round mark's label, given its width and height. A label of no width takes no room.
+
+    Labels stay within `bounds` (two corners) and avoid the points in `lines`. Each stands at one of the `gaps` from
+    its mark; beyond the first it is taken to have a leader line, which should cross no other label.
+    """
+    halves = sizes / 2
+    named = np.flatnonzero(sizes[:, 0]).tolist()
+    options, fixed = {}, {}
+    is_led = np.repeat(np.arange(len(gaps)) > 0, len(_DIRECTIONS))
+    for at in named:
+        centres = marks[at] + np.vstack([_touching(halves[at], radii[at] + gap) for gap in gaps])
+        clearance = np.delete(_distances(marks, centres, halves[at]) - radii, at, axis=1)
+        near = lines[np.abs(lines - marks[at]).max(axis=1) < radii[at] + max(gaps) + sizes[at].max() + 2]
+        outside = np.maximum(bounds[0] - centres + halves[at], 0) + np.maximum(centres + halves[at] - bounds[1], 0)
+        options[at] = centres
+        fixed[at] = (
+            12 * np.maximum(0.5 - clearance, 0).sum(axis=1)
+            # Without a leader, a label as near to another mark might be read as that one's.
+            + 3 * np.maximum(gaps[0] + 2 - clearance, 0).max(axis=1, initial=0) * ~is_led
+            + 0.6 * (_distances(near, centres, halves[at]) < 0.7).sum(axis=1)
+            + 100 * outside.sum(axis=1)
+            + np.repeat(0.35 * np.array(gaps), len(_DIRECTIONS))
+            + 0.01 * np.tile(np.arange(len(_DIRECTIONS)), len(gaps))
+        )
+    places = marks.astype(float)
+    placed: list[int] = []
+    along = np.linspace(0.1, 0.9, 9)[:, None, None]
+    for at in named * _PASSES:
+        others = [other for other in placed if other != at]
+        shared = np.maximum(halves[at] + halves[others] + _APART - np.abs(options[at][:, None] - places[others]), 0)
+        cost = fixed[at] + 3 * shared.prod(axis=2).sum(axis=1)
+        if len(gaps) > 1:
+            own = marks[at] + along * (options[at] - marks[at])
+            theirs = (marks[others] + along * (places[others] - marks[others])).reshape(-1, 2)
+            cost += 3 * (np.abs(own[:, :, None] - places[others]) < halves[others] + 1).all(axis=3).sum(axis=(0, 2))
+            cost += 3 * (_distances(theirs, options[at], halves[at]) < 1).sum(axis=1)
+        places[at] = options[at][cost.argmin()]
+        placed = [*others, at]
+    return places
+
+
+def line_through(x: float, baseline: float, text: str, radius: float) -> np.ndarray:
+    """A line that zigzags through a centred text, to keep labels off it. Its unit is `radius` points."""
+    across = np.linspace(-0.55, 0.55, 12) * text_width(text) / radius
+    return np.column_stack([x + across, baseline + np.arange(12) % 2 * 0.8 * TEXT / radius])
+
+
+def points_along(line: np.ndarray) -> np.ndarray:
+    """Points on a line of straight pieces, one to each point of its length."""
+    travelled = np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
+    stops = np.arange(0, travelled[-1] + 0.5)
+    return np.column_stack([np.interp(stops, travelled, part) for part in line.T])

@@ -1,0 +1,1 @@
+"""A model's emissions and transitions as heatmaps."""

@@ -1,0 +1,108 @@
+"""What each state emits."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import Normalize
+
+import hmmscope as hs
+from hmmscope.interpretation import grouping
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.graph.groups import MOST_NODES
+from hmmscope_explorer.figures.printing.captions import caption
+from hmmscope_explorer.figures.printing.key import lettering
+from hmmscope_explorer.figures.printing.sheet import DEFAULT_WIDTH, PrintFigure, house_style, page_width
+from hmmscope_explorer.figures.tables.data import EmissionData, emission_data
+from hmmscope_explorer.figures.tables.printed_cells import Heatmap, Scale, Side
+
+_POINTED_ENDS: dict[tuple[bool, bool], Any] = {
+    (False, False): "neither",
+    (True, False): "min",
+    (False, True): "max",
+    (True, True): "both",
+}
+
+
+def _columns(model: hs.HMM, data: EmissionData) -> grouping.Groups:
+    """The states in each column. In a large model, neighbours that emit alike share one, so that all can be named."""
+    every = range(len(model.states))
+    if len(every) <= MOST_NODES:
+        return tuple(zip(every))
+    runs = groupby(every, lambda state: (model.labels[state], data.values[:, state].tobytes()))
+    return tuple(tuple(run) for _, run in runs)
+
+
+def _scale(data: EmissionData) -> Scale:
+    limit = data.limit
+    is_below, is_above = bool(data.shades.min() < -limit), bool(data.shades.max() > limit)
+    inner = (-1.0, 0.0, 1.0) if limit > 1 else (-0.5, 0.0, 0.5)
+    ticks = {value: f"{value:+g}".replace("-", "−") if value else "0" for value in (-limit, *inner, limit)}
+    ticks[-limit], ticks[limit] = "≤ " * is_below + ticks[-limit], "≥ " * is_above + ticks[limit]
+    title = "log₂ (emission / background)" if data.is_distribution else "Standard deviations from the states' average"
+    return Scale(title, palette.DIVERGING, Normalize(-limit, limit), ticks, _POINTED_ENDS[is_below, is_above])
+
+
+def _meaning(model: hs.HMM, data: EmissionData, noun: str) -> str:
+    if not data.is_distribution:
+        return (
+            "Colour is each state's mean, from the average of all states' means, in standard deviations of the "
+            "observations: red (+) is above it and blue below."
+        )
+    is_emitted = model.emissions.display().is_distribution
+    what = "probability in a state" if is_emitted else "frequency in a state, as counted in training,"
+    where = "the training data" if any(model.card.background) else "the model's own output"
+    return (
+        f"Colour is log₂ of each {noun}'s {what} over its frequency in {where}: "
+        "red (+) is more often and blue less; 1 is twice as often."
+    )
+
+
+def _numbers(data: EmissionData, has_remarks: bool) -> str:
+    if data.is_distribution:
+        return f"Numbers are the probabilities{', with the log-odds in brackets' if has_remarks else ''}."
+    return (
+        f"Numbers are the means{' ± the standard deviations' if has_remarks and data.deviations is not None else ''}."
+    )
+
+
+@house_style()
+def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
+    """Log-odds of each symbol in each state or, for a model of numbers, standardised means. `width` is in mm."""
+    data = emission_data(model)
+    columns, scale = _columns(model, data), _scale(data)
+    firsts, is_folded = [column[0] for column in columns], len(columns) < len(model.states)
+    names = [model.states[column[0]] + f" ×{len(column)}" * (len(column) > 1) for column in columns]
+    noun = "amino acid" if data.groups else "symbol" if data.is_distribution else "feature"
+
+    def briefly(row: int, column: int) -> str:
+        return data.text(row, firsts[column])
+
+    def in_full(row: int, column: int) -> str:
+        return f"{briefly(row, column)} {data.remark(row, firsts[column])}".strip()
+
+    heatmap = Heatmap(
+        model,
+        Side(noun.capitalize(), data.symbols, data.groups),
+        Side("State", names, [model.printed_labels[state] for state in firsts]),
+        data.shades[:, firsts],
+        [in_full, briefly],
+        scale,
+        page_width(width),
+        entries=[lettering("n states that emit alike", "×n", is_bold=False)] * is_folded,
+    )
+    never = ", and a probability of zero takes the darkest blue" * bool(np.isinf(data.shades).any())
+    return heatmap.figure(
+        caption(
+            model,
+            "Emissions",
+            _meaning(model, data, noun),
+            f"The scale saturates at ±{data.limit:g}{never}." * (scale.extend != "neither"),
+            _numbers(data, heatmap.writer is in_full) if heatmap.writer else "",
+            "Brackets group the amino acids by chemistry." * bool(data.groups),
+            "A column marked ×n stands for n consecutive states that emit alike." * is_folded,
+            "How emissions vary with their context is not shown." * hasattr(model.emissions, "has_context"),
+            data.omission,
+            *heatmap.remarks(),
+        )
+    )

@@ -1,0 +1,64 @@
+"""The tables that the Model and Loops pages save, with headings that say what their numbers are."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import hmmscope as hs
+from hmmscope.model import states
+from hmmscope_explorer.figures.correspondence.screen import type_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_STATE_HEADINGS = {
+    "label": "class",
+    "neq": "Neq (effective number of next states)",
+    "occupancy": "occupancy (share of all positions)",
+    "dwell": "dwell time (mean positions in a row)",
+    "entry": "share of the steps into its class",
+    "exit": "share of the steps out of its class",
+}
+_POINT_HEADINGS = {
+    "count": "positions",
+    **{f"axis {axis}": f"coordinate on axis {axis}" for axis in (1, 2)},
+    **{f"contribution {axis}": f"share of axis {axis}'s inertia" for axis in (1, 2)},
+}
+
+
+def state_facts(model: hs.HMM) -> "pd.DataFrame":
+    return hs.state_table(model).rename(columns=_STATE_HEADINGS).assign(**{"start probability": model.start})
+
+
+def emissions(model: hs.HMM) -> "pd.DataFrame":
+    import pandas as pd
+
+    names, values, is_distribution = states.symbol_table(model)
+    blocks: dict[str, np.ndarray | None]
+    if is_distribution:
+        kind = "probability" if model.emissions.display().is_distribution else "frequency in training"
+        blocks = {kind: values, "log2 odds against background": states.log_odds(model)}
+    else:
+        blocks = {"mean": values, "standard deviation": model.emissions.deviations()}
+    columns = {
+        f"{kind} of {name}": column
+        for kind, block in blocks.items()
+        if block is not None
+        for name, column in zip(names, block.T, strict=True)
+    }
+    return pd.DataFrame(columns, pd.Index(model.states, name="state"))
+
+
+def transitions(model: hs.HMM) -> "pd.DataFrame":
+    """The meaning is in the corner, so that the table can be opened again as part of a model."""
+    return hs.transition_table(model).rename_axis("probability of a step from (row) to (column)")
+
+
+def loop_points(loops: hs.Loops) -> "pd.DataFrame":
+    return loops.points.rename(columns=_POINT_HEADINGS)
+
+
+def loop_counts(model: hs.HMM, loops: hs.Loops) -> "pd.DataFrame":
+    names = [type_name(model, each).replace(" → ", " to ") for each in loops.loop_types]
+    counts = loops.table.set_axis([f"positions in loops from {name}" for name in names], axis="columns")
+    return counts.join(loops.residuals.set_axis([f"Pearson residual, {name}" for name in names], axis="columns"))

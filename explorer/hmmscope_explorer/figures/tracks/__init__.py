@@ -1,0 +1,1 @@
+"""A sequence's labels and posteriors, as tracks on one axis."""

@@ -1,0 +1,142 @@
+"""A decoded sequence, and one position of it, in words."""
+
+from itertools import groupby
+
+import numpy as np
+from markupsafe import Markup
+
+import hmmscope as hs
+from hmmscope.data.records import split_labels
+from hmmscope.inference.exact import ImpossibleError
+from hmmscope.inference.tracks import accuracy
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.model_text import chips, ranked
+from hmmscope_explorer.figures.tracks.data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
+from hmmscope_explorer.widgets.markup import facts, html, joined, legend, swatch, term
+
+_WILD, _WILD_IF_UNIFORM = 0.5, 0.2  # Shares of the positions at which two decoders differ.
+_DECODER_MEANINGS = {
+    "posterior": "The likeliest class at each position on its own",
+    "viterbi": "The single likeliest path",
+    "posterior-viterbi": "The allowed path with the best class posteriors",
+}
+
+
+def class_swatch(model: hs.HMM, index: int) -> Markup:
+    """A class's colour, with its label and its name."""
+    label = model.classes[index]
+    return swatch(palette.class_colours(model)[index], " ".join(dict.fromkeys([label, model.class_name(label)])))
+
+
+def class_swatches(model: hs.HMM) -> list[Markup]:
+    """Of every class, unless there are too many to tell apart."""
+    count = len(model.classes)
+    return [class_swatch(model, index) for index in range(count)] if count <= MOST_CLASS_LINES else []
+
+
+def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
+    """The first symbols of a sequence, in runs that are coloured and marked by their label."""
+    colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
+    classes = [labels] if labels in colours else split_labels(labels)
+    symbols = model.alphabet.split(sequence) if model.alphabet else sequence.split()
+    gap = " " if model.alphabet is None or any(len(symbol) > 1 for symbol in symbols[:most]) else ""
+    span = '<span title="{}" data-label="{}" style="background:{}66">{}</span>'
+    runs = (
+        html(span, model.class_name(label), label[:2], colours[label], gap.join(symbol for symbol, _ in run))
+        for label, run in groupby(zip(symbols[:most], classes, strict=False), lambda pair: pair[1])
+    )
+    return html('<span class="mono runs">{}{}</span>', joined(runs, gap), " …" * (len(symbols) > most))
+
+
+def describe_tracks(tracks: hs.Tracks) -> Markup:
+    meaning = "The natural log of the probability of the sequence" + (
+        " with its pins" if tracks.pinned is not None else ""
+    )
+    parts = [
+        *class_swatches(tracks.model),
+        html("{} {:,.1f}", term("log-likelihood", meaning), tracks.main.log_likelihood),
+    ]
+    if tracks.main.values is not None and (count := tracks.main.values.shape[1]) > MOST_FEATURES:
+        parts.append(html("The first {} of {} columns are drawn.", MOST_FEATURES, count))
+    scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
+    if not np.isnan(scores["posterior"]):
+        each = (
+            html("{} {:.0%}", term(DECODER_NAMES[name], _DECODER_MEANINGS[name]), score)
+            for name, score in scores.items()
+        )
+        parts.append(html("right: {}", joined(each, ", ")))
+    if forbidden := len(tracks.decodings["posterior"].forbidden):
+        parts.append(
+            html(
+                "✕ {}",
+                term(
+                    f"{forbidden:,} forbidden step{'s' * (forbidden > 1)}",
+                    "The posterior decoder's labels change here in a way that no path through the model can",
+                ),
+            )
+        )
+    return joined([legend(parts), _why_viterbi_differs(tracks)])
+
+
+def _why_viterbi_differs(tracks: hs.Tracks) -> str:
+    """Nothing, unless Viterbi's labels are so far from the model's own that they would pass for a fault."""
+    model, path = tracks.model, tracks.decodings["viterbi"].classes
+    differing, is_uniform = float((path != tracks.main.classes).mean()), (path == path[0]).all()
+    if differing < (_WILD_IF_UNIFORM if is_uniform else _WILD):
+        return ""
+    found = f"gives only {model.class_name(model.classes[path[0]])}" if is_uniform else f"differs at {differing:.0%}"
+    return html(
+        '<p class="muted"><b>Viterbi {}{}</b> because it follows one path, the likeliest of very many. '
+        "A class whose probability is spread over many paths loses there, though it wins when they are summed, "
+        "as in the answer (►).</p>",
+        found,
+        "" if is_uniform else f" of the {model.unit}s",
+    )
+
+
+def describe_position(tracks: hs.Tracks, index: int) -> Markup:
+    model, classes = tracks.model, tracks.class_posteriors[index]
+    colours = palette.class_colours(model)
+    shares = (
+        html(
+            "{} {}",
+            swatch(colours[at], model.class_name(model.classes[at])),
+            term(f"{classes[at]:.0%}", f"Posterior probability {classes[at]:.4f}, given the whole sequence"),
+        )
+        for at in np.argsort(-classes)[:3]
+    )
+    return facts(
+        [
+            ("Class", joined(shares, " &nbsp; ")),
+            ("State", ranked(model, tracks.state_posteriors[index], "Posterior probability of this state here")),
+        ]
+    )
+
+
+def describe_failure(model: hs.HMM, record: hs.Record, error: ImpossibleError, before: hs.Tracks | None) -> Markup:
+    """Where an impossible sequence fails, and which states were left."""
+    parts = [html("<p><b>{}</b></p>", error)]
+    if model.alphabet is not None:
+        symbols, at = model.alphabet.split(model.alphabet.clean(record.sequence)), error.position - 1
+        gap = " " if model.alphabet.has_words else ""
+        parts.append(
+            html(
+                '<p class="mono large">{} <mark>{}</mark> {}</p>',
+                gap.join(symbols[max(at - 20, 0) : at]),
+                symbols[at],
+                gap.join(symbols[at + 1 : at + 20]),
+            )
+        )
+    alive = None if before is None else before.state_posteriors[-1] > 0
+    onward = model.start > 0 if alive is None else (model.transitions[alive] > 0).any(axis=0)
+    names = np.array(model.states)
+    rows = [] if alive is None else [("Possible just before", chips(names[alive]))]
+    rows.append(("Can come next" if rows else "Can start", chips(names[onward])))
+    display = model.emissions.display()
+    if model.alphabet is not None and symbols[at] in display.columns:
+        rows.append(
+            (f"Can emit {symbols[at]}", chips(names[display.values[:, display.columns.index(symbols[at])] > 0]))
+        )
+    if not model.ends.all():
+        rows.append(("May end", chips(names[model.ends])))
+    return joined([*parts, facts(rows)])

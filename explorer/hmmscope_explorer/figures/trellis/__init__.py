@@ -1,0 +1,1 @@
+"""The trellis, and the arithmetic of its cells."""

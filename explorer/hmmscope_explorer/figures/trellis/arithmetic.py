@@ -1,0 +1,161 @@
+"""A trellis cell's formula, with the actual numbers."""
+
+import math
+
+import numpy as np
+from markupsafe import Markup
+
+import hmmscope as hs
+from hmmscope.teaching.trellis import Working
+from hmmscope_explorer.widgets.markup import html, joined, table, term
+
+_LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ", "posterior": "γ"}
+_SMALLEST_FLOAT = math.log(5e-324)
+MEANINGS = {
+    "forward": "the probability of the symbols so far and of being in this state now",
+    "backward": "the probability of the symbols still to come, if the model is in this state now",
+    "viterbi": "the probability of the best single path that emits the symbols so far and ends in this state",
+    "posterior": "the probability of this state here, given the whole sequence",
+}
+
+
+def number(log_value: float, as_logs: bool = False, digits: int = 4) -> str:
+    """A probability, from its log so that it may be smaller than any float; or that log."""
+    if as_logs:
+        return f"{log_value + 0.0:.{digits - 1}f}".replace("-", "−").replace("inf", "∞")
+    if log_value == -np.inf or -9.2 < log_value < 9.2:
+        return f"{math.exp(log_value):.{digits}g}"
+    power = math.floor(log_value / math.log(10))
+    digits_part, carry = f"{math.exp(log_value - power * math.log(10)):.{digits - 1}e}".split("e")
+    return f"{digits_part}e{power + int(carry)}".replace("-", "−")
+
+
+def cell_name(trellis: hs.Trellis, algorithm: str, position: int, node: int | str) -> Markup:
+    return html(
+        "{}<sub>{}</sub>({})", _LETTERS[algorithm], position + 1, node if isinstance(node, str) else trellis.nodes[node]
+    )
+
+
+def _emission(trellis: hs.Trellis, position: int) -> str:
+    return "density" if trellis.are_densities else f"emits {trellis.symbols[position]}"
+
+
+def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: Working, as_logs: bool) -> Markup:
+    times, is_backward = "+" if as_logs else "×", algorithm == "backward"
+    neighbour = cell_name(trellis, algorithm, position + (1 if is_backward else -1), "·")
+    header = [
+        "to" if is_backward else "from",
+        neighbour,
+        f"{times} step",
+        *([f"{times} {_emission(trellis, position + 1)}"] if is_backward else []),
+        "=",
+    ]
+
+    def share(total: float) -> str:
+        if cell.combined == -np.inf:
+            return ""
+        if algorithm == "viterbi":
+            return "best" if total == cell.combined else ""
+        return f"{math.exp(total - cell.combined):.0%}"
+
+    rows = [
+        [
+            trellis.nodes[each.node],
+            *(number(value, as_logs) for value in (*each.factors, each.total)),
+            share(each.total),
+        ]
+        for each in cell.terms
+    ]
+    gap = [""] * (len(header) - 2)
+    if cell.rest_count:
+        rows.append([f"{cell.rest_count} more", *gap, number(cell.rest, as_logs), share(cell.rest)])
+    how = (
+        "largest"
+        if algorithm == "viterbi"
+        else term("log-sum", "The log of the sum of the exponentials")
+        if as_logs
+        else "sum"
+    )
+    return table(
+        [*header, ""], [*rows, [html("<b>{}</b>", how), *gap, html("<b>{}</b>", number(cell.combined, as_logs)), ""]]
+    )
+
+
+def _posterior(trellis: hs.Trellis, position: int, node: int, as_logs: bool) -> Markup:
+    if trellis.problem:
+        return html("<p>The sequence has probability 0, so there is nothing to divide by.</p>")
+    names = [cell_name(trellis, each, position, node) for each in ("posterior", "forward", "backward")]
+    result, *values = (
+        number(trellis.tables[each][position, node], as_logs) for each in ("posterior", "forward", "backward")
+    )
+    times, over = ("+", "−") if as_logs else ("×", "÷")
+    line = "{} {} {} {} {}"
+    return html(
+        '<p class="formula">{} = {}<br>= {}<br>= <b>{}</b></p>',
+        names[0],
+        html(line, names[1], times, names[2], over, term("P", "The probability of the whole sequence")),
+        html(line, values[0], times, values[1], over, number(trellis.log_likelihood, as_logs)),
+        result,
+    )
+
+
+def describe_cell(trellis: hs.Trellis, algorithm: str, position: int, node: int, as_logs: bool) -> Markup:
+    name, symbol = cell_name(trellis, algorithm, position, node), _emission(trellis, position)
+    parts = [
+        html("<p>{} is {}.{}</p>", name, MEANINGS[algorithm], " All numbers are natural logs, so they add." * as_logs)
+    ]
+    if algorithm == "posterior":
+        return joined([*parts, _posterior(trellis, position, node, as_logs)])
+    cell, times = trellis.working(algorithm, position, node), "+" if as_logs else "×"
+    if cell.terms:
+        parts.append(_terms(trellis, algorithm, position, cell, as_logs))
+    result = number(cell.value, as_logs)
+    if algorithm == "backward":
+        why = (
+            ""
+            if cell.terms
+            else ", since nothing is left to emit"
+            if cell.value == 0
+            else ", since a sequence may not end here"
+        )
+        parts.append(html('<p class="formula">{} = <b>{}</b>{}</p>', name, result, why))
+    else:
+        first = "start" if not cell.terms else "largest" if algorithm == "viterbi" else "sum"
+        numbers = number(cell.combined, as_logs), times, number(cell.emission, as_logs)
+        parts.append(
+            html(
+                '<p class="formula">{} = {} {} {}<br>= {} {} {} = <b>{}</b></p>',
+                name,
+                first,
+                times,
+                symbol,
+                *numbers,
+                result,
+            )
+        )
+    if -np.inf < cell.value < _SMALLEST_FLOAT and not as_logs:
+        parts.append(
+            html(
+                "<p><mark>Underflow.</mark> A computer's numbers stop at 5e−324, "
+                "so plain multiplying would give 0 here. Logs do not.</p>"
+            )
+        )
+    return joined(parts)
+
+
+def one_line(trellis: hs.Trellis, algorithm: str, position: int, node: int) -> Markup:
+    """A cell's whole calculation on one line, as it would be written by hand."""
+    cell = trellis.working(algorithm, position, node)
+    products = [" × ".join(map(number, each.factors)) for each in cell.terms]
+    if not products:
+        body = number(cell.combined)
+    elif algorithm == "viterbi":
+        body = f"max({', '.join(products)})"
+    else:
+        body = " + ".join(products) if algorithm == "backward" else f"({' + '.join(products)})"
+    body += "" if algorithm == "backward" else f" × {number(cell.emission)}"
+    source = f", from {trellis.nodes[trellis.pointers(position)[node]]}" if algorithm == "viterbi" and products else ""
+    working = f"{body} = " if products or algorithm != "backward" else ""
+    return html(
+        "{} = {}<b>{}</b>{}", cell_name(trellis, algorithm, position, node), working, number(cell.value), source
+    )

@@ -1,0 +1,58 @@
+"""The runs of one label in the sequence on show."""
+
+from typing import Any
+
+import hmmscope as hs
+from hmmscope.inference.regions import regions
+from hmmscope.protein.labels import is_topology_model
+from hmmscope.protein.membrane.topology import HELIX
+from hmmscope_explorer.figures.palette import class_colours
+from hmmscope_explorer.shell.results import Slot
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.widgets.layout import Card
+from hmmscope_explorer.widgets.markup import action, html, swatch, table, term
+from hmmscope_explorer.widgets.prose import Prose
+
+_RELIABILITY = "The mean posterior probability of the segment's label over its length, from 0 to 1"
+_MOST_ROWS = 500
+
+
+def _saved_table(decoding: hs.Decoding) -> Any:
+    return hs.segment_table(decoding).rename(columns={"reliability": "reliability (mean posterior, 0 to 1)"})
+
+
+class SegmentList:
+    """Call `show` when the slot's result or the picked position changes. A click scrolls to the card `shows`."""
+
+    def __init__(self, store: Store, slot: Slot[hs.Decoding], shows: str) -> None:
+        self._store, self._slot, self._shows = store, slot, shows
+        self.listing = Prose(on_action=self._pick, scrolls=True)
+        hint = "Click a range to pick its middle."
+        self.card = Card("Segments", hint, self.listing, table=slot.csv("segments", _saved_table))
+
+    def _pick(self, position: str) -> None:
+        if position.isdecimal() and len(position) < 10:
+            self._store.position = int(position)
+
+    def show(self) -> None:
+        decoding = self._slot.result.value
+        self.listing.content = self._listed(decoding) if decoding else self._slot.result.problem
+
+    def _listed(self, decoding: hs.Decoding) -> str:
+        model, found, rows, helices, marked = decoding.model, regions(decoding), [], 0, None
+        colours = dict(zip(model.classes, class_colours(model), strict=True))
+
+        def position(place: int) -> int:
+            return place if decoding.places is None else int(decoding.places.searchsorted(place - 1)) + 1
+
+        for row, (label, start, end, reliability) in enumerate(found[:_MOST_ROWS]):
+            is_helix = label == HELIX and is_topology_model(model)
+            helices += is_helix
+            title = swatch(colours[label], f"helix {helices}" if is_helix else model.class_name(label))
+            first, last = found[row].numbers(decoding)
+            link = action(str(position((start + end) // 2)), f"{first}–{last}", shows=self._shows)
+            rows.append((title, link, f"{reliability:.2f}"))
+            if position(start) <= self._store.position <= position(end):
+                marked = row
+        rest = f"The CSV has all {len(found):,}." if len(found) > _MOST_ROWS else ""
+        return html("{}{}", table(("segment", "range", term("reliability", _RELIABILITY)), rows, marked=marked), rest)

@@ -1,0 +1,231 @@
+"""How well a model labels the sequences in hand, alone or beside another."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
+from hmmscope.protein.labels import MAPPINGS, is_structure_model, is_topology_model
+from hmmscope.protein.subject import needs_structure
+from hmmscope_explorer.figures import score_text
+from hmmscope_explorer.pages.evaluate import report as evaluation_report
+from hmmscope_explorer.pages.evaluate import tables as evaluation_tables
+from hmmscope_explorer.pages.evaluate.charts import ConfidencePlot, RecordScatter
+from hmmscope_explorer.pages.evaluate.report import Report, report_steps
+from hmmscope_explorer.shell.results import Inputs, Result, Slot
+from hmmscope_explorer.shell.store_links import EXAMPLES
+from hmmscope_explorer.shell.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.data_table import SortableTable
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.markup import joined, notice, progress
+from hmmscope_explorer.widgets.prose import Prose
+
+_QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
+_AFTER_A_PROBLEM = "Change a setting or upload labelled sequences to score again."
+_SCORED_BY = ("model", "records", "source", "seed", "decoder", "mapping", "correct", "trim", "overlap")
+
+
+def _is_long(inputs: Inputs) -> bool:
+    cells = len(inputs.model.states) * sum(len(each.sequence) for each in inputs.records)
+    return inputs.rival is not None or cells > _QUICK_CELLS
+
+
+class EvaluatePage(Page):
+    order = 50
+    reads_data = True
+    linked = ("against", "decoder", "mapping", "correct", "trim", "overlap")
+
+    against = param.String("")
+    decoder = param.Selector(objects=["own", *hs.DECODERS])
+    mapping = param.Selector(objects=list(MAPPINGS))
+    correct = param.Boolean(False)
+    trim = param.Integer(0, bounds=(0, 1_000_000))
+    overlap = param.Integer(3, bounds=(1, 50))
+    rival = param.Parameter(None, doc="The model that is called `against`.")
+    report = param.Parameter(None)
+
+    @classmethod
+    def why_not(cls, model: hs.HMM) -> str | None:
+        if model.alphabet is None and needs_structure(model):
+            return "This model describes a known backbone. It predicts nothing, so there is nothing to score."
+        return None
+
+    def build(self) -> Any:
+        store = self.store
+        self._finished: Result[Any] | None = None
+        self.follow(self._show_controls, "model", "source", "own_models", "against")
+        self.slot: Slot[Any] = Slot(self, "report", self._score, *_SCORED_BY, "rival", is_long=_is_long)
+        csv = self.slot.csv
+        self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
+        self.records = SortableTable(self._decode, shows="scores")
+        self.scatter.on_pick(self._decode)
+        self.status = Prose(on_action=lambda _: self.slot.cancel())
+        self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
+        self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
+        self._structure_controls = [
+            controls.select(
+                "DSSP labels",
+                self.param.mapping,
+                {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"},
+                width=200,
+            ),
+            controls.checkbox(
+                "Short segments are coil",
+                self.param.correct,
+                description="The length correction: true helices under 5 and strands under 3 count as coil.",
+            ),
+        ]
+        self._overlap = controls.number("Least helix overlap", self.param.overlap, width=150)
+        self._back = controls.button(store, "Examples", store.use_examples, variant="text")
+        bar = toolbar(
+            self._rivals,
+            controls.select(
+                "Decoder",
+                self.param.decoder,
+                {"the model's own": "own"} | {name: name for name in hs.DECODERS},
+                width=170,
+            ),
+            *self._structure_controls,
+            self._overlap,
+            controls.number("Trim each end", self.param.trim, width=120),
+            controls.upload(store, "Upload labelled", self.take, "Sequences with their true labels"),
+            self._back,
+        )
+        self._score_card = Card(
+            "Scores", "", self.scores, table=csv("scores", evaluation_tables.scores), anchor="scores"
+        )
+        record_table = csv("records", evaluation_tables.records)
+        self._scatter_card = Card("Record by record", "", self.scatter.figure, table=record_table)
+        honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
+        confidence = Card(
+            "Confidence", honesty, self.confidence.figure, table=csv("confidence", evaluation_tables.calibration)
+        )
+        self._class_card = by_class = Card(
+            "By class",
+            "Point at a heading for its meaning.",
+            self.classes,
+            table=csv("classes", evaluation_tables.classes),
+        )
+        self._confusion_card = confusion = Card(
+            "Confusion",
+            "What each true class was taken for.",
+            self.confusion,
+            table=csv("confusion", evaluation_tables.confusion),
+        )
+        self._score_card.styles |= {"flex": "1 1 auto"}
+        top = beside(stack(self._score_card, confusion), self._scatter_card, confidence, shares=(1.25, 1, 1))
+        top.styles |= {"min-height": screen_height(0, 0.5, least=400)}
+        self._body = stack(top, by_class, visible=False)
+        self._list = Card(
+            "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=record_table
+        )
+        self.follow(self._show, "report")
+        self.follow(self._mark, "report", "record")
+        return stack(bar, self.status, self._body)
+
+    def below(self) -> list[Any]:
+        return [self._list]
+
+    def take(self, content: bytes | str, name: str) -> None:
+        self.store.take(content, name, lambda records: self._check(records, name))
+
+    def _check(self, records: tuple[hs.Record, ...], name: str) -> None:
+        if not any(record.labels for record in records):
+            raise InputError(f"{name} has no labels. Give three-line records: header, sequence, true labels.")
+        model = self.store.model
+        try:
+            hs.true_classes(model, [each for each in records[:50] if each.labels and is_usable(model, each)])
+        except InputError as error:
+            raise InputError(f"{model.name} cannot be scored on {name}. {error}") from error
+
+    def _show_controls(self) -> None:
+        store, model = self.store, self.store.model
+        alike = [
+            name
+            for name in store.model_names
+            if store.model_called(name) is not model and set(store.model_called(name).classes) == set(model.classes)
+        ]
+        if self.against not in alike:
+            self.against = ""
+        store.against = self.against
+        self.rival = store.model_called(self.against) if self.against else None
+        controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
+        self._rivals.visible = bool(alike)
+        is_structure = set("HEC") <= set(model.classes) and is_structure_model(model)
+        for control in self._structure_controls:
+            control.visible = is_structure
+        self.correct &= is_structure
+        self._overlap.visible = is_topology_model(model)
+        self._back.visible = store.source != EXAMPLES
+
+    def _score(self, inputs: Inputs) -> Iterator[str | Report]:
+        """A new rival does not make the first model be scored again."""
+        earlier = self._finished
+        if earlier and earlier.value and earlier.inputs.agree(inputs, *_SCORED_BY):
+            return report_steps(inputs, earlier.value.scored[0])
+        return report_steps(inputs)
+
+    def _show(self) -> None:
+        result = self.report
+        self._body.styles = self._body.styles | {"opacity": "0.4" if result.is_pending else "1"}
+        self._list.visible = not (result.is_pending or result.problem)
+        self.status.visible = True
+        if result.is_pending:
+            self.status.content = progress(result.value if isinstance(result.value, str) else "Scoring")
+        elif result.problem:
+            self._body.visible, self._finished = False, None
+            self.status.content = notice(f"{result.problem} {_AFTER_A_PROBLEM}")
+        else:
+            self._body.visible, self._finished = True, result
+            self._show_report(result.inputs, result.value)
+
+    def _show_report(self, inputs: Inputs, report: Report) -> None:
+        results, comparison, first = report.results, report.comparison, report.results[0]
+        self.status.content = notice(joined(report.notes, "<br>"), "warning")
+        self.status.visible = bool(report.notes)
+        self.scores.content = evaluation_report.describe_scores(report)
+        self.classes.content = evaluation_report.describe_classes(first)
+        self.confusion.content = evaluation_report.describe_confusion(first)
+        self._score_card.describe(f"Scores on {inputs.source[:40]}", score_text.heading(first))
+        for card, title in ((self._class_card, "By class"), (self._confusion_card, "Confusion")):
+            card.describe(f"{title}: {first.model.name[:24]}" if comparison else title)
+        better = f"{first.model.name[:24]} does better" if comparison else "the model does better than it expects"
+        guide = f"Above the dashed line, {better}."
+        self._scatter_card.describe(hint=f"{guide} Click a point to decode it.")
+        self.scatter.show(results)
+        self.confidence.show(results)
+        columns = {"id": [each.id for each in first.records], "positions": first.scored}
+        columns |= {name: ["right" if each else "wrong" for each in passed] for name, passed in first.verdicts.items()}
+        numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
+            {f"Q3 of {results[1].model.name[:24]}": results[1].protein_q3} if comparison else {}
+        )
+        numbers = {score_text.worded(title, first.model): values for title, values in numbers.items()}
+        self.records.show(
+            columns | numbers,
+            dict.fromkeys(numbers, ".1f") | {"positions": ","},
+            evaluation_report.MEANINGS,
+            inputs.records,
+        )
+
+    @property
+    def _listed(self) -> list[hs.Record]:
+        return self._finished.value.results[0].records if self._finished and self._finished.value else []
+
+    def _mark(self) -> None:
+        self.records.mark(_index_of(self.store.record, self._listed))
+
+    def _decode(self, row: int) -> None:
+        index = _index_of(self._listed[row], self.store.records) if row < len(self._listed) else None
+        if index is not None:
+            self.store.param.update(index=index, position=0, page="decode")
+
+
+def _index_of(record: hs.Record | None, records: Sequence[hs.Record]) -> int | None:
+    return next((at for at, each in enumerate(records) if each is record), None)
+
+
+PAGE = EvaluatePage

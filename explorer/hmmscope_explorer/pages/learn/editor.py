@@ -1,0 +1,185 @@
+"""Building or changing a small model in tables."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import param
+from param.parameterized import batch_call_watchers
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
+from hmmscope.model.ending import END_STATE, END_SYMBOL
+from hmmscope.teaching import editing
+from hmmscope.teaching.drafts import Draft, Row
+from hmmscope_explorer.figures.graph.screen import StateGraph
+from hmmscope_explorer.figures.tracks.text import class_swatches, coloured
+from hmmscope_explorer.pages.learn.editor_tables import editable_tables
+from hmmscope_explorer.pages.learn.tool import STAND_IN, Tool, TypedSequence
+from hmmscope_explorer.shell.store_links import EXAMPLES, TYPED
+from hmmscope_explorer.shell.workspace import EDITED_MODEL
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.markup import facts, html, joined, legend
+from hmmscope_explorer.widgets.prose import Prose
+
+_MOST_UNDONE = 100
+_SHOWN_CHARACTERS = 52
+_HINT = "Type 0.3, 30% or 1/6. A row joins the model when it adds up to 1."
+_ACTIONS: dict[str, Callable[..., hs.HMM]] = {
+    "add state": editing.add_state,
+    "add end": editing.add_end_state,
+    "toggle end": editing.toggle_end,
+    "add symbol": editing.add_symbol,
+    "remove state": editing.remove_state,
+    "remove symbol": editing.remove_symbol,
+}
+_MENDS = {"rescale": Row.rescaled, "complete": Row.completed}
+_RENAMES = {"state": editing.rename_state, "label": editing.relabel_state, "symbol": editing.rename_symbol}
+
+
+class EditorTool(Tool):
+    title = "Editor"
+
+    draft = param.Parameter(doc="The tables as they were typed.")
+
+    def build(self) -> Any:
+        store = self.store
+        self._history: list[tuple[Draft, hs.HMM, str]] = []
+        self.tables, self.results = Prose(on_action=self.act, on_edit=self.edit, scrolls=True), Prose()
+        self.graph, self.sequence = (
+            StateGraph(self.store, is_annotated=False),
+            TypedSequence(store, lambda: self.small_model),
+        )
+        self.graph.shown.start = 0
+        bar = toolbar(
+            controls.button(store, "Undo", self.undo),
+            controls.button(store, "Start afresh", self.start_afresh),
+            controls.download(store, "Save model file", "{model}.json", self._model_file),
+        )
+        self._card = Card("Your model", _HINT, self.tables, bar)
+        graph = Card("State graph", "It follows the tables, as does every other page.", self.graph.figure)
+        graph.styles |= {"flex": "1 1 0"}
+        results = Card("Decoding and samples", "", self.sequence.widget, self.results)
+        results.styles |= {"flex": "none"}
+        self.follow(self._open_draft, "model")
+        self.follow(lambda: setattr(self.tables, "content", editable_tables(self.draft)), "draft")
+        self.follow(self._show, "model", "records", "index")
+        self.follow(self.graph.catch_up, "places")
+        self.follow_theme(self.graph.figure)
+        return beside(self._card, stack(graph, results), shares=(1.15, 1), height=screen_height(52, least=470))
+
+    def _sequence_for(self, model: hs.HMM) -> hs.Record:
+        """The visitor's own sequence while it still fits, or else a short one from the examples."""
+        assert model.alphabet is not None
+        record = self.store.record
+        if record is None or not is_usable(model, record):
+            record = next(iter(hs.examples(model)), hs.Record("", model.alphabet.symbols[0]))
+        elif self.store.source == TYPED and (END_STATE in self.small_model.states or END_STATE not in model.states):
+            return record
+        symbols = model.alphabet.split(model.alphabet.clean(record.sequence))[: self._most_symbols(model)]
+        text = model.alphabet.clean(" ".join(symbols))
+        if END_SYMBOL in model.alphabet.symbols and END_STATE in model.states:
+            text = model.alphabet.clean(f"{text.partition(END_SYMBOL)[0]} {END_SYMBOL}")
+        return hs.Record("sequence", text)
+
+    def _most_symbols(self, model: hs.HMM) -> int:
+        longest = max(map(len, model.emissions.display().columns))
+        return _SHOWN_CHARACTERS // (longest + 1) + 1 if longest > 1 else _SHOWN_CHARACTERS
+
+    @property
+    def _draft_key(self) -> str:
+        """Where the workspace keeps what was typed into the model on show."""
+        store = self.store
+        if self.small_model is not store.model:
+            return f"editor {STAND_IN}"
+        return f"editor {store.model_name or store.model_item.id}"
+
+    def _open_draft(self) -> None:
+        model = self.small_model
+        if self.draft is None or self.draft.model is not model:
+            kept = self.store.workspace.drafts.get(self._draft_key)
+            self.draft = kept if kept and kept.model is model else Draft(model)
+            self._history = []  # Undo must not turn this model into another.
+
+    def _model_file(self) -> list[str]:
+        if problems := self.draft.problems:
+            raise InputError(f"{next(iter(problems.values()))} Put that right, and then save.")
+        return [hs.model_text(self.draft.model)]
+
+    def _move_to(self, draft: Draft, model: hs.HMM, name: str, replacing: hs.HMM | None) -> None:
+        """Show a draft, with `model` as the current one, and keep it in the workspace."""
+        store, left = self.store, self._draft_key
+        if model is not store.model:
+            store.use_model(model, name, replacing=replacing, kind=EDITED_MODEL)
+        if replacing is not None:
+            store.workspace.drafts.pop(left, None)
+        self.draft = store.workspace.drafts[self._draft_key] = draft
+
+    def _take(self, draft: Draft, replacing: hs.HMM | None) -> None:
+        store = self.store
+        before = self.draft, store.model, store.model_name
+        is_changed = draft.model is not self.draft.model
+        record = self._sequence_for(draft.model)
+        is_own_upload = store.source not in (EXAMPLES, TYPED)
+        with batch_call_watchers(store), batch_call_watchers(self), store.reporting():
+            self._move_to(draft, draft.model if is_changed else store.model, "", replacing)
+            self._history = [*self._history[-_MOST_UNDONE:], before]
+            if is_changed and not is_own_upload:  # The same sequence shows what the edit did, and goes in the link.
+                store.use_records([record], TYPED)
+
+    def _change_model(self, change: Callable[..., hs.HMM], *arguments: Any) -> None:
+        try:
+            model = change(self.draft.model, *arguments)
+        except InputError as error:
+            self.store.report(error)
+            self.tables.redraw()
+        else:
+            self._take(self.draft.with_model(model), self.draft.model)
+
+    def start_afresh(self) -> None:
+        self._take(Draft(editing.blank_model()), None)
+
+    def undo(self) -> None:
+        if not self._history:
+            raise InputError("There is nothing to undo.")
+        with batch_call_watchers(self.store), batch_call_watchers(self):
+            self._move_to(*self._history.pop(), replacing=self.store.model)
+
+    def act(self, name: str) -> None:
+        kind, *parts = name.split(":")
+        with suppress(LookupError):  # A second click may arrive for a row that the first removed.
+            if kind not in _MENDS:
+                self._change_model(_ACTIONS[kind], *map(int, parts))
+            elif row := _MENDS[kind](self.draft.rows[place := (parts[0], int(parts[1]))]):
+                self._take(self.draft.with_row(place, row), self.draft.model)
+
+    def edit(self, name: str, text: str) -> None:
+        kind, *numbers = name.split(":")
+        if kind == "name":
+            self._change_model(editing.rename_model, text)
+        elif kind in _RENAMES:
+            self._change_model(_RENAMES[kind], int(numbers[0]), text)
+        else:
+            self._take(self.draft.with_text((kind, int(numbers[0])), int(numbers[1]), text), self.draft.model)
+
+    def _show(self) -> None:
+        model = self.small_model
+        self._card.describe(hint=_HINT + self.stand_in_note)
+        self.graph.show(model, colouring="class")
+        record = self._sequence_for(model)
+        self.sequence.show(record.sequence)
+        self.results.content = self._results(model, record)
+
+    def _results(self, model: hs.HMM, record: hs.Record) -> str:
+        most, rows = self._most_symbols(model), []
+        try:
+            for title, decoder in (("Viterbi", "viterbi"), ("Posterior", "posterior")):
+                decoding = hs.decode(model, [record], decoder)[0]
+                rows.append((title, coloured(model, decoding.sequence, decoding.labels, most)))
+            [drawn] = hs.sample(model, 1, most)
+            rows.append(("A sample", coloured(model, drawn.sequence, drawn.labels or "", most)))
+        except InputError as error:
+            rows.append(("Impossible", html("{}", error)))
+        return joined([facts(rows), legend(class_swatches(model))])

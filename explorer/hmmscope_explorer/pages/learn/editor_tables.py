@@ -1,0 +1,85 @@
+"""A small model as tables of fields."""
+
+import math
+from collections.abc import Iterable
+
+from hmmscope.teaching.drafts import Draft, Place, Row
+from hmmscope_explorer.widgets.markup import action, field, html, joined, table, term
+
+_MAY_END = term("may end", "Whether a sequence may end in this state")
+_SUM = term("sum", "A row joins the model when it adds up to 1")
+_CHECKBOX = '<input type="checkbox" data-action="toggle end:{}" aria-label="{} may end" {}>'
+
+
+def _remover(what: str, index: int, name: str) -> str:
+    return html(
+        '<button type="button" data-action="remove {}:{}" title="Remove {}" aria-label="Remove {}">✕</button>',
+        what,
+        index,
+        name,
+        name,
+    )
+
+
+def _sum(row: Row) -> str:
+    if not row.problem:
+        return html('<span class="muted">1</span>')
+    return html("<mark>{}</mark>", "?" if math.isnan(row.total) else row.total_text)
+
+
+def _offers(draft: Draft, *tables: str) -> str:
+    """What is wrong with each row of these tables, and the ways to mend it that are open."""
+    notes, rows = [], draft.rows
+    for (name, index), problem in draft.problems.items():
+        if name in tables:
+            row = rows[name, index]
+            offers = [action(f"rescale:{name}:{index}", "Rescale", "chip")] if row.rescaled() else []
+            if row.completed():
+                offers.append(action(f"complete:{name}:{index}", "Adjust the other cells", "chip"))
+            notes.append(html('<p class="unfinished" role="status">{} {}</p>', problem, joined(offers, " ")))
+    return joined(notes)
+
+
+def editable_tables(draft: Draft) -> str:
+    model, rows = draft.model, draft.rows
+    symbols = model.emissions.display().columns
+
+    def cells(place: Place, labels: Iterable[str]) -> list[str]:
+        """A row's fields, and then its sum."""
+        fields = (
+            field(f"{place[0]}:{place[1]}:{at}", cell.text, label)
+            for at, (cell, label) in enumerate(zip(rows[place].cells, labels, strict=True))
+        )
+        return [*fields, _sum(rows[place])]
+
+    starts = cells(("start", 0), (f"start in {name}" for name in model.states))
+    steps = [
+        [
+            field(f"state:{row}", name, f"name of state {row + 1}", "name"),
+            field(f"label:{row}", model.labels[row], f"class of {name}", "name short"),
+            starts[row],
+            *cells(("transitions", row), (f"{name} to {other}" for other in model.states)),
+            html(_CHECKBOX, row, name, "checked" if model.ends[row] else ""),
+            _remover("state", row, name),
+        ]
+        for row, name in enumerate(model.states)
+    ]
+    steps.append(["", _SUM, starts[-1]])
+    emits = [
+        [name, *cells(("emissions", row), (f"{name} emits {symbol}" for symbol in symbols))]
+        for row, name in enumerate(model.states)
+    ]
+    emits.append(["", *(_remover("symbol", at, symbol) for at, symbol in enumerate(symbols))])
+    heads = (field(f"symbol:{at}", symbol, f"name of symbol {at + 1}", "name") for at, symbol in enumerate(symbols))
+    return html(
+        '<label class="named">Name {}</label><h3>States, start and transitions</h3><div class="wide">{}</div>{}'
+        '<div class="buttons left">{}{}</div><h3>Emissions</h3><div class="wide">{}</div>{}{}',
+        field("name", model.name, "name of the model", "name"),
+        table(["state", "class", "start", *(f"to {name}" for name in model.states), _SUM, _MAY_END, ""], steps, "edit"),
+        _offers(draft, "start", "transitions"),
+        action("add state", "Add a state", "button"),
+        action("add end", "Add an End state, which emits $", "button"),
+        table(["", *heads, _SUM], emits, "edit"),
+        _offers(draft, "emissions"),
+        action("add symbol", "Add a symbol", "button"),
+    )

@@ -1,0 +1,59 @@
+"""The classroom: a trellis, an editor, Baum-Welch, exercises and lessons."""
+
+from typing import Any
+
+import param
+
+from hmmscope_explorer.pages.learn.baum_welch import BaumWelchTool
+from hmmscope_explorer.pages.learn.editor import EditorTool
+from hmmscope_explorer.pages.learn.exercises import ExerciseTool
+from hmmscope_explorer.pages.learn.tool import Tool
+from hmmscope_explorer.pages.learn.trellis import TrellisTool
+from hmmscope_explorer.shell.views import Page, set_objects
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import stack, toolbar
+from hmmscope_explorer.widgets.markup import action, html, joined
+from hmmscope_explorer.widgets.prose import Prose
+
+TOOLS: dict[str, type[Tool]] = {
+    tool.title.lower(): tool for tool in (TrellisTool, EditorTool, BaumWelchTool, ExerciseTool)
+}
+
+
+class LearnPage(Page):
+    order = 80
+    linked = ("tool",)
+
+    tool = param.Selector(objects=list(TOOLS))
+    chosen_lesson = param.String("")
+
+    def build(self) -> Any:
+        store = self.store
+        self._tools = Prose(
+            on_action=lambda name: self.param.update(tool=name), styles={"flex": "1 1 360px", "width": "auto"}
+        )
+        titles = {
+            f"{number}. {each.title}": name for number, (name, each) in enumerate(store.catalog.lessons.items(), 1)
+        }
+        lessons = controls.select(
+            "Lessons", self.param.chosen_lesson, {"Choose a guided lesson": ""} | titles, width=340
+        )
+        lessons.param.watch(self._start_lesson, "value")
+        self._body = stack()
+        self.follow(lambda: self.param.update(chosen_lesson=store.lesson), "lesson")
+        return stack(toolbar(self._tools, lessons), self._body)
+
+    def _start_lesson(self, event: Any) -> None:
+        if event.new != self.store.lesson:
+            self.store.follow({"lesson": event.new}) if event.new else self.store.move_in_lesson("leave")
+
+    def refresh(self) -> None:
+        super().refresh()
+        buttons = (
+            action(name, tool.title, "button chosen" if name == self.tool else "button") for name, tool in TOOLS.items()
+        )
+        self._tools.content = html('<div class="buttons left large tools">{}</div>', joined(buttons))
+        set_objects(self._body, self.show_parts([TOOLS[self.tool]], among=Tool))
+
+
+PAGE = LearnPage

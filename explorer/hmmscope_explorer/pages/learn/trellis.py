@@ -1,0 +1,174 @@
+"""The trellis, cell by cell."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import param
+
+import hmmscope as hs
+from hmmscope.errors import InputError, listing
+from hmmscope.teaching.editing import is_editable
+from hmmscope_explorer.figures.model_text import describe_parameters
+from hmmscope_explorer.figures.trellis import arithmetic
+from hmmscope_explorer.figures.trellis.screen import Progress, TrellisFigure, columns_in_view
+from hmmscope_explorer.pages.learn.stepper import Stepper
+from hmmscope_explorer.pages.learn.tool import Tool, TypedSequence
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.markup import html, joined
+from hmmscope_explorer.widgets.prose import Prose
+
+_NAMES = {"Forward": "forward", "Backward": "backward", "Viterbi": "viterbi", "Posterior": "posterior"}
+_MOST_SPELT = 12
+_HINT = "Bluer is nearer its column's best. Click a cell; step with ← → or a clicker."
+
+
+def _path_in_words(names: list[str], skipped: int) -> str:
+    """A short path state by state, and a longer one as runs with their positions."""
+    if len(names) <= _MOST_SPELT:
+        return " ".join(names)
+    runs = [list(run) for _, run in groupby(enumerate(names, skipped + 1), lambda pair: pair[1])]
+    words = [f"{run[0][1]} at {run[0][0]}" + (f"–{run[-1][0]}" if len(run) > 1 else "") for run in runs]
+    return listing(words, 2 * _MOST_SPELT)
+
+
+def _parameters(model: hs.HMM) -> str:
+    """The numbers that the arithmetic draws on, where they fit beside it."""
+    fits = is_editable(model) and len(model.states) <= 4 and len(model.alphabet or ()) <= 6
+    return html('<h3>The model</h3><div class="small">{}</div>', describe_parameters(model)) if fits else ""
+
+
+class TrellisTool(Tool):
+    title = "Trellis"
+    linked = ("algorithm", "logs", "step")
+
+    algorithm = param.Selector(objects=list(_NAMES.values()))
+    logs = param.Boolean(False)
+    step = param.Integer(0, bounds=(0, None), doc="Columns worked out, then columns traced back. 0 is a few steps in.")
+    trellis = param.Parameter(None)
+    room = param.Integer(0, doc="How many columns of numbers the figure has room for, or 0 until that is known.")
+    node = param.Integer(-1, doc="The picked row, where several belong to the selected state.")
+
+    def build(self) -> Any:
+        self.figure, self.working = TrellisFigure(), Prose(scrolls=True, css_classes=["projected"])
+        self.figure.on_pick(self.pick)
+        # The first size arrives while the page is loading, when changes to it would be lost.
+        self.figure.on_resize(lambda columns: self.store.jobs.on_page(lambda: setattr(self, "room", columns)))
+        self.stepper = Stepper(self.store, self.go, 0.9)
+        self.sequence = TypedSequence(self.store, lambda: self.store.model, styles={"flex": "1 1 200px", "width": "0"})
+        algorithms = controls.select("Algorithm", self.param.algorithm, _NAMES, width=140)
+        bar = toolbar(algorithms, controls.checkbox("Show logs", self.param.logs), self.sequence.widget)
+        self._card = Card(
+            "Trellis",
+            _HINT,
+            bar,
+            self.figure.figure,
+            self.stepper.layout,
+            table=lambda: self.trellis and self.trellis.frame(self.algorithm),
+        )
+        self.follow(self._work_out, "model", "records", "index")
+        self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node", "room")
+        self.follow_theme(self.figure.figure)
+        return stack(
+            beside(
+                self._card,
+                Card("The arithmetic", "", self.working),
+                shares=(1.7, 1),
+                height=screen_height(52, least=470),
+            )
+        )
+
+    def _work_out(self) -> None:
+        record = self.store.record
+        self.stepper.pause()
+        self.sequence.show(record.text if record else "")
+        try:
+            self.trellis = record and hs.trellis(self.store.model, record)
+        except InputError as error:
+            self.trellis, self.working.content = None, str(error)
+        self.figure.figure.visible = self.trellis is not None
+
+    @property
+    def _steps(self) -> tuple[int, int]:
+        """The step on show, and the last."""
+        opening = columns_in_view(self.trellis) - 2
+        last = Progress.steps(self.algorithm, len(self.trellis))
+        return min(self.step, last) or (last if len(self.trellis) <= opening else opening), last
+
+    def go(self, step: int) -> None:
+        if self.trellis is not None:
+            self.store.position = 0
+            self.step = step
+
+    def pick(self, position: int, node: int) -> None:
+        if self.trellis is not None and 0 <= position < len(self.trellis):
+            self.stepper.pause()
+            reaching = len(self.trellis) - position if self.algorithm == "backward" else position + 1
+            self.store.param.update(position=position + 1, state=self.store.model.states[self.trellis.owner[node]])
+            self.param.update(node=node, step=max(self._steps[0], reaching))
+
+    def _cell(self, progress: Progress) -> tuple[int, int]:
+        """The picked cell, or else the one that the algorithm has just reached."""
+        trellis, state = self.trellis, self.store.state_index
+        position = self.store.position - 1 if self.store.position - 1 in progress.filled else progress.current
+        if state is not None and self.store.position - 1 == position:
+            own = np.flatnonzero(trellis.owner == state)
+            return position, self.node if self.node in own else int(
+                own[trellis.tables[self.algorithm][position, own].argmax()]
+            )
+        if position >= progress.traced_from and trellis.path:
+            return position, trellis.path[position]
+        return position, int(trellis.tables[self.algorithm][position].argmax())
+
+    def _show(self) -> None:
+        if self.trellis is None:
+            return
+        step, last = self._steps
+        progress = Progress.after(step, self.algorithm, len(self.trellis))
+        cell = self._cell(progress)
+        self.stepper.show(step, last)
+        self.figure.show(self.trellis, self.algorithm, progress, cell, self.logs, self.room)
+        extra = " Thin lines point back." if self.algorithm == "viterbi" else ""
+        self._card.describe(hint=_HINT + extra)
+        self.working.content = joined(
+            [
+                arithmetic.describe_cell(self.trellis, self.algorithm, *cell, self.logs),
+                self._conclusion(progress, step == last),
+                _parameters(self.store.model),
+            ]
+        )
+
+    def _conclusion(self, progress: Progress, is_done: bool) -> str:
+        trellis = self.trellis
+        if trellis.problem:
+            return html("<h3>Impossible</h3><p>{}</p>", trellis.problem)
+        if progress.traced_from < len(trellis):
+            nodes = trellis.path[progress.traced_from :]
+            names = _path_in_words([trellis.nodes[node] for node in nodes], progress.traced_from)
+            best = arithmetic.number(trellis.tables["viterbi"][-1, trellis.path[-1]], self.logs)
+            return html(
+                "<h3>Traceback</h3><p>From the best last cell, {}, follow the pointers: {}<b>{}</b></p>",
+                best,
+                "" if is_done else "… ",
+                names,
+            )
+        how = {
+            "forward": "Adding up the last column",
+            "backward": "Adding up start × emission × β over the first column",
+        }
+        if is_done and self.algorithm in how:
+            ending = "" if trellis.ends.min() == 0 or self.algorithm == "backward" else ", for the states that may end,"
+            total = arithmetic.number(trellis.log_likelihood, self.logs)
+            return html(
+                "<h3>The whole sequence</h3><p>{}{} gives its {}probability: <b>{}</b></p>",
+                how[self.algorithm],
+                ending,
+                "log-" * self.logs,
+                total,
+            )
+        return ""
+
+    def hide(self) -> None:
+        super().hide()
+        self.stepper.pause()

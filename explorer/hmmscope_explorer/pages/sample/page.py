@@ -1,0 +1,230 @@
+"""Sequences drawn from the model, set beside real ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import param
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope.inference.encoding import is_usable
+from hmmscope.inference.sampling import parse_content
+from hmmscope.inference.segments import LENGTH_BINS
+from hmmscope.numeric import spelt
+from hmmscope.training.cards import Composition
+from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.tracks.text import class_swatch, coloured
+from hmmscope_explorer.pages.evaluate.report import DRAWN_FROM
+from hmmscope_explorer.pages.sample.charts import ComparisonBars, shares
+from hmmscope_explorer.shell import limits
+from hmmscope_explorer.shell.attached import Attached
+from hmmscope_explorer.shell.results import Inputs, Slot
+from hmmscope_explorer.shell.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.markup import action, html, joined, legend, notice, term
+from hmmscope_explorer.widgets.prose import Prose
+
+_LISTED, _LISTED_SYMBOLS, _MOST_BARS, _MOST_CLASSES_LISTED = 25, 400, 40, 8
+_MOST_IN_LAST_BAR = 0.25
+
+
+class _Drawn(NamedTuple):
+    records: list[hs.Record]
+    found: Composition
+    target: dict[str, float]
+
+
+def _draw(inputs: Inputs) -> _Drawn:
+    model = inputs.model
+    longest = min(limits.MOST_SAMPLED, limits.LARGEST_LATTICE // 10 // len(model.states))
+    if inputs.number * inputs.length > limits.MOST_SAMPLED or inputs.length > longest:
+        raise InputError(
+            f"The browser draws {limits.MOST_SAMPLED:,} symbols in all, and with this model {longest:,} in a "
+            "sequence. Ask for fewer, or use hmmscope sample."
+        )
+    target = parse_content(model, inputs.content)
+    records = hs.sample(model, inputs.number, inputs.length, inputs.seed, target)
+    return _Drawn(records, hs.composition(model, records), target)
+
+
+def _composition(model: hs.HMM, found: Composition) -> tuple[Sequence[str], np.ndarray, np.ndarray | None]:
+    """The symbols or, for a model of numbers, the classes; and their shares in the samples and the training data."""
+    if not len(found.symbols):
+        return model.classes, found.content, None
+    real = shares(model.card.background) if len(model.card.background) == len(found.symbols) else None
+    return model.emissions.display().columns, found.symbols, real
+
+
+def _share_table(category: str, counted: str, names: Sequence[str], sampled: Any, real: Any) -> Any:
+    import pandas as pd
+
+    columns = {category: names, f"share of sampled {counted}": sampled, f"share of training {counted}": real}
+    return pd.DataFrame(columns).dropna(axis="columns", how="all")
+
+
+class SamplePage(Page):
+    order = 40
+    linked = ("number", "length", "content", "segments")
+
+    number = param.Integer(200, bounds=(1, 100_000))
+    length = param.Integer(200, bounds=(1, 1_000_000))
+    content = param.String("", doc="Target shares, as in H=0.6 or helix=60%.")
+    segments = param.String("", doc="The class whose segment lengths are shown; empty for the first that fits.")
+    samples = param.Parameter(None)
+
+    def build(self) -> Any:
+        store = self.store
+        Attached(self, "content", lambda: frozenset(store.model.classes), "model")
+        self.slot: Slot[_Drawn] = Slot(self, "samples", _draw, "model", "number", "length", "content", "seed")
+        self._class_name = ""  # Whose segment lengths are on show.
+        self.symbols = ComparisonBars("composition", "", "share")
+        self.lengths = ComparisonBars("lengths", "length", "share of segments", categories=False)
+        self._content = controls.text("Target content", self.param.content, width=190)
+        self._classes = controls.select("Segments of", self.param.segments, {"": ""}, width=130)
+        bar = toolbar(
+            controls.number("Sequences", self.param.number, step=100),
+            controls.number("Length", self.param.length, step=50),
+            controls.number("Seed", store.param.seed, width=100),
+            self._content,
+            self._classes,
+            controls.button(store, "Save FASTA", partial(self.save, "fasta", "fasta")),
+            controls.button(store, "Save three-line", partial(self.save, "three-line", "3line")),
+        )
+        self.shares, self.listing = Prose(), Prose(on_action=self.send_to_decode, scrolls=True)
+        self._sample_card = Card("Samples", "", self.shares, self.listing)
+        symbol_table = self.slot.csv("composition", self._symbol_table)
+        length_table = self.slot.csv("segment-lengths", self._length_table)
+        self._symbol_card = Card("Composition", "", self.symbols.figure, table=symbol_table)
+        self._length_card = Card("Segment lengths", "", self.lengths.figure, table=length_table)
+        for card in (self._symbol_card, self._length_card):
+            card.styles |= {"flex": "1 1 0"}
+        self._charts = stack(self._symbol_card, self._length_card)
+        self.follow(self._show_samples, "samples")
+        self.follow(self._show_lengths, "samples", "segments")
+        self.follow_theme(self.symbols.figure, self.lengths.figure)
+        return stack(bar, beside(self._sample_card, self._charts, height=screen_height(52, least=470)))
+
+    def save(self, format: str, suffix: str) -> None:
+        self.slot.save(
+            lambda inputs, drawn: (
+                f"samples-seed-{inputs.seed}.{suffix}",
+                "".join(hs.format_records(drawn.records, format)),
+            )
+        )
+
+    def _symbol_table(self, drawn: _Drawn) -> Any:
+        names, sampled, real = _composition(self.samples.inputs.model, drawn.found)
+        return _share_table("symbol" if len(drawn.found.symbols) else "class", "positions", names, sampled, real)
+
+    def _length_table(self, _: _Drawn) -> Any:
+        bars = self.lengths.source.data
+        return _share_table("length", f"{self._class_name} segments", bars["name"], bars["sampled"], bars["real"])
+
+    def send_to_decode(self, index: str) -> None:
+        inputs, drawn = self.samples.inputs, self.samples.value
+        with self.store.reporting():
+            if drawn and index.isdecimal() and int(index) < len(drawn.records):
+                if not is_usable(inputs.model, drawn.records[int(index)]):
+                    raise InputError(
+                        f"{inputs.model.name} cannot decode its own samples, which lack what it reads from a file. "
+                        "Decode one of its examples instead."
+                    )
+                records = [replace(each, description=DRAWN_FROM + inputs.model.name) for each in drawn.records]
+                self.store.use_records(records, f"samples of {inputs.model.name[:40]}, seed {inputs.seed}", int(index))
+                self.store.page = "decode"
+
+    def _show_samples(self) -> None:
+        inputs, drawn = self.samples.inputs, self.samples.value
+        model = inputs.model
+        self._content.placeholder = "H=60%, E=10%" if {"H", "E"} <= set(model.classes) else f"{model.classes[0]}=60%"
+        self._charts.visible = drawn is not None
+        if drawn is None:
+            self._sample_card.describe("No samples", "")
+            self.shares.content, self.listing.content = notice(self.samples.problem), ""
+            return
+        self._sample_card.describe(
+            f"{inputs.number:,} {'sample' if inputs.number == 1 else 'samples'}, seed {inputs.seed}",
+            "The model walks from state to state and emits as it goes. Under each run is its hidden class.",
+        )
+        self.listing.content = joined(self._describe(model, *each) for each in enumerate(drawn.records[:_LISTED]))
+        self.shares.content = self._describe_content(model, drawn.found, drawn.target)
+        self._show_symbols(model, drawn.found)
+
+    def _describe_content(self, model: hs.HMM, found: Composition, target: dict[str, float]) -> str:
+        parts = []
+        for at in np.sort(np.argsort(-found.content)[:_MOST_CLASSES_LISTED]):
+            label = model.classes[at]
+            aim = f" (target {target[label]:.0%})" if label in target else ""
+            share = term(f"{found.content[at]:.1%}", "The share of all sampled positions")
+            parts.append(
+                html(
+                    "{} {}{}",
+                    class_swatch(model, at),
+                    share,
+                    aim,
+                )
+            )
+        return legend(parts)
+
+    def _describe(self, model: hs.HMM, index: int, record: hs.Record) -> str:
+        symbols = coloured(
+            model,
+            record.sequence or " ".join(spelt(record.tracks["values"][: _LISTED_SYMBOLS + 1], 3)),
+            record.labels or "",
+            _LISTED_SYMBOLS,
+        )
+        return html("<p><b>{}</b> &nbsp;{}<br>{}</p>", record.id, action(str(index), "Decode this"), symbols)
+
+    def _show_symbols(self, model: hs.HMM, found: Composition) -> None:
+        names, sampled, real = _composition(model, found)
+        shown = np.sort(np.argsort(-sampled, kind="stable")[:_MOST_BARS])
+        self.symbols.show(
+            [names[at] for at in shown], sampled[shown], None if real is None else real[shown], palette.SKY
+        )
+        self._symbol_card.describe(
+            hint="Bars are the samples"
+            + (
+                ". The card holds no real data to compare."
+                if real is None
+                else ", and dots the real training sequences."
+            )
+        )
+
+    def _show_lengths(self) -> None:
+        inputs, drawn = self.samples.inputs, self.samples.value
+        if drawn is None:
+            return
+        model = inputs.model
+        self.segments = self.segments if self.segments in model.classes else ""
+        too_long = [shares(counts)[-1] > _MOST_IN_LAST_BAR for counts in drawn.found.segment_lengths]
+        at = model.classes.index(self.segments) if self.segments else int(np.argmin(too_long))
+        label = model.classes[at]
+        self._class_name = model.class_name(label)
+        options = {model.class_name(each): self.segments if each == label else each for each in model.classes}
+        controls.set_options(self._classes, options, self.segments)
+        stored = (
+            each.counts
+            for each in model.card.segment_lengths
+            if each.label == label and len(each.counts) == LENGTH_BINS
+        )
+        counts, real, width = drawn.found.segment_lengths[at], next(map(shares, stored), None), 1
+        if too_long[at]:  # The card's lengths cannot be put in wider bins.
+            real, width = None, -(-inputs.length // LENGTH_BINS)
+            counts = hs.composition(model, drawn.records, bin_width=width).segment_lengths[at]
+        firsts = range(1, LENGTH_BINS * width + 1, width)
+        names = [f"{first} to {first + width - 1}" if width > 1 else str(first) for first in firsts]
+        names[-1] = f"{firsts[-1]} or more"
+        self.lengths.show(names, shares(counts), real, palette.class_colours(model)[at], width)
+        self._length_card.describe(
+            f"Lengths of {self._class_name} segments",
+            f"{width:,} lengths a bar. Samples' ends cut some short."
+            if width > 1
+            else f"The last bar holds {LENGTH_BINS} and longer.",
+        )
+
+
+PAGE = SamplePage

@@ -1,0 +1,219 @@
+"""Watch a model learn, a pass at a time."""
+
+from functools import partial
+from typing import Any
+
+import panel as pn
+import param
+from param.parameterized import batch_call_watchers
+
+import hmmscope as hs
+from hmmscope.errors import InputError
+from hmmscope_explorer.pages.train.data import EXAMPLES, SAMPLES, chosen_data
+from hmmscope_explorer.pages.train.form import AUTOMATIC, TrainingForm
+from hmmscope_explorer.pages.train.run_figures import TrainingCards
+from hmmscope_explorer.pages.train.runs import RUN, Frame, LiveRun, Run, frames
+from hmmscope_explorer.shell.results import Inputs, Slot
+from hmmscope_explorer.shell.views import Page
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.layout import stack, toolbar
+from hmmscope_explorer.widgets.markup import html
+from hmmscope_explorer.widgets.prose import Prose
+
+_MOST_CYCLES = 5e9  # For one pass: a few seconds.
+_WORK_SECONDS, _REST_SECONDS = 0.05, 0.2  # For each frame. Small models would otherwise finish unseen.
+
+
+class TrainPage(Page):
+    order = 60
+    linked = ("train_on", "states", "labels", "architecture", "restarts", "passes", "discriminative", "more", "run")
+
+    train_on = param.Selector(
+        objects=["", SAMPLES, EXAMPLES], doc="Empty for the visitor's own data, if any is chosen."
+    )
+    origin = param.Parameter(doc="Whose samples and examples are offered: the current model, unless it was kept here.")
+    training_data = param.Parameter(doc="A Result.")
+    states = param.String("", doc="As in H=4,E=3,C=4. Where it does not suit the data, a small size is suggested.")
+    labels = param.Boolean(True)
+    architecture = param.Selector(objects=[AUTOMATIC, *hs.architectures()])
+    restarts = param.Integer(1, bounds=(1, 20))
+    passes = param.Integer(40, bounds=(1, 1000))
+    discriminative = param.Integer(0, bounds=(0, 100))
+    more = param.Boolean(False)
+    run = param.String("", doc="The id of the run on show, or empty for the latest.")
+
+    def build(self) -> Any:
+        store = self.store
+        self._live: LiveRun | None = None
+        self._kept: hs.HMM | None = None
+        self.form, self.cards = TrainingForm(self, store), TrainingCards(store)
+        self.status = Prose(styles={"flex": "1 1 300px", "align-self": "center", "padding-top": "6px"})
+        self.notice = Prose()
+        self.runs = controls.menu("Run", lambda id: setattr(self, "run", id), width=230)
+        self.buttons = {
+            "start": controls.button(store, "Train", self.start, variant="contained"),
+            "pause": controls.button(store, "Pause", self.pause_or_resume, width=76),
+            "step": controls.button(store, "Step", self.step),
+            "cancel": controls.button(store, "Cancel", self.cancel_job),
+            "keep": controls.button(store, "Keep as current model", self.keep),
+            "download": controls.button(store, "Download model", self.download),
+        }
+        self.follow(self._follow_model, "model")
+        Slot(self, "training_data", chosen_data, "train_on", "data", "origin", "seed")
+        self.follow(self.form.show_data, "training_data", "items")
+        self.follow(self.form.show_settings, "training_data", "states", "labels", "architecture")
+        self.follow(lambda: self.form.more.param.update(visible=self.more), "more")
+        self.follow(self._check_run, "run", "items")
+        self.follow(self._demonstrate, "training_data")
+        self.follow(self._show, "run", "items", "training_data")
+        self.follow(self.cards.graph.catch_up, "places")
+        self.follow_theme(self.cards.graph.figure)
+        bar = toolbar(*self.buttons.values(), self.runs, self.status)
+        return stack(self.form.main, self.form.more, bar, self.notice, self.cards.layout, styles={"gap": "6px"})
+
+    @property
+    def reads_data(self) -> bool:
+        return not self.train_on or self.store.refused is not None
+
+    def _follow_model(self) -> None:
+        if self.store.model is not self._kept:
+            self.origin = self.store.model
+
+    def _demonstrate(self) -> None:
+        if self.store.jobs.has_page and not pn.state.loaded:
+            # Panel loses what changes between sending the page and the browser's having drawn it.
+            pn.state.onload(lambda: self.store.jobs.on_page(self._begin_demonstration))
+        else:
+            self._begin_demonstration()
+
+    def _begin_demonstration(self) -> None:
+        """Open on a run in progress, but never on or in place of the visitor's own work."""
+        if self._live is not None and not self._live.is_demonstration:
+            return
+        self._live, data = None, self.training_data.value
+        self.cancel_job()
+        with self.store.reporting():
+            if data is not None and not data.is_own and not self.store.workspace.of_kind(RUN):
+                self._begin(is_demonstration=True).job.resume()
+        self._show()
+
+    def _inputs(self) -> Inputs:
+        return Inputs(source=self.form.data.name, choice=self.form.data.choice, settings=self.form.settings())
+
+    def _begin(self, is_demonstration: bool = False) -> LiveRun:
+        inputs = self._inputs()
+        snapshots = hs.watch_training(self.form.data.records, **inputs.settings, most_cycles=_MOST_CYCLES)
+        live = LiveRun(inputs, self.store.workspace, is_demonstration)
+        live.job = self.start_job(
+            frames(snapshots), partial(self._advance, live), paused=True, pace=_WORK_SECONDS, rest=_REST_SECONDS
+        )
+        live.job.param.watch(lambda _: self._catch_up(live), "status")
+        self._live, self.run = live, ""
+        self._show()
+        return live
+
+    def _advance(self, live: LiveRun, frame: Frame) -> None:
+        live.advance(frame)
+        self._catch_up(live)
+        if frame[0].ending:
+            live.job.resume()  # All that is left is to end.
+
+    def _catch_up(self, live: LiveRun) -> None:
+        """Whenever the visitor's own run stands still, it is kept as it stands."""
+        if not live.is_demonstration and live.job.status != "running":
+            with self.store.reporting():
+                if live.frame is not None:
+                    item = live.keep()
+                    self.run = self.run or item.id
+                if live.job.is_over:
+                    self._live = None
+        self._show()
+
+    def _check_run(self) -> None:
+        if self.run and self.store.workspace.get(self.run, RUN) is None:
+            self.run = ""
+            self.store.tell(
+                "That run is not in your work: it was removed, has expired or is another visitor's.", "warning"
+            )
+
+    @property
+    def _live_on_show(self) -> LiveRun | None:
+        live = self._live
+        return live if live and (not self.run or (live.item and live.item.id == self.run)) else None
+
+    @property
+    def shown(self) -> Run | None:
+        if live := self._live_on_show:
+            return live.latest() if live.frame else None
+        runs = self.store.workspace.of_kind(RUN)
+        item = self.store.workspace.get(self.run, RUN) or (runs[-1] if runs else None)
+        return item.value if item else None
+
+    def start(self) -> None:
+        self.store.tell("")
+        self.store.shows_reading = False  # The figures need the room.
+        self._begin().job.resume()
+
+    def pause_or_resume(self) -> None:
+        if self.job is not None and self.job.status == "running":
+            self.job.pause()
+        elif self.job is not None:
+            self.run = ""
+            self.job.resume()
+
+    def step(self) -> None:
+        """Take one pass of the run that is going, or begin a paused one."""
+        if self.job is not None and self.job.status == "running":
+            self.job.pause()
+        elif self.job is not None and self.job.status == "paused":
+            self.run = ""
+            self.job.step()
+        elif (run := self.shown) and run.number and run.is_complete and run.inputs == self._inputs():
+            self.store.tell(f"{run.name} has no more passes to take. Change a setting, and Step begins a new run.")
+        else:
+            self.store.tell("")
+            self._begin().job.step()
+
+    def result(self) -> hs.HMM:
+        """The model on show."""
+        if (run := self.shown) is None:
+            raise InputError("There is no trained model yet. Press Train, and wait for its first pass.")
+        return live.finished().model if (live := self._live_on_show) else run.model
+
+    def download(self) -> None:
+        model = self.result()
+        self.store.saver.save(f"{model.name}.json", hs.model_text(model))
+
+    def keep(self) -> None:
+        store = self.store
+        with batch_call_watchers(store):
+            store.use_model(self.result())
+            self._kept = store.model
+            store.tell(f"{store.model_item.name} is now the current model, on every page.")
+
+    def _show(self) -> None:
+        run, status = self.shown, self.job.status if self.job else ""
+        self.buttons["pause"].param.update(disabled=not self.is_busy, label="Resume" if status == "paused" else "Pause")
+        self.buttons["cancel"].disabled = not self.is_busy
+        self.buttons["keep"].disabled = self.buttons["download"].disabled = run is None
+        self._list_runs(run)
+        self.cards.layout.visible = run is not None or self.is_busy
+        self.notice.visible = not self.cards.layout.visible
+        if run is None:
+            self.status.content = "Starting…" if self.is_busy else ""
+            self.notice.content = html('<div class="notice"><h2>{}</h2><p>{}</p></div>', *self.form.invitation())
+        else:
+            self.status.content = run.describe()
+            self.cards.show(run, is_moving=self._live_on_show is not None and status == "running")
+
+    def _list_runs(self, shown: Run | None) -> None:
+        items = self.store.workspace.of_kind(RUN)
+        options = {item.name: item.id for item in reversed(items)}
+        chosen = next((item.id for item in items if shown and item.value.inputs is shown.inputs), "")
+        if (live := self._live) and not any(item.value.inputs is live.inputs for item in items):
+            options = {live.latest().title if live.frame else "a new run": ""} | options
+        controls.set_options(self.runs, options, chosen)
+        self.runs.visible = bool(items)
+
+
+PAGE = TrainPage

@@ -1,0 +1,73 @@
+"""The Train page's figures of one run."""
+
+import math
+from typing import Any
+
+from hmmscope_explorer.figures.graph.screen import StateGraph
+from hmmscope_explorer.figures.learning import LearningCurves
+from hmmscope_explorer.figures.score_text import worded
+from hmmscope_explorer.figures.tables.screen import EmissionHeatmap
+from hmmscope_explorer.pages.train.runs import Run
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack
+
+_STAGES = "A dotted line starts a new stage: a restart, or the finish."
+_COLUMNS = ["pass", "stage", "training log-likelihood", "held-out log-likelihood", "held-out Q3"]
+
+
+class TrainingCards:
+    def __init__(self, store: Store) -> None:
+        self.run: Run | None = None
+        self._laid_out_at, self._picked = 0, ""
+        self.curves, self.graph, self.emissions = LearningCurves(), StateGraph(store), EmissionHeatmap()
+        for figure in (self.graph, self.emissions):
+            figure.on_pick(self._pick)
+        self._likelihood = Card("Likelihood", "", self.curves.likelihood, table=self.scores)
+        self.accuracy = Card("Held-out accuracy", _STAGES, self.curves.accuracy, table=self.scores)
+        for card in (self._likelihood, self.accuracy):
+            card.styles |= {"flex": "1 1 0"}
+        graph = Card(
+            "State graph",
+            "Steps start equally likely; training keeps the useful ones. Blue: next states, in effect (Neq).",
+            self.graph.figure,
+        )
+        self._emission_card = Card("Emissions", "", self.emissions.figure)
+        self.layout = beside(
+            stack(self._likelihood, self.accuracy),
+            graph,
+            self._emission_card,
+            shares=(1, 1.35, 1.1),
+            height=screen_height(96, least=500),
+        )
+
+    def scores(self) -> Any:
+        """Only the scores that the run has."""
+        import pandas as pd
+
+        return self.run and pd.DataFrame(self.run.points, columns=_COLUMNS).dropna(axis="columns", how="all")
+
+    def show(self, run: Run, is_moving: bool) -> None:
+        is_same_run = self.run is not None and self.run.inputs is run.inputs
+        self.run = run
+        self._likelihood.describe(hint="A growing gap is overfitting." if run.held_out_size else _STAGES)
+        self.accuracy.describe(worded("Held-out Q3", run.model))
+        self.accuracy.visible = not math.isnan(run.q3)
+        self.curves.show(run.points)
+        # Nodes that moved at every pass could not be followed, so the graph is laid out ever more rarely.
+        self._show_model(keep_places=is_same_run and is_moving and len(run.points) < 3 * self._laid_out_at)
+
+    def _pick(self, state: str) -> None:
+        self._picked = state
+        self._show_model(keep_places=True)
+
+    def _show_model(self, keep_places: bool) -> None:
+        if self.run is None:
+            return
+        model = self.run.model
+        if not keep_places:
+            self._laid_out_at, model = len(self.run.points), model.with_()  # The graph redraws only for another model.
+        selected = model.states.index(self._picked) if self._picked in model.states else None
+        self.graph.show(model, selected, keep_places=keep_places)
+        self.emissions.show_model(model)
+        self.emissions.select(selected)
+        self._emission_card.describe(hint=self.emissions.hint)

@@ -1,0 +1,129 @@
+"""The plots of `hmmscope select`: the bundled search, or the visitor's own."""
+
+from typing import Any
+
+import param
+
+import hmmscope as hs
+from hmmscope.evaluation.selection.results import SearchResults
+from hmmscope.evaluation.selection.sizes import AROUND
+from hmmscope_explorer.pages.train.search_charts import SearchPlots
+from hmmscope_explorer.shell.views import Section
+from hmmscope_explorer.widgets import controls
+from hmmscope_explorer.widgets.data_table import SortableTable
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.markup import html, term
+from hmmscope_explorer.widgets.prose import Prose
+
+_BIC = "Bayesian information criterion: log L - k/2 log N, for k free parameters and N symbols. Higher is better."
+_PUBLISHED = "Martin, Gibrat and Rodolphe (2006) chose H=15,E=9,C=12 on another set of about as many chains."
+_KIND = "search over sizes"
+_BUNDLED = {"the bundled search": ""}
+_COLUMNS = {
+    "size": ("Size", "", "States for each class"),
+    "states": ("States", ",", "States in all"),
+    "bic": ("BIC", ",.0f", _BIC),
+    "log_likelihood": ("log L", ",.0f", "Log-likelihood of all the data under the best restart, in nats"),
+    "parameters": ("k", ",.0f", "Free parameters, leaving out transitions that the data does not use"),
+    "q3": ("Held-out Q3", ".2f", "Percent of labels predicted right in cross-validation"),
+    "distance_to_best": ("Distance to best", ".4f", "Rabiner's symmetric distance, in nats a symbol"),
+}
+
+
+class SearchSection(Section):
+    page = "train"
+
+    linked = ("search",)
+
+    search = param.String("", doc="The id of the visitor's own results, or empty for the bundled ones.")
+
+    def build(self) -> Any:
+        self._drawn: SearchResults | None = None
+        self.plots = plots = SearchPlots()
+        self.summary, self.table = Prose(), SortableTable()
+        own = controls.upload(self.store, "Open results.json", self.open, "The results of hmmscope select")
+        self._searches = controls.select("Search", self.param.search, _BUNDLED, width=230)
+        words = {
+            plots.equal: ("Step 1: equal classes", "BIC rises until more states no longer pay for their parameters."),
+            plots.alone: ("Step 2: one class at a time", "The other classes keep one state each."),
+            plots.around: ("", "A whisker reaches down to the worst restart."),
+            plots.q3: ("Cross-validated Q3", "Whiskers span the folds."),
+            plots.likelihood: ("Held-out likelihood", "It falls once a model overfits."),
+            plots.distance: ("Distance between models", "Near zero, two models emit alike."),
+        }
+        self._cards = {plot: Card(*words[plot], plot.figure, table=lambda: self.results.table) for plot in plots.plots}
+        cards = list(self._cards.values())
+        self._rows = [beside(*part, height=screen_height(130, 0.5)) for part in (cards[:3], cards[3:])]
+        self.follow(self._show, "search", "items")
+        self.follow_theme(*(plot.figure for plot in plots.plots))
+        return stack(
+            Card(
+                "How many states?",
+                "Each dot below is a size that was trained.",
+                self.summary,
+                toolbar(self._searches, own),
+            ),
+            *self._rows,
+            Card(
+                "Every size",
+                "Best BIC first. Click a heading to sort.",
+                self.table.layout,
+                table=lambda: self.results.table,
+            ),
+        )
+
+    @property
+    def results(self) -> SearchResults:
+        item = self.store.workspace.get(self.search, _KIND)
+        return item.value if item else hs.stored_search()
+
+    def open(self, content: bytes, name: str) -> None:
+        results = hs.parse_search(content, name)
+        self.store.tell("")
+        self.search = self.store.workspace.add(_KIND, name, results, page=self.page, key="search").id
+
+    def _show(self) -> None:
+        own = {item.name: item.id for item in self.store.workspace.of_kind(_KIND)}
+        if self.search and self.search not in own.values():
+            self.search = ""
+            self.store.tell("That search is not in your work, so this shows the bundled one.", "warning")
+        controls.set_options(self._searches, _BUNDLED | own, self.search)
+        self._searches.visible = bool(own)
+        results, is_bundled = self.results, not self.search
+        if results is self._drawn:
+            return
+        self._drawn = results
+        self.plots.show(results)
+        for plot, card in self._cards.items():
+            card.visible = not plot.is_empty
+        for row in self._rows:
+            row.visible = any(card.visible for card in row)
+        self._cards[self.plots.around].describe(
+            "Step 3: around the best" if results.stage(AROUND) else "BIC of each size"
+        )
+        self.summary.content = html(
+            '<p class="large">{} picks <b>{}</b> among {:,} sizes, on {}{}. {}</p>'
+            '<p>{}</p><p class="muted">Settings: {}. '
+            "For your own data, run <code>hmmscope select</code> and open its results here.</p>",
+            term("BIC", _BIC),
+            results.best.name,
+            len(results.candidates),
+            results.data,
+            " of secondary structure" if is_bundled else "",
+            _PUBLISHED if is_bundled else "",
+            " ".join(results.cautions),
+            ", ".join(f"{name} {value}" for name, value in results.settings.items()),
+        )
+        ranking = results.table.sort_values("bic", ascending=False, kind="stable")
+        columns = {
+            title: ranking[name].to_numpy() if pattern else list(ranking[name])
+            for name, (title, pattern, _) in _COLUMNS.items()
+        }
+        self.table.show(
+            columns,
+            {title: pattern for title, pattern, _ in _COLUMNS.values()},
+            {title: tip for title, _, tip in _COLUMNS.values()},
+        )
+
+
+SECTION = SearchSection

@@ -1,1 +1,0 @@
-"""Figures for papers: matplotlib figures of a set width, each with its key and caption."""

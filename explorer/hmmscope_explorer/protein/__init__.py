@@ -1,0 +1,1 @@
+"""Pages, cards and figures that know proteins. Generic code finds them by file name, and never imports them."""

@@ -1,0 +1,1 @@
+"""Emissions that depend on an earlier residue or state."""

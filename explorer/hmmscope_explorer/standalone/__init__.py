@@ -1,0 +1,1 @@
+"""The figures outside the server: in a notebook, or in one HTML file."""

@@ -1,0 +1,185 @@
+import gzip
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+
+import hmmscope as hs
+from hmmscope.evaluation.selection.results import search_text
+from hmmscope_explorer.pages.train.runs import RUN
+from hmmscope_explorer.pages.train.search_card import SearchSection
+from hmmscope_explorer.shell.app import Explorer
+from hmmscope_explorer.shell.data import Data
+from hmmscope_explorer.shell.store import Store
+
+ROLLS = "".join(hs.format_records(hs.sample(hs.load("casino"), n=8))).encode()
+
+
+def opened(workspace=None, **query):
+    explorer = Explorer(Store(query={"page": "train", "passes": "4"} | query, workspace=workspace))
+    page = explorer.pages["train"]
+    page.explorer = explorer
+    page.store.jobs.wait()
+    return page
+
+
+def reloaded(page):
+    return opened(page.store.workspace, **dict(parse_qsl(page.explorer.link()[1:])))
+
+
+def trained(page):
+    page.start()
+    page.job.wait()
+    return page.shown and page.result()
+
+
+def stepped(page, steps=1):
+    for _ in range(steps):
+        page.step()
+        page.job.wait()
+
+
+def runs(page):
+    return [item.value for item in page.store.workspace.of_kind(RUN)]
+
+
+@pytest.mark.parametrize("model", hs.bundled_models())
+def test_it_opens_on_a_finished_example_for_every_model(model):
+    page = opened(model=model, passes="2")
+    assert page.job.status == "finished" and page.store.message == ("", "")
+    assert page.shown.points[-1].training > page.shown.points[0].training
+
+
+def test_the_demonstration_never_passes_for_ones_own_run():
+    page = opened(model="casino")
+    assert "A demonstration" in page.status.content and not runs(page)
+    assert page.result().name == "demonstration" and "demonstration" in page.result().card.recipe
+    page.form.open(ROLLS, "rolls.3line")
+    assert page.shown is None and not page.cards.layout.visible and "rolls.3line" in page.notice.content
+    assert page.buttons["download"].disabled and page.buttons["keep"].disabled
+
+
+def test_step_takes_one_pass_and_resuming_gives_the_same_model():
+    page = opened(model="oss36", states="H=2,E=1,C=3")
+    straight = page.result()
+    assert straight.labels == tuple("HHECCC")
+    for passes in range(3):
+        stepped(page)
+        assert page.cards.curves.source.data["passes"] == list(range(passes + 1)) and "Paused" in page.status.content
+    page.pause_or_resume()
+    page.job.wait()
+    assert page.result().transitions.tolist() == straight.transitions.tolist() and len(runs(page)) == 1
+
+
+def test_a_cancelled_run_says_so_and_can_be_kept_without_changing_the_data():
+    page = opened(model="casino")
+    records = page.form.data.records
+    stepped(page, 2)
+    page.cancel_job()
+    page.param.update(passes=77, states="F=3,L=3")
+    page.keep()
+    card = page.store.model.card
+    assert page.store.model_name == "" and card.trained_on.startswith("240 sequences")
+    assert "max_iter=4" in card.recipe and "Cancelled at pass 1, before training had ended" in card.recipe
+    assert "Cancelled" in page.status.content and page.form.data.records is records
+
+
+def test_a_refused_run_leaves_the_last_one_as_it_was():
+    page = opened(model="ss3")
+    model, status = trained(page), page.status.content
+    page.form.options["alphabet"].value = "Li_5"
+    assert trained(page) is model and "Li_5" in page.store.message[1]
+    assert page.status.content == status and len(runs(page)) == 1
+    page.form.options["alphabet"].value = ""
+    assert trained(page).name == "trained-2"
+
+
+def test_runs_and_kept_models_stay_through_step_keep_and_reload():
+    page = opened(model="casino")
+    page.form.open(ROLLS, "rolls.3line")
+    first = trained(page)
+    page.keep()
+    stepped(page)
+    assert page.result() is first and "no more passes" in page.store.message[1]
+    page.states = "F=2,L=1"
+    for _ in range(2):
+        stepped(page)
+        page.keep()
+    kept = list(page.store.own_models.values())
+    assert kept[0] is first and len(kept) == 3 and kept[1] != kept[2]
+    page = reloaded(page)
+    assert page.form.data.name == "rolls.3line" and "Stopped</b>, pass 1" in page.status.content
+    assert list(page.runs.options) == [
+        "trained-2: rolls.3line, F=2,L=1 states",
+        "trained-1: rolls.3line, F=1,L=1 states",
+    ]
+    page.runs._handle_msg(page.runs.titles[1])
+    assert page.result() is first and reloaded(page).result() is first
+    stranger = opened(model="casino", run=page.run)
+    assert stranger.shown.number == 0 and "not in your work" in stranger.store.message[1]
+    page.store.workspace.remove(page.run)
+    assert page.result().name == "trained-2"
+
+
+def test_an_upload_of_another_kind_sets_the_classes_and_a_bad_one_changes_nothing():
+    page = opened(model="oss36")
+    page.form.open(ROLLS, "rolls.3line")
+    with pytest.raises(hs.InputError):
+        page.form.open(b"\x00\x01\x02", "junk.bin")
+    assert trained(page).classes == ("F", "L")
+    page.param.update(labels=False, states="3")
+    assert len(trained(page).states) == 3 and "Q3" not in page.status.content
+
+
+def test_one_unlabelled_sequence_of_numbers_and_then_samples_of_its_model():
+    values = np.random.default_rng(0).normal(np.repeat([[0, 10], [5, -10]] * 3, 40, axis=0))
+    record = hs.Record("series", "", tracks={"values": values})
+    page = opened(model="casino", passes="40")
+    page.form.choose(page.store.add_data(Data("series.csv", (record,))).id)
+    model = trained(page)
+    means = sorted(model.emissions.display().values.tolist())
+    assert np.array(means) == pytest.approx(np.array([[0, 10], [5, -10]]), abs=0.3)
+    assert not page.cards.accuracy.visible and not page.cards.curves.likelihood.legend[0].visible
+    for text in (page.status.content, model.card.recipe, " ".join(page.cards.scores().columns)):
+        assert "held" not in text.lower() and "fold" not in text
+    page.keep()
+    assert page.is_shown and page.result() is model and page.store.source == "series.csv"
+    page = reloaded(page)
+    page.form.choose("samples")
+    again = sorted(trained(page).emissions.display().values.tolist())
+    assert np.array(again) == pytest.approx(np.array(means), abs=0.1) and page.cards.accuracy.visible
+
+
+def test_options_reach_the_architecture():
+    page = opened(model="ss3", train_on="examples")
+    page.form.options["alphabet"].value = "Li_4"
+    assert len(trained(page).emissions.groups) == 4
+
+
+def test_an_architecture_with_its_own_states_is_given_no_size():
+    page = opened(model="ss3", passes="1")
+    record = ">p{}\n{}MKKRSTGNDE" + "LIVAF" * 4 + "DNGSTPEQYD\n" + "i" * 11 + "M" * 20 + "o" * 10 + "\n"
+    page.form.open("".join(record.format(first, first) for first in "ACDEF").encode(), "membrane.3line")
+    page.architecture = "membrane"
+    page.form.options["passes"].value = "0"
+    assert set(trained(page).classes) == set("iMo") and page.job.status == "finished"
+
+
+def test_limits():
+    page = opened(model="ss3")
+    page.states = "H=100,E=100,C=1"
+    with pytest.raises(hs.InputError, match="between 1 and 120"):
+        page.start()
+    with pytest.raises(hs.InputError, match="hmmscope train"):
+        page.form.open(b">long\n" + b"MKVLAAGIEW" * 500_001, "long.fasta")
+
+
+def test_the_bundled_search_fills_every_plot_and_a_grid_only_its_own():
+    section = SearchSection(Store())
+    section.refresh()
+    assert not any(plot.is_empty for plot in section.plots.plots) and "H=15,E=9,C=12" in section.summary.content
+    results = hs.select(["abab", "aabb", "bbba"], "1-3", restarts=1, folds=0, max_iter=2, workers=1).results
+    section.open(gzip.compress(search_text(results.model_copy(update={"data": "<i>x"})).encode()), "results.json.gz")
+    assert [plot for plot in section.plots.plots if not plot.is_empty] == [section.plots.around, section.plots.distance]
+    assert section.plots.around.marks.data["y"] == [each.bic - results.best.bic for each in results.candidates]
+    assert "&lt;i&gt;x" in section.summary.content and "Martin" not in section.summary.content
