@@ -67,7 +67,7 @@ def test_a_biologist_finds_the_membrane_proteins_of_a_proteome(visitor):
     visitor.open("page=decode&model=ss3").upload("Upload", "bug.fasta", proteome)
     visitor.sees("left out of saved files: 1")
     visitor.upload("Upload", "bad.fasta", "abc|def")
-    visitor.sees("the model's symbols are")
+    visitor.sees("but ss3 cannot read it")
     visitor.choose_model("membrane")  # While a message is on show.
     visitor.sees("With a membrane helix")
     expect(visitor.page.get_by_role("combobox", name="Model")).to_have_value(re.compile("^membrane"))
