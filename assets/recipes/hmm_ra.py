@@ -2,7 +2,7 @@
 
 import hmmscope as hs
 from hmmscope.model.card import Figure, Table
-from hmmscope.protein.homologs.consensus import family_finder
+from hmmscope.protein.homologs.reading import family_finder
 from hmmscope.protein.membrane.alphabet_sweep import PUBLISHED, SWEEP_TABLE, alphabet_sweep
 from hmmscope.protein.membrane.architecture import PASSES
 from recipes.common import DATA, ship

@@ -1,7 +1,7 @@
 """What a user's input can cause."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -51,6 +51,11 @@ def check_range(name: str, value: float, low: float, high: float = float("inf"))
     if not low <= value <= high:
         wanted = f"at least {low:,}" if high == float("inf") else f"between {low:,} and {high:,}"
         raise InputError(f"{name} must be {wanted}, but is {value:,}.")
+
+
+def check_choice(what: str, name: object, choices: Collection[str]) -> None:
+    if name not in tuple(choices):
+        raise InputError(f"The {what} {name!r} is unknown. Choose from {listing(choices, 30)}.")
 
 
 def counted(count: int, noun: str) -> str:

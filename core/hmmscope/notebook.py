@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from hmmscope import late_pandas as pd
+
 MOST_SHOWN = 12
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     """The outer rows and columns of a table."""
-    import pandas as pd
-
     frame = pd.DataFrame(rows, columns=list(header))
     return frame.to_html(index=False, border=0, max_rows=MOST_SHOWN, max_cols=MOST_SHOWN, float_format="{:.3g}".format)
 
@@ -24,10 +24,10 @@ def block(title: str, note: str, *parts: str) -> str:
 def aligned(rows: Sequence[Sequence[str]], width: int = 70, most: int = 700) -> str:
     """Rows of equal length, wrapped so that their items stay above each other."""
     size = max((len(item) for row in rows for item in row[:most]), default=1)
-    size += size > 1
+    size = size + 1 if size > 1 else size
     length, step = min(len(rows[0]), most), max(width // size, 1)
     blocks = (
         "\n".join("".join(item.ljust(size) for item in row[at : at + step]) for row in rows)
         for at in range(0, length, step)
     )
-    return "<pre>" + escape("\n\n".join(blocks)) + "\n…" * (len(rows[0]) > most) + "</pre>"
+    return "<pre>" + escape("\n\n".join(blocks)) + ("\n…" if len(rows[0]) > most else "") + "</pre>"

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any
 
-from hmmscope.errors import InputError, listing
+from hmmscope.errors import check_choice
 
 
 @cache
@@ -27,9 +27,9 @@ class Registry:
     Installed packages are searched only for a name that is not ours, or for all names. They cannot replace ours.
     """
 
-    def __init__(self, what: str, group: str, ours: dict[str, str]) -> None:
+    def __init__(self, what: str, group: str, **ours: str) -> None:
         self._what, self._group = what, group
-        self._ours = {name: f"hmmscope.{place}" for name, place in ours.items()}
+        self._ours = {name.replace("_", "-"): f"hmmscope.{place}" for name, place in ours.items()}
 
     @cached_property
     def _places(self) -> dict[str, str]:
@@ -41,9 +41,9 @@ class Registry:
 
     def __getitem__(self, name: Any) -> Any:
         """A user's text never reaches the importer: it only picks one of the listed places."""
-        if name not in tuple(self._ours) and name not in self.names():
-            raise InputError(f"The {self._what} {name!r} is unknown. Choose from {listing(self.names())}.")
-        return resolve_name(self._ours.get(name) or self._places[name])
+        places = self._ours if name in tuple(self._ours) else self._places
+        check_choice(self._what, name, places)
+        return resolve_name(places[name])
 
     def items(self) -> Iterator[tuple[str, Any]]:
         return ((name, self[name]) for name in self.names())
@@ -68,85 +68,76 @@ class Registry:
 EMISSIONS = Registry(
     "emission family",
     "hmmscope.emissions",
-    {
-        "categorical": "model.emissions.categorical:Categorical",
-        "contextual": "model.emissions.contextual:Contextual",
-        "gaussian": "model.emissions.gaussian:Gaussian",
-    },
+    categorical="model.emissions.categorical:Categorical",
+    contextual="model.emissions.contextual:Contextual",
+    gaussian="model.emissions.gaussian:Gaussian",
 )
 
 # Ways in which a record becomes observations, other than by its letters. Each has `encode(model, records) -> Batch`.
 ENCODERS = Registry(
     "encoder",
     "hmmscope.encoders",
-    {"accessibility": "protein.context.encoder", "backbone": "protein.backbone.encoder"},
+    accessibility="protein.context.encoder",
+    backbone="protein.backbone.encoder",
 )
 
 # Subclasses of `training.architectures.design.Architecture`.
 ARCHITECTURES = Registry(
     "architecture",
     "hmmscope.architectures",
-    {
-        "plain": "training.architectures.plain:Plain",
-        "backbone": "protein.backbone.architecture:Backbone",
-        "backbone-mixture": "protein.backbone.mixture:BackboneMixture",
-        "context": "protein.context.architecture:Context",
-        "gaussian": "training.architectures.gaussian:Gaussian",
-        "membrane": "protein.membrane.architecture:Membrane",
-    },
+    plain="training.architectures.plain:Plain",
+    backbone="protein.backbone.architecture:Backbone",
+    backbone_mixture="protein.backbone.architecture:BackboneMixture",
+    context="protein.context.architecture:Context",
+    gaussian="training.architectures.plain:Gaussian",
+    membrane="protein.membrane.architecture:Membrane",
 )
 
 # The next three hold modules whose functions are all optional, and return None for what is not theirs.
 
 # How a field writes and names its labels.
-LABEL_DIALECTS = Registry("label dialect", "hmmscope.label_dialects", {"protein": "protein.labels"})
+LABEL_DIALECTS = Registry("label dialect", "hmmscope.label_dialects", protein="protein.labels")
 
 # The figures by which a field judges a prediction or describes a state.
 SCORES = Registry(
     "score",
     "hmmscope.scores",
-    {
-        "preference": "protein.residues",
-        "secondary-structure": "protein.secondary.scores",
-        "topology": "protein.membrane.topology",
-    },
+    preference="protein.residues",
+    secondary_structure="protein.secondary.scores",
+    topology="protein.membrane.topology",
 )
 
 # What else a field brings for its own kind of sequence: examples, groups of symbols, and homologs.
-SUBJECTS = Registry("subject", "hmmscope.subjects", {"protein": "protein.subject"})
+SUBJECTS = Registry("subject", "hmmscope.subjects", protein="protein.subject")
 
 # Readers of files that announce their format. See `protein.formats`.
 INPUT_FORMATS = Registry(
     "input format",
     "hmmscope.input_formats",
-    {
-        "a3m": "protein.formats.a3m",
-        "accessibility-lines": "protein.formats.accessibility_lines",
-        "accessibility-table": "protein.formats.accessibility_table",
-        "clustal": "protein.formats.clustal",
-        "dssp": "protein.formats.dssp",
-        "embl": "protein.formats.embl",
-        "genbank": "protein.formats.genbank",
-        "mmcif": "protein.formats.mmcif",
-        "pdb": "protein.formats.pdb",
-        "stockholm": "protein.formats.stockholm",
-        "uniprot": "protein.formats.uniprot",
-    },
+    a3m="protein.formats.a3m",
+    accessibility_lines="protein.formats.accessibility_lines",
+    accessibility_table="protein.formats.accessibility_table",
+    clustal="protein.formats.clustal",
+    dssp="protein.formats.dssp",
+    embl="protein.formats.embl",
+    genbank="protein.formats.genbank",
+    mmcif="protein.formats.mmcif",
+    pdb="protein.formats.pdb",
+    stockholm="protein.formats.stockholm",
+    uniprot="protein.formats.uniprot",
 )
 
 # Writers of decoded sequences. See `inference.results`.
 RESULT_FORMATS = Registry(
     "format",
     "hmmscope.result_formats",
-    {
-        "fasta": "inference.results.fasta",
-        "gff3": "inference.results.gff3",
-        "horiz": "protein.secondary.horiz",
-        "jalview": "inference.results.jalview",
-        "json": "inference.results.json",
-        "ss2": "protein.secondary.ss2",
-        "summary": "inference.results.summary",
-        "three-line": "inference.results.three_line",
-        "tsv": "inference.results.tsv",
-    },
+    fasta="inference.results.fasta",
+    gff3="inference.results.gff3",
+    horiz="protein.secondary.horiz",
+    jalview="inference.results.jalview",
+    json="inference.results.json",
+    ss2="protein.secondary.ss2",
+    summary="inference.results.summary",
+    three_line="inference.results.three_line",
+    tsv="inference.results.tsv",
 )

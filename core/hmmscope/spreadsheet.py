@@ -3,12 +3,9 @@
 import csv
 import io
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from hmmscope import late_pandas as pd
 from hmmscope.numeric import is_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def as_text(cell: object) -> object:

@@ -13,7 +13,7 @@ from hmmscope.data.account import Choices, Reading
 from hmmscope.data.reading import read_records
 from hmmscope.data.records import Record
 from hmmscope.data.source import Reader, Skipped, Source, unpacked
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, note
 
 FilePath = str | os.PathLike[str]
 ASSETS = Path(str(files("hmmscope_assets")))
@@ -105,3 +105,28 @@ def parse(content: bytes | str, name: str = "the text", model: Reader | None = N
     quakes.csv: 1 sequence, 2 positions by year; count; 1 value missing
     """
     return list(_records(_unpacked(content, name), name, model, **options))
+
+
+def _read_folder(folder: Path, model: Reader | None, options: dict[str, Any]) -> list[Record]:
+    records: list[Record] = []
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+            try:
+                records += read(path, model, **options)
+            except InputError as error:
+                note(f"Skipped {path.name}: {error}")
+    if not records:
+        raise InputError(f"The folder {folder} holds no file of sequences or structures.")
+    return records
+
+
+def read_all(paths: Iterable[FilePath] | FilePath, model: Reader | None = None, **options: Any) -> list[Record]:
+    """The records in these files and folders. In a folder, a file that cannot be read is skipped with a note."""
+    listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    return [
+        record
+        for path in listed
+        for record in (
+            _read_folder(Path(path), model, options) if Path(path).is_dir() else read(path, model, **options)
+        )
+    ]

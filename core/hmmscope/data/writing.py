@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from hmmscope.data.records import Record
-from hmmscope.errors import InputError
+from hmmscope.errors import check_choice
 
 
 def header(name: str, description: str = "") -> str:
@@ -20,6 +20,5 @@ def write(records: Iterable[Record], with_labels: bool = True) -> Iterator[str]:
 
 def format_records(records: Iterable[Record], format: str = "three-line") -> Iterator[str]:
     """The text of a sequence file, as `three-line` or `fasta`."""
-    if format not in ("three-line", "fasta"):
-        raise InputError(f"The format {format!r} is unknown. Choose from three-line, fasta.")
+    check_choice("format", format, ("three-line", "fasta"))
     return write(records, with_labels=format == "three-line")

@@ -161,7 +161,7 @@ def decode(model: HMM, batch: Batch, decoder: str, with_posteriors: bool = False
 def label(
     model: HMM, batch: Batch, decoder: str, class_posteriors: np.ndarray | None, scores: np.ndarray | None
 ) -> list[Decoding]:
-    """Run a decoder on packed class posteriors, which may come from a whole family."""
+    """Run a decoder on packed class posteriors, which may have been merged from several sequences."""
     states = None
     if decoder == "viterbi":
         states = engine.viterbi(model, batch)[0]

@@ -8,12 +8,12 @@ import numpy as np
 
 from hmmscope.data.inputs import Sequences, as_records, listed
 from hmmscope.data.records import Record, in_groups
-from hmmscope.errors import InputError, listing, note
+from hmmscope.errors import InputError, check_choice, listing, note
 from hmmscope.inference import decoders, engine
 from hmmscope.inference.decoders import Decoding, Path
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.forbidden import allows_any_labels, forbidden_steps
-from hmmscope.inference.refit import decode_refitted
+from hmmscope.inference.refit import refitted
 from hmmscope.model.hmm import DECODERS, HMM
 
 _STREAM_SYMBOLS = 200_000  # Decoded at a time: enough to fill the threads, and a few MB of memory.
@@ -60,8 +60,8 @@ def viterbi(model: HMM, sequences: Sequences, *, use_labels: bool = False) -> li
 
 
 def checked_decoder(model: HMM, decoder: str | None) -> str:
-    if decoder is not None and decoder not in DECODERS:
-        raise InputError(f"The decoder {decoder!r} is unknown. Choose from {listing(DECODERS)}.")
+    if decoder is not None:
+        check_choice("decoder", decoder, DECODERS)
     return decoder or model.decoder
 
 
@@ -109,8 +109,12 @@ def decode(
     'FFFFFFFFFFLLLLLLLL'
     """
     batch = encode(model, items := listed(sequences, model), use_labels)
-    run = decoders.decode if model.refit is None else decode_refitted
-    decodings = run(model, batch, checked_decoder(model, decoder), with_posteriors)
+    decoder = checked_decoder(model, decoder)
+    if model.refit is None:
+        decodings = decoders.decode(model, batch, decoder, with_posteriors)
+    else:
+        singles = (batch.take([record]) for record in range(len(batch)))
+        decodings = [decoders.decode(refitted(model, own), own, decoder, with_posteriors)[0] for own in singles]
     for decoding, item in zip(decodings, items, strict=True):
         decoding.description = getattr(item, "description", "")
     if note_forbidden:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from hmmscope.errors import InputError
-from hmmscope.inference import decoders, engine
+from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch
-from hmmscope.inference.decoders import Decoding
 from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 
@@ -24,9 +23,3 @@ def refitted(model: HMM, batch: Batch) -> HMM:
         counts = engine.expected_counts(model, batch).emissions
         model = model.with_(emissions=trained.reestimated(counts + prior, 0.0))
     return model
-
-
-def decode_refitted(model: HMM, batch: Batch, decoder: str, with_posteriors: bool) -> list[Decoding]:
-    """Decode each record with the model refitted to that record alone. Each decoding's `model` is that refitted one."""
-    singles = (batch.take([record]) for record in range(len(batch)))
-    return [decoders.decode(refitted(model, own), own, decoder, with_posteriors)[0] for own in singles]

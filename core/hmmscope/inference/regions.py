@@ -1,15 +1,13 @@
 """A decoded sequence as runs of one label."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.segments import find_segments
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Region(NamedTuple):
@@ -50,8 +48,6 @@ def segment_table(decoding: Decoding) -> "pd.DataFrame":
     >>> segment_table(rolls)[["label", "start", "end"]].values.tolist()
     [['F', 1, 10], ['L', 11, 18]]
     """
-    import pandas as pd
-
     table = pd.DataFrame(found := regions(decoding))
     table.insert(1, "segment", table["label"].map(decoding.model.class_name))
     table.insert(4, "length", table["end"] - table["start"] + 1)

@@ -1,4 +1,4 @@
-"""Drawing state paths: freely, towards a class content, or from a sequence's posterior."""
+"""Drawing sequences, freely or towards a class content, and state paths from a sequence's posterior."""
 
 import re
 from collections.abc import Mapping
@@ -25,6 +25,8 @@ _CONTENT_TOLERANCE = 0.005
 _MOST_REDRAWS = 30
 _FEWEST_TO_BALANCE = 100
 _STRONGEST_LOG_WEIGHT = 30.0
+MOST_SAMPLED = 200_000_000
+_SHARE = re.compile(r"(?P<name>[^,;]+?)\s*=\s*(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?\.?)\s*(?P<percent>%?)(?:[\s,;]+|$)")
 
 
 def _guided(lattice: LogLattice, count: int, random: np.random.Generator) -> np.ndarray:
@@ -86,7 +88,7 @@ def _content_weights(model: HMM, length: int, target: np.ndarray) -> np.ndarray:
     return log_weights(solved.x)
 
 
-def sample_paths_with_content(
+def _paths_with_content(
     model: HMM, count: int, length: int, target: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Paths whose pooled share of each class is `target`, where NaN leaves a class free.
@@ -105,23 +107,6 @@ def sample_paths_with_content(
         if best_miss <= _CONTENT_TOLERANCE:
             break
     return best
-
-
-def sample_posterior_paths(model: HMM, batch: Batch, count: int, random: np.random.Generator) -> np.ndarray:
-    """(count, positions) state paths, each drawn with its probability given the observations and the mask."""
-    parts = []
-    for index in range(len(batch.offsets) - 1):
-        piece = Chunk(model, model.derived(Chain), batch, index, index + 1)
-        lattice = lattice_of(piece)
-        if lattice.log_likelihood == -np.inf:
-            raise impossible(piece)
-        parts.append(_guided(lattice, count, random))
-    return np.hstack(parts)
-
-
-MOST_SAMPLED = 200_000_000
-
-_SHARE = re.compile(r"(?P<name>[^,;]+?)\s*=\s*(?P<number>-?\d*\.?\d+(?:[eE]-?\d+)?\.?)\s*(?P<percent>%?)(?:[\s,;]+|$)")
 
 
 def generator(seed: int | None) -> np.random.Generator:
@@ -196,7 +181,7 @@ def sample(
     check_range("The number of sequences times their length", n * length, 0, MOST_SAMPLED)
     random = generator(seed)
     if content and n:
-        paths = sample_paths_with_content(model, n, length, _target(model, content), random)
+        paths = _paths_with_content(model, n, length, _target(model, content), random)
     else:
         paths = sample_free_paths(model, n, length, random)
     values = model.emissions.draw(paths, random)
@@ -211,7 +196,7 @@ def sample(
     symbols = values if values.ndim == 2 else values[..., 0]
     records = list(map(Record, names, join_symbols(model.alphabet.symbols, symbols.ravel(), offsets), labels))
     if values.ndim == 3 and (restore := model.encoder.hook("tracks")):
-        # Each symbol came with a mark, such as its accessibility, which the encoder may turn back into a track.
+        # Each symbol came with a mark, which the encoder may turn back into a track.
         return [replace(record, tracks=restore(model, own)) for record, own in zip(records, values, strict=True)]
     return records
 
@@ -222,4 +207,11 @@ def sample_paths(
     """(n, length) state paths for one sequence, each drawn with its posterior probability."""
     batch = encode(model, [only_record(sequence, model)], use_labels)
     check_range("The number of paths times the length", n * batch.offsets[-1], 1, MOST_SAMPLED)
-    return sample_posterior_paths(model, batch, n, generator(seed))
+    random, parts = generator(seed), []
+    for index in range(len(batch.offsets) - 1):
+        piece = Chunk(model, model.derived(Chain), batch, index, index + 1)
+        lattice = lattice_of(piece)
+        if lattice.log_likelihood == -np.inf:
+            raise impossible(piece)
+        parts.append(_guided(lattice, n, random))
+    return np.hstack(parts)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope import notebook
 from hmmscope.data.inputs import only_record
 from hmmscope.data.records import UNKNOWN, Record
@@ -17,9 +18,6 @@ from hmmscope.inference.encoding import encode, true_classes
 from hmmscope.inference.exact import ImpossibleError
 from hmmscope.inference.sampling import sample_paths
 from hmmscope.model.hmm import DECODERS, HMM
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DASH = re.compile(r"(?<=\S)\s*[-–]\s*")
 
@@ -66,8 +64,6 @@ class Tracks:
 
     def table(self) -> "pd.DataFrame":
         """A row for each position, with its labels and its class and state posteriors."""
-        import pandas as pd
-
         names = np.array([*self.model.classes, UNKNOWN])
         labels = {name: each.classes for name, each in self.decodings.items()} | {
             "true": self.truth,

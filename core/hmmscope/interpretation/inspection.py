@@ -1,25 +1,21 @@
 """Reading a model: its states, its emissions and the shape of its graph."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError
 from hmmscope.interpretation import graph
 from hmmscope.model import states
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _CYCLES_OF_A_SIZE = 3
 
 
 def _by_state(model: HMM, values: Any, columns: Any = None) -> "pd.DataFrame":
-    import pandas as pd
-
     return pd.DataFrame(values, pd.Index(model.states, name="state"), columns)
 
 

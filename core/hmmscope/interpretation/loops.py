@@ -1,10 +1,10 @@
 """Which states serve which kind of loop."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope import notebook
 from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
@@ -12,9 +12,6 @@ from hmmscope.interpretation.correspondence import Correspondence, correspondenc
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import LABEL_DIALECTS
 from hmmscope.training.cards import loop_table_name, loop_tables
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +33,6 @@ class Loops:
         return self.analysis.inertia
 
     def _frame(self, values: np.ndarray) -> "pd.DataFrame":
-        import pandas as pd
-
         return pd.DataFrame(values, pd.Index(self.states, name="state"), list(self.loop_types))
 
     @property
@@ -52,7 +47,6 @@ class Loops:
     @property
     def points(self) -> "pd.DataFrame":
         """Each state and loop type with its count, its place on the first two axes, and its share of each."""
-        import pandas as pd
 
         def two(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
             return np.pad(np.vstack([rows, columns]), [(0, 0), (0, 2)])[:, :2].T

@@ -1,16 +1,14 @@
 """Reading a model whose emissions have memory."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError, listing
 from hmmscope.model.emissions.contextual import Contextual
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _UNSEEN = 1e-9  # The weight of a context that training never met, so that it still has an average.
 _NAMED = 3
@@ -71,8 +69,6 @@ def emissions_in_context(model: HMM, previous: str | None = None, earlier: str |
 
     What is left as None is averaged over, as often as training met it. With accessibility, symbols read `A:buried`.
     """
-    import pandas as pd
-
     emissions, memory, rows, weights = _averaged(model, previous)
     part = _chosen(earlier, memory.earlier_symbols, "earlier symbol")
     return pd.DataFrame(_mean(rows[:, part], weights[:, part]), pd.Index(model.states, name="state"), emissions.symbols)
@@ -95,8 +91,6 @@ def context_shifts(model: HMM, previous: str | None = None) -> "pd.DataFrame":
     >>> list(context_shifts(hs.load("mhmm")).columns)
     ['state', 'lag', 'earlier', 'bits', 'seen', 'favours', 'avoids']
     """
-    import pandas as pd
-
     emissions, memory, rows, weights = _averaged(model, previous)
     usual, symbols = _mean(rows, weights)[:, None], np.array(emissions.symbols)
     bits = (rows * np.where(rows > 0, _log2_ratio(rows, usual), 0.0)).sum(axis=2)

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import in_groups
 from hmmscope.errors import InputError
@@ -14,9 +14,6 @@ from hmmscope.inference import engine
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.examples import examples
 from hmmscope.model.hmm import HMM
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _CELLS_A_STEP = 20_000_000  # Of posteriors: enough to fill every thread's lanes, and no more memory than that needs.
 
@@ -32,8 +29,6 @@ class StateMatch:
     @property
     def overlap(self) -> "pd.DataFrame":
         """For each pair, the positions that they share over the geometric mean of their own: from 0 to 1."""
-        import pandas as pd
-
         scale = np.sqrt(np.outer(self.together.sum(axis=1), self.together.sum(axis=0)))
         values = self.together / np.maximum(scale, 1e-300)
         return pd.DataFrame(values, pd.Index(self.first.states, name="state"), list(self.second.states))
@@ -41,8 +36,6 @@ class StateMatch:
     @property
     def table(self) -> "pd.DataFrame":
         """Each state of the first model, its closest in the second, and whether each is the other's closest."""
-        import pandas as pd
-
         overlap = self.overlap.to_numpy()
         best, own = overlap.argmax(axis=1), np.arange(len(overlap))
         columns = {

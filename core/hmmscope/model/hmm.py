@@ -15,7 +15,7 @@ from pydantic import Field, JsonValue
 from hmmscope import notebook
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import UNKNOWN
-from hmmscope.errors import MOST_STATES, InputError, check_range, listing, note
+from hmmscope.errors import MOST_STATES, InputError, check_choice, check_range, listing, note
 from hmmscope.model.card import Card
 from hmmscope.model.emissions.family import Emissions
 from hmmscope.model.probabilities import checked_rows, free_parameters, frozen
@@ -129,8 +129,7 @@ class HMM:
             notes=(*notes, *self.emissions.notes),
             _derived={},
         )
-        if self.decoder not in DECODERS:
-            raise InputError(f"The decoder {self.decoder!r} is unknown. The decoders are {listing(DECODERS)}.")
+        check_choice("decoder", self.decoder, DECODERS)
         if UNKNOWN in self.classes:
             raise InputError(f"{UNKNOWN} cannot be a label, because it marks an unknown one.")
 
@@ -148,16 +147,14 @@ class HMM:
         """A model that emits symbols, with (states, symbols) `emissions`. `details` are further attributes."""
         if not isinstance(alphabet, Alphabet):
             alphabet = Alphabet(alphabet, ambiguity)
-        family: Any = EMISSIONS["categorical"]
-        return cls._from_user(start, transitions, family(emissions, alphabet), details)
+        return cls._from_user(start, transitions, EMISSIONS["categorical"](emissions, alphabet), details)
 
     @classmethod
     def gaussian(
         cls, start: ArrayLike, transitions: ArrayLike, means: ArrayLike, covariances: ArrayLike, **details: Any
     ) -> "HMM":
         """A model that emits vectors, with (states, size) `means` and (states, size, size) `covariances`."""
-        family: Any = EMISSIONS["gaussian"]
-        return cls._from_user(start, transitions, family(means, covariances), details)
+        return cls._from_user(start, transitions, EMISSIONS["gaussian"](means, covariances), details)
 
     @classmethod
     def _from_user(cls, start: Any, transitions: Any, emissions: Emissions, details: dict[str, Any]) -> "HMM":

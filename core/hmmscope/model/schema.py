@@ -28,8 +28,9 @@ def first_problem(failure: ValidationError, *within: str) -> str:
     if unknown:
         return f"the key {where} is unknown. Check its spelling"
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    found = "" if isinstance(problem["input"], dict | list) or not where else f" (found {problem['input']!r:.40})"
-    return f"{where}{': ' * bool(where)}{reason[:1].lower()}{reason[1:]}{found}"
+    found = "" if isinstance(problem["input"], dict | list) else f" (found {problem['input']!r:.40})"
+    reason = reason[:1].lower() + reason[1:]
+    return f"{where}: {reason}{found}" if where else reason
 
 
 def _as_typed(value: Any) -> Any:
@@ -42,7 +43,7 @@ Row = list[float] | dict[str, float] | list[Number] | dict[str, Number]
 Rows = list[Row] | dict[str, Row]
 
 
-def _refuse_strangers(given: Mapping[str, Any], names: Mapping[str, int], where: str) -> None:
+def _refuse_unknown(given: Mapping[str, Any], names: Mapping[str, int], where: str) -> None:
     if strangers := [name for name in given if name not in names]:
         raise InputError(f"{where} names {listing(strangers)}, which is not among {listing(names)}.")
 
@@ -53,7 +54,7 @@ def row_values(row: Row, columns: Mapping[str, int], where: str) -> np.ndarray:
         if len(row) != len(columns):
             raise InputError(f"{where} has {len(row)} values, but needs {len(columns)}: {listing(columns)}.")
         return np.array(row)
-    _refuse_strangers(row, columns, where)
+    _refuse_unknown(row, columns, where)
     values = np.zeros(len(columns))
     values[[columns[name] for name in row]] = list(row.values())
     return values
@@ -66,7 +67,7 @@ def indexed(names: Sequence[str]) -> dict[str, int]:
 def table_values(rows: Rows, states: Sequence[str], columns: Sequence[str], where: str) -> np.ndarray:
     """A table with a row for each state, given as a list or by state name."""
     if isinstance(rows, dict):
-        _refuse_strangers(rows, indexed(states), where)
+        _refuse_unknown(rows, indexed(states), where)
         rows = [rows.get(state, {}) for state in states]
     if len(rows) != len(states):
         raise InputError(f"{where} has {len(rows)} rows, but there are {len(states)} states.")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Set
 
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.records import UNKNOWN
-from hmmscope.errors import InputError, listing
+from hmmscope.errors import InputError, check_choice, listing
 from hmmscope.model.hmm import HMM
 
 STRUCTURE_NAMES = {"H": "helix", "E": "strand", "T": "turn", "C": "coil"}
@@ -103,11 +103,11 @@ def table_for(labels: Set[str], classes: Collection[str], mapping: str = "EHL") 
 
 def translation(model: HMM, labels: Set[str], mapping: str | None) -> dict[str, str] | None:
     """`table_for` a model that reads residues, or something that is worked out from them."""
-    if mapping not in (None, *MAPPINGS):
-        raise InputError(f"The mapping {mapping!r} is unknown. Choose from {listing(MAPPINGS)}.")
+    mapping = "EHL" if mapping is None else mapping
+    check_choice("mapping", mapping, MAPPINGS)
     if not model.reads_amino_acids and model.encoder.kind == "letters":
         return None
-    table = table_for(labels, model.classes, mapping or "EHL")
+    table = table_for(labels, model.classes, mapping)
     if table is None and labels <= TOPOLOGY_LABELS:
         raise InputError(
             f"The labels include {listing(sorted(labels - set(model.classes)))}, but the model's classes are "

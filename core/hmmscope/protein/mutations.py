@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.alphabet import Alphabet
 from hmmscope.data.inputs import as_records
 from hmmscope.data.records import Record
@@ -17,9 +18,6 @@ from hmmscope.inference.exact import ImpossibleError
 from hmmscope.inference.substitutions import Substitutions, acts_locally, substitutions
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.mutation_names import mutation_name, parse_mutations
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LARGEST_SCAN = 100_000_000  # Positions x symbols x classes: 800 MB.
 MOST_DECODED = 100_000_000  # Mutants x length, where each mutant is decoded.
@@ -81,8 +79,6 @@ class MutationScan:
     @property
     def table(self) -> "pd.DataFrame":
         """A row for each substitution that changes the symbol."""
-        import pandas as pd
-
         original, symbols = np.array(list(self.original)), np.array(self.symbols)
         at, to = np.nonzero(original[:, None] != symbols)
         return pd.DataFrame(

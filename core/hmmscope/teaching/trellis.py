@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope import notebook
 from hmmscope.data.inputs import only_record
 from hmmscope.data.records import Record
@@ -17,9 +18,6 @@ from hmmscope.inference.exact import impossible, lattice_of
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.numeric import spelt
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ALGORITHMS = ("forward", "backward", "viterbi", "posterior")
 LARGEST_TRELLIS = 2_000_000  # Cells.
@@ -123,8 +121,6 @@ class Trellis:
 
     def frame(self, algorithm: str) -> "pd.DataFrame":
         """A table as it is drawn: a row for each node and a column for each position."""
-        import pandas as pd
-
         columns = [f"{at} {symbol}".strip() for at, symbol in zip(self.numbers, self.symbols, strict=True)]
         return pd.DataFrame(self.tables[algorithm].T, pd.Index(self.nodes, name="state (natural logs)"), columns)
 

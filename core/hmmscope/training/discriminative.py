@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from hmmscope.data.inputs import Sequences
-from hmmscope.errors import InputError, check_range, listing
+from hmmscope.errors import InputError, check_choice, check_range
 from hmmscope.inference import engine
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.inference.encoding import encode
@@ -143,8 +143,7 @@ def fit_discriminative(
     check_range("batch_size", batch_size, 1)
     check_range("generative_weight", generative_weight, 0, 1e6)
     check_range("The seed", seed, 0)
-    if objective not in OBJECTIVES:
-        raise InputError(f"The objective {objective!r} is unknown. Choose from {listing(OBJECTIVES)}.")
+    check_choice("objective", objective, OBJECTIVES)
     batch = encode(model, records, use_labels=True)
     if batch.mask is None or not batch.mask.rows.any():
         raise InputError("Discriminative training needs labels, and these sequences have none.")

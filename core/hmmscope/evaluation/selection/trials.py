@@ -15,7 +15,7 @@ from hmmscope.errors import InputError
 from hmmscope.evaluation.selection.sizes import Size
 from hmmscope.inference import engine
 from hmmscope.inference.encoding import encode
-from hmmscope.model.files.loading import model_text
+from hmmscope.model.files.model_file import model_text
 from hmmscope.model.schema import Section
 from hmmscope.saving import write_atomically
 from hmmscope.training.architectures.design import Architecture

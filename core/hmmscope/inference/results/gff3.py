@@ -7,7 +7,7 @@ from urllib.parse import quote
 from hmmscope.errors import note
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.regions import regions
-from hmmscope.inference.results._numbering import numbering_remark
+from hmmscope.inference.results._numbers import numbering_remark
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import LABEL_DIALECTS
 

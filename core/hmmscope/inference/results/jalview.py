@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.inference.results._numbering import numbering_remark
-from hmmscope.inference.results._numbers import spelt_columns
+from hmmscope.inference.results._numbers import numbering_remark, spelt_columns
 
 SUFFIX = ".jva"
 NEEDS_POSTERIORS = True

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import create_model
 
 from hmmscope.data.alphabet import Alphabet
-from hmmscope.errors import InputError, check_range, listing
+from hmmscope.errors import InputError, check_choice, check_range
 from hmmscope.model.files import graphs, model_file
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import EMISSIONS
@@ -20,10 +20,9 @@ MODEL_FORMATS = ("json", "graphml", "dot")
 def format_model(model: HMM, format: str = "json", threshold: float = 0.0) -> str:
     """A model as the text of a `json`, `graphml` or `dot` file. The graphs hold the transitions above `threshold`."""
     check_range("The threshold", threshold, 0, 1)
-    if format not in MODEL_FORMATS:
-        raise InputError(f"The format {format!r} is unknown. Choose from {listing(MODEL_FORMATS)}.")
+    check_choice("format", format, MODEL_FORMATS)
     if format == "json":
-        return model_file.to_text(model)
+        return model_file.model_text(model)
     return (graphs.to_dot if format == "dot" else graphs.to_graphml)(model, threshold)
 
 

@@ -64,11 +64,6 @@ def parse_model(content: bytes | str, name: str = "model") -> HMM:
     return parse_models([(content, name)])
 
 
-def model_text(model: HMM) -> str:
-    """The contents of the model's file."""
-    return model_file.to_text(model)
-
-
 def save(model: HMM, path: FilePath) -> None:
     """Write a model file, whole or not at all. `load` gives back the same model to the last bit."""
-    write_atomically(path, [model_text(model)])
+    write_atomically(path, [model_file.model_text(model)])

@@ -165,5 +165,6 @@ def _laid_out(value: Any, indent: str = "") -> str:
     return "[\n" + ",\n".join(inner + _laid_out(item, inner) for item in value) + f"\n{indent}]"
 
 
-def to_text(model: HMM) -> str:
+def model_text(model: HMM) -> str:
+    """The contents of the model's file."""
     return _laid_out(to_fields(model)) + "\n"

@@ -1,11 +1,11 @@
-"""What the letters of a structural alphabet say of sequence and secondary structure, and of each other."""
+"""Reading a structural alphabet: its letters' shapes and sequences, and how they stand in for each other."""
 
 import string
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.data.inputs import Sequences
 from hmmscope.data.records import UNKNOWN, Record
@@ -18,9 +18,8 @@ from hmmscope.model.card import Table
 from hmmscope.model.emissions.gaussian import Gaussian
 from hmmscope.model.hmm import HMM
 from hmmscope.model.states import occupancy
-from hmmscope.protein.backbone import geometry
 from hmmscope.protein.backbone.encoder import FREQUENCIES, fragments
-from hmmscope.protein.backbone.geometry import DESCRIPTORS, FRAGMENT, OWNER
+from hmmscope.protein.backbone.geometry import DESCRIPTORS, FRAGMENT, OWNER, fragments_from
 from hmmscope.protein.labels import MAPPINGS
 
 # The names of an alphabet's tables on its card.
@@ -144,14 +143,10 @@ def letter_tables(model: HMM, records: Sequence[Record], batch: Batch) -> tuple[
     return tables, background
 
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-
 def is_structural_alphabet(model: HMM) -> bool:
     """Whether the model's states are shapes of backbone fragments."""
     shapes = model.emissions
-    return model.encoder.kind == "backbone" and isinstance(shapes, Gaussian) and shapes.size == geometry.FRAGMENT
+    return model.encoder.kind == "backbone" and isinstance(shapes, Gaussian) and shapes.size == FRAGMENT
 
 
 def check_alphabet(model: HMM) -> Gaussian:
@@ -171,8 +166,6 @@ def descriptors(chain: Record) -> np.ndarray:
 
 def card_frame(model: HMM, name: str) -> "pd.DataFrame | None":
     """One of the card's tables, if it has it."""
-    import pandas as pd
-
     table = model.card.table(name)
     return None if table is None else pd.DataFrame(list(table.values), list(table.rows), list(table.columns))
 
@@ -184,9 +177,7 @@ def letter_table(model: HMM) -> "pd.DataFrame":
     >>> float(letter_table(hs.load("sa27")).loc["A", "P4"].round())
     3.0
     """
-    import pandas as pd
-
-    table = pd.DataFrame(check_alphabet(model).means, pd.Index(model.states, name="letter"), geometry.DESCRIPTORS)
+    table = pd.DataFrame(check_alphabet(model).means, pd.Index(model.states, name="letter"), DESCRIPTORS)
     table.insert(0, "share", occupancy(model))
     specificity = card_frame(model, SPECIFICITY)
     return table if specificity is None else table.assign(**dict(specificity.items()))
@@ -203,15 +194,15 @@ def letter_shapes(model: HMM, draws: int = 0, seed: int = 0) -> np.ndarray:
     shapes, count = check_alphabet(model), len(model.states)
     drawn = shapes.draw(np.repeat(np.arange(count, dtype=np.int32)[:, None], draws, 1), np.random.default_rng(seed))
     values = np.concatenate([shapes.means[:, None], drawn], axis=1)
-    return geometry.fragments_from(values.reshape(-1, shapes.size)).reshape(count, 1 + draws, geometry.FRAGMENT, 3)
+    return fragments_from(values.reshape(-1, shapes.size)).reshape(count, 1 + draws, FRAGMENT, 3)
 
 
 def letter_ellipses(model: HMM, x: str, y: str, share: float = 0.8, points: int = 49) -> np.ndarray:
     """(letters, points, 2) outlines that each hold this share of a letter's density in the plane of two descriptors."""
     shapes = check_alphabet(model)
-    if not {x, y} <= set(geometry.DESCRIPTORS):
-        raise InputError(f"The descriptors are {', '.join(geometry.DESCRIPTORS)}.")
-    plane = [geometry.DESCRIPTORS.index(name) for name in (x, y)]
+    if not {x, y} <= set(DESCRIPTORS):
+        raise InputError(f"The descriptors are {', '.join(DESCRIPTORS)}.")
+    plane = [DESCRIPTORS.index(name) for name in (x, y)]
     variances, axes = np.linalg.eigh(shapes.covariances[:, plane][:, :, plane])
     angles = np.linspace(0, 2 * np.pi, points)
     circle = np.sqrt(-2 * np.log1p(-share)) * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -240,8 +231,6 @@ def substitution_matrix(model: HMM, structures: Sequences | None = None) -> "pd.
 
     Without `structures` it is the training set's, from the card, or failing that comes from the model's own samples.
     """
-    import pandas as pd
-
     return pd.DataFrame(substitution_scores(model, structures), list(model.states), list(model.states))
 
 
@@ -251,7 +240,6 @@ def match_letters(first: HMM, second: HMM) -> "pd.DataFrame":
     `overlap` is the Bhattacharyya coefficient, which is 1 for equal densities, and `shift` is the distance between the
     means in angstrom. `transition difference` is the total variation between the pair's steps to paired letters.
     """
-    import pandas as pd
     from scipy.optimize import linear_sum_assignment
 
     one, other = check_alphabet(first), check_alphabet(second)

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.decoding import decode, decode_stream
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.backbone import geometry
-from hmmscope.protein.backbone.geometry import Motion, superposition
+from hmmscope.protein.backbone.geometry import Motion, root_mean_square, superposition, trace_of
 from hmmscope.protein.backbone.letters import substitution_scores
 from hmmscope.protein.backbone.traces import pdb_text
 
 GAP_OPENING, GAP_EXTENSION = 5.0, 0.7  # Bits.
 _REWEIGHTINGS = 8
+_LARGEST_ALIGNMENT = 100_000_000  # The product of the two lengths.
+_FEWEST_PAIRS = 3  # To settle a superposition.
 
 
 def aligner_for(scores: np.ndarray, gap_opening: float, gap_extension: float) -> Any:
@@ -59,13 +61,6 @@ def core_superposition(moving: np.ndarray, fixed: np.ndarray, length: int) -> Mo
     return motion
 
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_LARGEST_ALIGNMENT = 100_000_000  # The product of the two lengths.
-_FEWEST_PAIRS = 3  # To settle a superposition.
-
-
 @dataclass(frozen=True, eq=False)
 class StructureMatch:
     """A target chain aligned to a query by their letters, and superposed on it. Lengths are in angstrom.
@@ -86,12 +81,12 @@ class StructureMatch:
 
     @property
     def distances(self) -> np.ndarray:
-        return np.linalg.norm(self.trace[self.pairs[:, 1]] - geometry.trace_of(self.query)[self.pairs[:, 0]], axis=1)
+        return np.linalg.norm(self.trace[self.pairs[:, 1]] - trace_of(self.query)[self.pairs[:, 0]], axis=1)
 
     @property
     def rmsd(self) -> float:
         """Over all aligned pairs; NaN if they are too few to superpose."""
-        return geometry.root_mean_square(self.distances) if len(self.pairs) >= _FEWEST_PAIRS else float("nan")
+        return root_mean_square(self.distances) if len(self.pairs) >= _FEWEST_PAIRS else float("nan")
 
     @property
     def tm_score(self) -> float:
@@ -146,7 +141,7 @@ def align_structures(
     aligner = aligner_for(substitution_scores(model), gap_opening, gap_extension)
     if not isinstance(query, Record):
         raise InputError(f"The query must be one record of a structure file, not {type(query).__name__}.")
-    mine, fixed = decode(model, query, "viterbi")[0], geometry.trace_of(query)
+    mine, fixed = decode(model, query, "viterbi")[0], trace_of(query)
 
     def match(target: Record, theirs: Decoding) -> StructureMatch:
         assert mine.states is not None and theirs.states is not None
@@ -155,7 +150,7 @@ def align_structures(
         check_range(f"The length of {query.id} times that of {target.id}", cells, 0, _LARGEST_ALIGNMENT)
         score, aligned = aligned_pairs(aligner, mine.states, theirs.states)
         pairs = np.column_stack([mine.places[aligned[:, 0]], theirs.places[aligned[:, 1]]])
-        trace = geometry.trace_of(target)
+        trace = trace_of(target)
         if len(pairs) >= _FEWEST_PAIRS:
             trace = core_superposition(trace[pairs[:, 1]], fixed[pairs[:, 0]], len(fixed))(trace)
         return StructureMatch(query, target, score, pairs, _rows(model, mine.states, theirs.states, aligned), trace)
@@ -169,15 +164,13 @@ def align_structures(
 
 
 def match_table(matches: list[StructureMatch]) -> "pd.DataFrame":
-    import pandas as pd
-
     columns = ["query", "target", "score", "pairs", "rmsd", "tm_score", "identity"]
     return pd.DataFrame([each.summary() for each in matches], columns=columns)
 
 
 def format_superposed(match: StructureMatch) -> str:
     """A PDB file of the two C-alpha traces: the query as chain A, and the target moved onto it as chain B."""
-    query = replace(match.query, id="superposed_A", tracks={"ca": geometry.trace_of(match.query)})
+    query = replace(match.query, id="superposed_A", tracks={"ca": trace_of(match.query)})
     target = replace(match.target, id="superposed_B", tracks={"ca": match.trace})
     remark = f"Chain A is {match.query.id}. Chain B is {match.target.id}, superposed on {len(match.pairs)} pairs."
     return pdb_text([query, target], [remark])

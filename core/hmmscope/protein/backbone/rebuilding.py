@@ -9,17 +9,24 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.decoding import decode
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.backbone import geometry
-from hmmscope.protein.backbone.geometry import BOND, fragments_from, superposition, unit
+from hmmscope.protein.backbone.geometry import (
+    BOND,
+    fragments_from,
+    root_mean_square,
+    superposition,
+    trace_of,
+    unbroken_pieces,
+    unit,
+)
 from hmmscope.protein.backbone.letters import check_alphabet
 from hmmscope.protein.backbone.traces import pdb_text
 
@@ -31,6 +38,13 @@ _ROUNDS = 25
 _SPREAD = 1.75  # Prototypes from a letter widened this much can steer a drifting chain back.
 _START_TURN = 0.25  # Radians, and
 _START_SHIFT = 0.4  # angstrom: how widely the first poses are scattered about the true one.
+DEFAULT_PROTOTYPES, DEFAULT_BEAM = 3, 500
+CURVE_PROTOTYPES = (1, 2, 3, 4, 6, 8, 12)
+REBUILDING_CAUTION = (
+    "The true structure chooses among each letter's prototypes, so this measures how well the alphabet can describe "
+    "a known fold. It predicts nothing."
+)
+_LARGEST_SEARCH = 100_000_000  # Beam times residues of one chain: 400 MB of choices.
 
 
 def poses(triples: np.ndarray) -> np.ndarray:
@@ -103,18 +117,6 @@ def rebuilt_piece(truth: np.ndarray, letters: np.ndarray, fragments: np.ndarray,
     return superposition(atoms, truth)(atoms)
 
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-DEFAULT_PROTOTYPES, DEFAULT_BEAM = 3, 500
-CURVE_PROTOTYPES = (1, 2, 3, 4, 6, 8, 12)
-REBUILDING_CAUTION = (
-    "The true structure chooses among each letter's prototypes, so this measures how well the alphabet can describe "
-    "a known fold. It predicts nothing."
-)
-_LARGEST_SEARCH = 100_000_000  # Beam times residues of one chain: 400 MB of choices.
-
-
 @dataclass(frozen=True, eq=False)
 class Rebuilt:
     """A chain rebuilt from its letters. Lengths are in angstrom.
@@ -141,7 +143,7 @@ class Rebuilt:
 
     @property
     def rmsd(self) -> float:
-        return geometry.root_mean_square(self.deviations)
+        return root_mean_square(self.deviations)
 
     @property
     def residues(self) -> int:
@@ -150,7 +152,7 @@ class Rebuilt:
 
     @property
     def pieces(self) -> int:
-        return len(geometry.unbroken_pieces(self.record))
+        return len(unbroken_pieces(self.record))
 
 
 def _prototype_store(_: HMM) -> dict[int, np.ndarray]:
@@ -185,11 +187,11 @@ def rebuild(
 
     def rebuilt(record: Record) -> Rebuilt:
         check_range(f"The beam times the length of {record.id}", beam * len(record.sequence), 0, _LARGEST_SEARCH)
-        decoding, truth = decode(model, record, "viterbi")[0], geometry.trace_of(record)
+        decoding, truth = decode(model, record, "viterbi")[0], trace_of(record)
         assert decoding.states is not None
         trace = np.full_like(truth, np.nan)
         paths = np.split(decoding.states, list(decoding.breaks))
-        for piece, states in zip(geometry.unbroken_pieces(record), paths, strict=True):
+        for piece, states in zip(unbroken_pieces(record), paths, strict=True):
             trace[piece] = rebuilt_piece(truth[piece], states, store[prototypes], beam)
         return Rebuilt(record, decoding.labels, trace, prototypes)
 
@@ -208,8 +210,6 @@ def rebuilding_curve(
     model: HMM, structures: Sequences, prototypes: Iterable[int] = CURVE_PROTOTYPES, beam: int = DEFAULT_BEAM
 ) -> "pd.DataFrame":
     """The chains' mean, median and worst RMSD, with a row for each number of prototypes."""
-    import pandas as pd
-
     records = as_records(structures)
     if not records:
         raise InputError("There are no chains to rebuild.")

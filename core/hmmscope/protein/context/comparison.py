@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.errors import InputError, listing
@@ -19,9 +20,6 @@ from hmmscope.model.hmm import HMM
 from hmmscope.protein.context.accessibility import PROTEIN, observed_rsa
 from hmmscope.protein.context.architecture import PAPER_LAGS
 from hmmscope.training.fitting import train
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Designs = Mapping[str, Mapping[str, Any]]
 
@@ -79,7 +77,6 @@ class ContextComparison:
 
     def scores(self, decoder: str = "posterior") -> "pd.DataFrame":
         """Q3, its standard deviation over folds, its gain, each class's sensitivity, and the one-sided sign test."""
-        import pandas as pd
         from scipy.stats import binom
 
         by_class, _, by_fold = self._percent(decoder)
@@ -92,8 +89,6 @@ class ContextComparison:
 
     def residue_gains(self, decoder: str = "posterior") -> "pd.DataFrame":
         """Points of accuracy over the baseline, with a row for each amino acid and a column for each other model."""
-        import pandas as pd
-
         accuracy = self._percent(decoder)[1]
         return pd.DataFrame(
             (accuracy[1:] - accuracy[0]).T, pd.Index(list(AMINO_ACIDS), name="residue"), self.models[1:]

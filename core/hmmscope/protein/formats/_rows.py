@@ -1,9 +1,9 @@
-"""What the readers of alignments share: rows with their gaps, and the records and families that they make."""
+"""What the readers of alignments share: rows with their gaps, and what is made of them."""
 
 import io
 import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -79,9 +79,9 @@ def as_record(number: int, row: Row, keep_case: bool = False) -> Record:
     )
 
 
-def ungapped_records(alignments: Iterable[Sequence[Row]], source: Source) -> Iterator[Record]:
+def ungapped_records(alignments: Callable[[Source], list[list[Row]]], source: Source) -> Iterator[Record]:
     keep_case = keeps_case(source)
-    return (as_record(number, row, keep_case) for rows in alignments for number, row in enumerate(rows, 1))
+    return (as_record(number, row, keep_case) for rows in alignments(source) for number, row in enumerate(rows, 1))
 
 
 def _codes(text: str) -> np.ndarray:

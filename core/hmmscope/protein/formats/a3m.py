@@ -1,10 +1,9 @@
 """A3M and A2M, as HH-suite, MMseqs2 and ColabFold write them, read as their rows without gaps."""
 
 import re
-from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 
-from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.protein.formats._rows import Row, fasta_rows, match_columns, ungapped_records
@@ -48,5 +47,4 @@ def alignments(source: Source) -> list[list[Row]]:
     return [rows for rows in found if rows]
 
 
-def read(source: Source) -> Iterator[Record]:
-    return ungapped_records(alignments(source), source)
+read = partial(ungapped_records, alignments)

@@ -1,9 +1,8 @@
 """Clustal files, as Clustal, MUSCLE, MAFFT and T-Coffee write them, read as their rows without gaps."""
 
 import re
-from collections.abc import Iterator
+from functools import partial
 
-from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.protein.formats._rows import Row, parsed_alignments, ungapped_records
@@ -37,5 +36,4 @@ def alignments(source: Source) -> list[list[Row]]:
     return [_rows(blocks, source.name) for blocks in _HEADER.split(source.text())[1:]]
 
 
-def read(source: Source) -> Iterator[Record]:
-    return ungapped_records(alignments(source), source)
+read = partial(ungapped_records, alignments)

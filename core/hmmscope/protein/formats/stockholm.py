@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from hmmscope.data.records import UNKNOWN, Record
+from hmmscope.data.records import UNKNOWN
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.protein.formats._rows import Row, parsed_alignments, ungapped_records
@@ -49,5 +50,4 @@ def alignments(source: Source) -> list[list[Row]]:
     return [_rows(each) for each in parsed_alignments(_needed_lines(source), "stockholm", source.name)]
 
 
-def read(source: Source) -> Iterator[Record]:
-    return ungapped_records(alignments(source), source)
+read = partial(ungapped_records, alignments)

@@ -1,11 +1,18 @@
 """Finding a protein's homologs in a list of sequences, with pyhmmer."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from hmmscope.data.alphabet import AMINO_ACIDS, Alphabet
+from hmmscope.data.files import FilePath, stream
+from hmmscope.data.inputs import as_records
 from hmmscope.data.records import Record
-from hmmscope.errors import InputError, check_range
+from hmmscope.errors import InputError, check_range, note
+from hmmscope.model.hmm import HMM
+from hmmscope.protein.formats import _rows as alignments
+from hmmscope.protein.homologs.alignment import Family
 from hmmscope.threads import thread_count
 
 LONGEST_SEARCHED = 100_000  # HMMER's own limit.
@@ -45,7 +52,7 @@ class Database:
         # Named by number, since HMMER needs names to be distinct and a user's may not be.
         return easel.TextSequence(name=str(number).encode(), sequence=text).digitize(self._alphabet)
 
-    def search(self, query: Record, rounds: int = 3, evalue: float = 1e-3) -> list[tuple[str, str]]:
+    def homologs_of(self, query: Record, rounds: int = 3, evalue: float = 1e-3) -> list[tuple[str, str]]:
         """The query and its best homologs as (name, A3M row), by jackhmmer. Only the matched part of a hit is kept."""
         from pyhmmer import hmmer
 
@@ -63,3 +70,26 @@ class Database:
                 row = "-" * (match.hmm_from - 1) + match.target_sequence + "-" * (len(text) - match.hmm_to)
                 rows.append((f"{self._ids[int(hit.name)]}/{match.target_from}-{match.target_to}", row))
         return rows[: MOST_HOMOLOGS + 1]
+
+
+def read_database(path: FilePath, model: HMM | None = None) -> Database:
+    """Protein sequences to search for homologs."""
+    if model and not model.reads_amino_acids:
+        raise InputError(f"Only proteins can be searched for homologs, and {model.name} does not read amino acids.")
+    database = Database(stream(path), Path(path).name)
+    if database.skipped:
+        note(
+            f"{database.skipped:,} records in {Path(path).name} are empty, too long or not proteins, and are left out."
+        )
+    return database
+
+
+def find_family(
+    query: Record | str, database: Database | Iterable[Record], *, rounds: int = 3, evalue: float = 1e-3
+) -> Family:
+    """The query aligned with its homologs in a database, as found by jackhmmer."""
+    (record,) = as_records([query])
+    rows = (database if isinstance(database, Database) else Database(database)).homologs_of(record, rounds, evalue)
+    family = alignments.aligned_family([alignments.Row(name, text) for name, text in rows], record.id)
+    assert family is not None
+    return family.with_query(replace(record, sequence=family.query.sequence))

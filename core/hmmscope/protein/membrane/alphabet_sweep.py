@@ -1,24 +1,23 @@
 """Cross-validated topology accuracy under each reduced alphabet."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences
 from hmmscope.evaluation.folds import folds_of
 from hmmscope.evaluation.scores import bootstrap
 from hmmscope.inference.decoding import decode
 from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.homologs.closest import homolog_mode
-from hmmscope.protein.homologs.consensus import FamilyFinder, decode_family
+from hmmscope.protein.homologs.consensus import decode_family
+from hmmscope.protein.homologs.reading import FamilyFinder
 from hmmscope.protein.membrane.topology import topology_verdicts
 from hmmscope.protein.reduced import NAMES, residue_groups
 from hmmscope.training.architectures.design import design_for
 from hmmscope.training.em import Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SWEEP_TABLE = "accuracy by alphabet"
 WITH_HOMOLOGS = " with homologs"
@@ -42,8 +41,6 @@ def alphabet_sweep_steps(
     seed: int = 0,
 ) -> Iterator["str | pd.DataFrame"]:
     """`alphabet_sweep` in short steps: lines that tell of progress, and last of all the table."""
-    import pandas as pd
-
     rows: dict[str, dict[str, float]] = {name: {"size": len(residue_groups(name))} for name in alphabets}
     aligned: dict[int, Family] = {}
     for name, row in rows.items():

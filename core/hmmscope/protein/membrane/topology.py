@@ -97,11 +97,10 @@ def _note_unlabelled_signals(pairs: Sequence[tuple[str, str]], right: int, min_o
         return
     lenient = sum(verdict(truth, found.replace(SIGNAL, OUTSIDE), min_overlap).topology for truth, found in pairs)
     if lenient > right:
-        message = (
+        note(
             "No label is S, so each predicted signal peptide counts as an error. If these labels give signal peptides "
             f"as outside, the topology is right in {lenient:,} of {len(pairs):,} ({lenient / len(pairs):.1%})."
         )
-        note(message)
 
 
 def topology_verdicts(

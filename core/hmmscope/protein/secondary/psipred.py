@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.decoders import Decoding
-from hmmscope.inference.results._numbering import numbering_remark
+from hmmscope.inference.results._numbers import numbering_remark
 from hmmscope.protein.labels import is_structure_model
 
 ORDER = "CHE"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib import metadata
 
 import hmmscope as hs
-from hmmscope.model.files.loading import model_text
+from hmmscope.model.files.model_file import model_text
 from hmmscope_explorer.figures.printing.sheet import plain
 
 
