@@ -100,9 +100,9 @@ class ReadingBar:
         if is_open:
             options = item.value.options
             formats = _FORMATS | {name: name for name in hs.input_formats() if name not in _FORMATS}
-            menu = choice("format", formats, options.get("format", ""), "Format")
+            menu = choice("format", formats, options.get("format", ""), "Input format")
             reset = action("reset", "Undo my choices") if options else ""
-            details.append(html('<div class="format"><label>Format {}</label>{}</div>', menu, reset))
+            details.append(html('<div class="format"><label>Input format {}</label>{}</div>', menu, reset))
             if reading.preview:
                 details.append(_preview_table(reading.preview, _uses(reading.preview, options)))
         self.layout.content = html(
