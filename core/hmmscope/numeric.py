@@ -9,10 +9,10 @@ from hmmscope.errors import InputError
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 
 
-def spelt(values: np.ndarray, digits: int | None = None) -> list[str]:
+def format_values(values: np.ndarray, digits: int | None = None) -> list[str]:
     """Each row of (positions, features) values as one word. Without `digits` it reads back exactly.
 
-    >>> spelt(np.array([[13.0, 0.25], [5000003.1, np.nan]]))
+    >>> format_values(np.array([[13.0, 0.25], [5000003.1, np.nan]]))
     ['13,0.25', '5000003.1,NA']
     """
     if not values.size:

@@ -11,7 +11,7 @@ import pandas as pd
 from hmmscope.data.cells import MISSING, Kind, decimal_mark, kind_of_column, number
 from hmmscope.data.headings import names_ids
 from hmmscope.errors import InputError
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 _SAMPLED_ROWS = 200
 
@@ -82,7 +82,7 @@ class Column:
         """Each row's index into the distinct cells, which are text in order of appearance; -1 where it is missing."""
         codes, cells = pd.factorize(self.cells)
         if cells.dtype.kind in "iuf":
-            return codes, spelt(np.asarray(cells, np.float64)[:, None]) if cells.dtype.kind == "f" else list(
+            return codes, format_values(np.asarray(cells, np.float64)[:, None]) if cells.dtype.kind == "f" else list(
                 map(str, cells)
             )
         texts = [" ".join(str(cell).split()) for cell in cells]

@@ -10,7 +10,7 @@ from hmmscope.data.cells import plain_name
 from hmmscope.data.numbers import row_values
 from hmmscope.data.records import MISSING_WORD, Record
 from hmmscope.errors import InputError, counted, listing
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 
 def default_features(count: int) -> tuple[str, ...]:
@@ -64,7 +64,7 @@ def with_symbols(record: Record, alphabet: Alphabet | None = None) -> Record:
         )
     if record.sequence and not (alphabet and (alphabet.has_words or alphabet.kind != "text")):
         return record
-    words = spelt(record.values)
+    words = format_values(record.values)
     strange = (
         next((word for word in words if word != MISSING_WORD and word not in alphabet), None) if alphabet else None
     )

@@ -130,3 +130,22 @@ def read_all(paths: Iterable[FilePath] | FilePath, model: Reader | None = None, 
             _read_folder(Path(path), model, options) if Path(path).is_dir() else read(path, model, **options)
         )
     ]
+
+
+def stream_content(
+    content: bytes | str, name: str, model: Reader | None = None, **choices: Any
+) -> tuple[Reading, Iterator[Record]]:
+    """`parse`, one record at a time. The `Reading` fills in as they are read, so it also says how far a failure got."""
+    source = in_memory(content, name, model, **choices)
+    return source.reading, read_records(source)
+
+
+def unpacked_size(content: bytes, name: str) -> int:
+    """The bytes in a file once it is unzipped. One that is too large for `parse` is refused."""
+    return sum(map(len, _unpacked(content, name)))
+
+
+def read_text(path: FilePath) -> str:
+    """A file's text, whatever its encoding, and gzipped or not."""
+    with opened(path) as source:
+        return source.text()

@@ -110,5 +110,6 @@ def only_record(sequence: Sequences, model: Reader | None = None) -> Record:
 
 
 def as_records(sequences: Sequences, model: Reader | None = None) -> list[Record]:
+    """Whatever is taken as sequences, as records. Bare strings are numbered."""
     items = enumerate(listed(sequences, model), 1)
     return [Record(f"sequence {number}", item) if isinstance(item, str) else item for number, item in items]

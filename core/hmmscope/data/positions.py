@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 
 def _texts(cells: np.ndarray) -> list[str]:
     if cells.dtype.kind == "f":
-        return spelt(cells[:, None])
+        return format_values(cells[:, None])
     if cells.dtype.kind == "S":
         return [" ".join(cell.decode(errors="replace").split()) or "NA" for cell in cells.tolist()]
     if cells.dtype.kind == "M":

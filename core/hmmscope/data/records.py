@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 UNKNOWN = "?"  # As a label.
 MISSING_LETTER, MISSING_WORD = "?", "NA"
@@ -55,7 +55,7 @@ class Record:
     @property
     def text(self) -> str:
         """The sequence as a file holds it. Numbers are spelt out."""
-        return self.sequence if self.sequence or self.values is None else " ".join(spelt(self.values))
+        return self.sequence if self.sequence or self.values is None else " ".join(format_values(self.values))
 
     @property
     def content(self) -> str:

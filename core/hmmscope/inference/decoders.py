@@ -16,7 +16,7 @@ from hmmscope.kernels.vectors import padded
 from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 _Item = TypeVar("_Item")
 
@@ -74,7 +74,7 @@ class Decoding:
     def symbols(self) -> Sequence[str]:
         """The symbol at each position, or its numbers as text."""
         if self.values is not None:
-            return spelt(self.values)
+            return format_values(self.values)
         alphabet = self.model.alphabet
         return self._at_positions(alphabet.split(self.sequence) if alphabet else self.sequence)
 

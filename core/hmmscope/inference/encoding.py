@@ -14,6 +14,7 @@ from hmmscope.errors import LONGEST_SEQUENCE, InputError
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.labels import class_mask, packed_classes
 from hmmscope.model.hmm import HMM
+from hmmscope.numeric import format_values
 from hmmscope.registry import ENCODERS
 
 
@@ -64,6 +65,12 @@ def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
     if use_labels and any(getattr(item, "labels", None) for item in items):
         batch.mask = class_mask(model, packed_classes(model, items, batch))
     return batch
+
+
+def as_read(model: HMM, record: Record) -> str:
+    """The sequence as the model reads it, in its own symbols or as numbers. If it cannot, the error says why."""
+    batch = encode(model, [record])
+    return batch.texts[0] if batch.texts else " ".join(format_values(batch.values))
 
 
 def is_usable(model: HMM, record: Record) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-LENGTH_BINS = 40
+from hmmscope.defaults import LENGTH_BINS
 
 
 class Segments(NamedTuple):
@@ -19,6 +19,7 @@ class Segments(NamedTuple):
 
 
 def find_segments(classes: np.ndarray, offsets: Sequence[int]) -> Segments:
+    """The runs of one class. `offsets` are where sequences begin, and where the last one ends."""
     edge = np.zeros(len(classes) + 1, bool)
     edge[list(offsets)] = True
     begins = np.flatnonzero(edge[:-1] | (classes != np.roll(classes, 1)))

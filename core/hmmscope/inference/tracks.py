@@ -94,6 +94,7 @@ def truths(model: HMM, records: Sequence[Record]) -> list[np.ndarray | None]:
 
 
 def split_pins(pins: str) -> list[str]:
+    """Each of the pins in a text that holds several."""
     return list(filter(None, map(str.strip, re.split("[,;]", pins))))
 
 

@@ -43,6 +43,7 @@ def modules(model: HMM) -> Groups:
 
 
 def by_label(model: HMM) -> Groups:
+    """The states of each class."""
     labels = np.array(model.labels)
     return tuple(tuple(np.flatnonzero(labels == label).tolist()) for label in dict.fromkeys(model.labels))
 

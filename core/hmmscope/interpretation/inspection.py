@@ -58,7 +58,7 @@ def log_odds(model: HMM) -> "pd.DataFrame":
     """log2 of each emission probability over the symbol's background: 1 means twice as frequent as usual."""
     if not states.symbol_table(model).is_distribution:
         raise InputError(f"{model.name} emits numbers, which have no log-odds. emission_table gives their means.")
-    return _by_state(model, states.log_odds(model), list(states.symbol_table(model).columns))
+    return _by_state(model, states.emission_log_odds(model), list(states.symbol_table(model).columns))
 
 
 def transition_table(model: HMM) -> "pd.DataFrame":

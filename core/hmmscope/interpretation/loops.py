@@ -81,6 +81,7 @@ def default_loop_class(model: HMM) -> str:
 
 
 def has_stored_loops(model: HMM, loop_class: str) -> bool:
+    """Whether `loops` can take this class's counts from the model's card."""
     return model.card.table(loop_table_name(loop_class)) is not None
 
 

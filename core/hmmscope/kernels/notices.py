@@ -6,6 +6,7 @@ _waiting: list[Callable[[], None]] = []
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:
+    """Call `callback` once, if a kernel has to be compiled, which takes a few seconds."""
     _waiting.append(callback)
 
 

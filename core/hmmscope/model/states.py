@@ -1,10 +1,13 @@
 """Numbers that describe each state."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hmmscope.model.emissions.family import Display
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import frozen, logarithm
+from hmmscope.registry import SUBJECTS
 
 _TYPICAL_LENGTH = 200
 
@@ -95,6 +98,11 @@ def symbol_table(model: HMM) -> Display:
     return (own and own(model)) or model.emissions.display()
 
 
+def symbol_order(symbols: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The order in which to show symbols, as indices, and each one's group if their subject groups them."""
+    return SUBJECTS.ask("symbol_order", symbols) or (list(range(len(symbols))), [])
+
+
 def background(model: HMM) -> np.ndarray:
     """Each symbol's frequency: in the training data if the card has it, else in the model's own output."""
     table = symbol_table(model).values
@@ -102,7 +110,7 @@ def background(model: HMM) -> np.ndarray:
     return stored / stored.sum() if len(stored) == table.shape[1] and stored.any() else occupancy(model) @ table
 
 
-def log_odds(model: HMM) -> np.ndarray:
+def emission_log_odds(model: HMM) -> np.ndarray:
     """(states, symbols) log2 of emission over background. It is -inf for a symbol that the state never emits."""
     table = symbol_table(model).values
     with np.errstate(invalid="ignore"):

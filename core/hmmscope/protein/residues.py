@@ -25,10 +25,10 @@ def are_amino_acids(symbols: Sequence[str]) -> bool:
     return sorted(symbols) == list(AMINO_ACIDS)
 
 
-def by_chemistry(symbols: Sequence[str]) -> tuple[list[int], list[str]]:
-    """The order in which to show symbols, and each one's group. Only amino acids are reordered or have groups."""
+def symbol_order(symbols: Sequence[str]) -> tuple[list[int], list[str]] | None:
+    """The order in which to show amino acids, and each one's group. None for other symbols."""
     if not are_amino_acids(symbols):
-        return list(range(len(symbols))), []
+        return None
     grouped = [(symbols.index(letter), name) for name, letters in CHEMISTRY.items() for letter in letters]
     return [at for at, _ in grouped], [name for _, name in grouped]
 

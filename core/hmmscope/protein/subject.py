@@ -6,8 +6,10 @@ from hmmscope.data.files import ASSETS, read
 from hmmscope.data.records import Record
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.consensus import homolog_decoder as homolog_decoder
-from hmmscope.protein.labels import is_structure_model
+from hmmscope.protein.labels import is_structure_model, is_topology_model
+from hmmscope.protein.membrane.topology import HELIX, Topology
 from hmmscope.protein.reduced import with_reduced_alphabet as with_reduced_alphabet
+from hmmscope.protein.residues import symbol_order as symbol_order
 
 _STRUCTURES = ("1ubi.pdb", "2hhb.pdb", "1a8o.cif", "1gbt.cif", "3enl.pdb")
 
@@ -45,3 +47,24 @@ def examples(model: HMM) -> tuple[Record, ...] | None:
     if is_structure_model(model) and set("HEC") <= set(model.classes):
         return _example_proteins()
     return tuple(Record(each.id, each.sequence, None, each.description) for each in _example_proteins())
+
+
+def labels_in_words(model: HMM, labels: str) -> str | None:
+    return Topology.of(labels).in_words if is_topology_model(model) else None
+
+
+def numbered_classes(model: HMM) -> dict[str, str] | None:
+    """The classes whose segments are counted off, as "helix 3", with the word for each."""
+    return {HELIX: "helix"} if is_topology_model(model) else None
+
+
+def scoring_options(model: HMM) -> tuple[str, ...] | None:
+    """The options of `evaluate` that mean something only for such a model."""
+    if is_topology_model(model):
+        return ("min_overlap",)
+    return ("mapping", "length_correction") if is_structure_model(model) and set("HEC") <= set(model.classes) else None
+
+
+def limits_lengths(model: HMM) -> bool | None:
+    """Whether it bounds its segments' lengths, so that no path follows real labels exactly."""
+    return is_topology_model(model) or None

@@ -1,1 +1,5 @@
 """The algorithms laid open, and small models to edit and to work by hand."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -68,6 +68,7 @@ def _free_label(name: str, keeping: Collection[str]) -> str:
 
 
 def rename_model(model: HMM, name: str) -> HMM:
+    """The model under another name."""
     return _edited(model, name=" ".join(name.split()) or model.name)
 
 
@@ -98,10 +99,12 @@ def rename_state(model: HMM, state: int, name: str) -> HMM:
 
 
 def relabel_state(model: HMM, state: int, label: str) -> HMM:
+    """The model with one state in another class."""
     return _edited(model, labels=[label.strip() if at == state else own for at, own in enumerate(model.labels)])
 
 
 def rename_symbol(model: HMM, symbol: int, name: str) -> HMM:
+    """The model with another name for one of its symbols."""
     table, symbols = _table(model)
     symbols[symbol] = name.strip()
     return _edited(model, table, symbols)
@@ -128,6 +131,7 @@ def add_state(model: HMM) -> HMM:
 
 
 def remove_state(model: HMM, state: int) -> HMM:
+    """The model without one of its states."""
     if len(model.states) == 1:
         raise InputError("A model needs at least one state.")
     kept = np.delete(np.arange(len(model.states)), state)
@@ -152,6 +156,7 @@ def add_symbol(model: HMM) -> HMM:
 
 
 def remove_symbol(model: HMM, symbol: int) -> HMM:
+    """The model without one of its symbols."""
     table, symbols = _table(model)
     if len(symbols) == 1:
         raise InputError("A model needs at least one symbol.")
@@ -159,6 +164,7 @@ def remove_symbol(model: HMM, symbol: int) -> HMM:
 
 
 def blank_model() -> HMM:
+    """A small model from which to start editing."""
     return HMM.categorical(
         [0.5, 0.5], [[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.3, 0.7]], "ab", states=["X", "Y"], name="my model"
     )

@@ -17,7 +17,7 @@ from hmmscope.inference.encoding import encode
 from hmmscope.inference.exact import impossible, lattice_of
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 
 ALGORITHMS = ("forward", "backward", "viterbi", "posterior")
 LARGEST_TRELLIS = 2_000_000  # Cells.
@@ -147,7 +147,7 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
         if chain.expanded
         else model.states
     )
-    symbols = batch.texts[0] if batch.texts else spelt(batch.values, digits=3)
+    symbols = batch.texts[0] if batch.texts else format_values(batch.values, digits=3)
     symbols = model.alphabet.split(batch.texts[0]) if model.alphabet else symbols
     numbering = batch.numberings[0] if batch.numberings else None
     places = range(length) if batch.places is None else batch.places[:length].tolist()

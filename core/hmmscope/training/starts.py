@@ -16,7 +16,7 @@ from hmmscope.inference.sampling import generator
 from hmmscope.model.emissions.family import Observed
 from hmmscope.model.hmm import HMM, ClassInfo
 from hmmscope.model.states import flow_order
-from hmmscope.numeric import spelt
+from hmmscope.numeric import format_values
 from hmmscope.registry import EMISSIONS, LABEL_DIALECTS
 
 States = Mapping[str, int] | int | None
@@ -25,7 +25,7 @@ States = Mapping[str, int] | int | None
 def infer_alphabet(records: Sequence[Record]) -> Alphabet:
     """DNA, protein, words or letters: whichever the sequences are written in. Numbers are taken as symbols."""
     if any(record.values is not None for record in records):
-        symbols = {word for record in records for word in spelt(np.unique(values_of(record))[:, None])}
+        symbols = {word for record in records for word in format_values(np.unique(values_of(record))[:, None])}
         return Alphabet(sorted(symbols - {MISSING_WORD}, key=float))
     return alphabet_of([record.sequence for record in records])
 

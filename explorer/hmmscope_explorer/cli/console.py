@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.kernels import notices
 from hmmscope.saving import write_atomically
 
 CLOSED_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
@@ -32,7 +32,7 @@ def note(message: str) -> None:
 
 
 def announce_compiling() -> None:
-    notices.on_first_compile(lambda: note("Compiling for this machine. That takes a few seconds, and happens once."))
+    hs.on_first_compile(lambda: note("Compiling for this machine. That takes a few seconds, and happens once."))
 
 
 def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:

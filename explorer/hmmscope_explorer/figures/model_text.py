@@ -6,9 +6,6 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.interpretation import graph
-from hmmscope.interpretation.inspection import state_columns
-from hmmscope.model import states
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.tables.data import emission_data
 from hmmscope_explorer.widgets.markup import action, facts, html, joined, swatch, table, term
@@ -42,7 +39,7 @@ def ranked(model: hs.HMM, shares: np.ndarray, meaning: str, most: int = 4) -> Ma
 
 
 def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
-    symbols, values, is_distribution = states.symbol_table(model)
+    symbols, values, is_distribution = hs.symbol_table(model)
     if not is_distribution:
         data = emission_data(model)
         means = (
@@ -50,7 +47,7 @@ def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
             for row, name in enumerate(symbols[:8])
         )
         return [("Means", joined(means, " &nbsp;"))]
-    odds = model.derived(states.log_odds)[state]
+    odds = model.derived(hs.emission_log_odds)[state]
 
     def listed(order: np.ndarray, sign: int) -> Markup:
         return joined(
@@ -73,9 +70,9 @@ def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
 
 
 def describe_state(model: hs.HMM, state: int) -> Markup:
-    columns = model.derived(state_columns)
-    arriving = states.occupancy(model) * model.transitions[:, state]
-    own = [cycle for cycle in graph.cycles(model) if state in cycle.states][:2]
+    columns = model.derived(hs.interpretation.state_columns)
+    arriving = hs.occupancy(model) * model.transitions[:, state]
+    own = [cycle for cycle in hs.interpretation.cycles(model) if state in cycle.states][:2]
     dwell = columns["dwell"][state]
     numbers = html(
         "{} {:.2f} &nbsp; {} {:.1%} &nbsp; {} {}",

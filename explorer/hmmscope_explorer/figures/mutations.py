@@ -7,7 +7,6 @@ import numpy as np
 from bokeh.models import BasicTicker, FixedTicker, HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.protein import residues
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels
@@ -112,7 +111,7 @@ class ScanHeatmap(Heatmap):
     def show_scans(self, scans: Sequence[hs.MutationScan], label: str = "") -> None:
         """Draw neighbouring scans as one: the change in a class's posterior or, with no `label`, in log-likelihood."""
         symbols = scans[0].symbols
-        self._order, groups = residues.by_chemistry(symbols)
+        self._order, groups = hs.symbol_order(symbols)
         self._columns_of = [(scan, at) for scan in scans for at in range(len(scan.numbers))]
         values = np.vstack(
             [

@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import hmmscope as hs
-from hmmscope.data.files import ASSETS
 from hmmscope.errors import InputError, listing
 from hmmscope_explorer.shell.lessons import Lesson, read_lesson
 
@@ -48,7 +47,7 @@ def _files(folder: Path | None, *suffixes: str) -> list[Path]:
 
 @cache
 def load_catalog(models: Path | None = None, lessons: Path | None = None) -> Catalog:
-    lesson_files = [*_files(ASSETS / "lessons", ".md"), *_files(lessons, ".md")]
+    lesson_files = [*_files(hs.ASSETS / "lessons", ".md"), *_files(lessons, ".md")]
     catalog = Catalog(
         {path.stem: hs.load(path) for path in _files(models, ".json", ".csv", ".tsv", ".xlsx")},
         {lesson.name: lesson for lesson in map(read_lesson, lesson_files)},

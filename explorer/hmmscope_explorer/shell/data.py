@@ -1,6 +1,5 @@
 """A visitor's data, as it came. Every upload or paste of sequences is read here, and nowhere else."""
 
-import io
 import pickle
 import re
 from collections.abc import Mapping
@@ -9,14 +8,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import hmmscope as hs
-from hmmscope.data.files import LARGEST_UNPACKED, in_memory
-from hmmscope.data.reading import read_records
-from hmmscope.data.source import unpacked
 from hmmscope.errors import InputError, note, notes_to
-from hmmscope.inference.encoding import encode, is_usable
 from hmmscope_explorer.shell.limits import MOST_RECORDS
 
 Records = tuple[hs.Record, ...]
+DRAWN_FROM = "drawn from "  # How the description of a sampled record begins.
 _RECORDS_TRIED = 50
 
 
@@ -51,7 +47,7 @@ class Data:
     def size(self) -> int:
         """Bytes, once unpacked."""
         if isinstance(self.content, bytes):
-            return sum(map(len, unpacked(io.BytesIO(self.content), self.name, LARGEST_UNPACKED)))
+            return hs.unpacked_size(self.content, self.name)
         return len(pickle.dumps(self.content))
 
     def is_same(self, other: "Data") -> bool:
@@ -85,9 +81,8 @@ class Data:
         notes, reading = list[str](), hs.Reading(self.name)
         try:
             with notes_to(notes.append):
-                source = in_memory(content, self.name, model, **self.options)
-                reading = source.reading
-                records = tuple(islice(read_records(source), MOST_RECORDS + 1))
+                reading, stream = hs.stream_content(content, self.name, model, **self.options)
+                records = tuple(islice(stream, MOST_RECORDS + 1))
             if len(records) > MOST_RECORDS:
                 raise InputError(f"{self.name} has more than {MOST_RECORDS:,} sequences. Use the command line for it.")
         except InputError as error:
@@ -113,7 +108,8 @@ def _in_the_pages_words(refusal: str) -> str:
 def first_usable(model: hs.HMM, records: Records) -> int:
     """The index of the first record that the model can read. If there is none near the top, the refusal says why."""
     for index, record in enumerate(records[:_RECORDS_TRIED]):
-        if is_usable(model, record):
+        if hs.is_usable(model, record):
             return index
-    encode(model, records[:1])
+    if records:
+        hs.as_read(model, records[0])
     raise InputError("There are no sequences.")

@@ -6,7 +6,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 
-from hmmscope.model.files.loading import parse_models
+import hmmscope as hs
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.markup import action
@@ -69,7 +69,7 @@ class Header:
         own = controls.upload_several(
             store,
             "Open model",
-            lambda files: store.use_model(parse_models(files)),
+            lambda files: store.use_model(hs.parse_models(files)),
             "A model file, or transition and emission tables as CSV, TSV or Excel",
             margin=0,
             theme_config=_THEME,

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from hmmscope.data.files import opened
+import hmmscope as hs
 from hmmscope.errors import InputError
 
 _VIEW = re.compile(r"\[view\]\(\s*<?([^)\s>]*)>?\s*\)", re.IGNORECASE)
@@ -31,8 +31,7 @@ class Lesson(NamedTuple):
 
 def read_lesson(path: Path) -> Lesson:
     """The lesson's name is the file's, less any leading number. A step without a view keeps the one before."""
-    with opened(path) as source:
-        opening, *parts = re.split(r"^##[ \t]+", source.text(), flags=re.MULTILINE)
+    opening, *parts = re.split(r"^##[ \t]+", hs.read_text(path), flags=re.MULTILINE)
     if not parts:
         raise InputError(f"The lesson {path.name} has no steps. Start each step with a line such as '## First step'.")
     heading = re.search(r"^#[ \t]+(.+)", opening, re.MULTILINE)

@@ -1,6 +1,5 @@
-"""What one visitor may ask of a shared server."""
+"""What one visitor may ask of a shared server. The size of an upload is bounded in `widgets/controls.py`."""
 
-LARGEST_UPLOAD = 50 * 2**20
 LARGEST_PASTE = 2_000_000
 MOST_RECORDS = 200_000
 LARGEST_LATTICE = 50_000_000  # States times length of the sequence on show.

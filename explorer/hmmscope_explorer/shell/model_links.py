@@ -6,7 +6,6 @@ import zlib
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.model.files.model_file import to_fields
 
 LONGEST = 3_000  # Characters. Longer links are cut by mail programs and chat tools.
 _MOST_STATES = 12
@@ -17,7 +16,7 @@ def pack(model: hs.HMM) -> str | None:
     """The model without its card, or None if that is too long for a link."""
     if len(model.states) > _MOST_STATES:
         return None
-    fields = to_fields(model.with_(card=hs.Card()))
+    fields = json.loads(hs.model_text(model.with_(card=hs.Card())))
     packed = base64.urlsafe_b64encode(zlib.compress(json.dumps(fields, separators=(",", ":")).encode(), 9))
     return packed.decode().rstrip("=") if len(packed) <= LONGEST else None
 

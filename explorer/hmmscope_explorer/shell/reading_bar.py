@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.data.account import NO_COLUMN, Preview
 from hmmscope.errors import InputError
 from hmmscope_explorer.shell.store import TRAIN_PAGE, Store
 from hmmscope_explorer.shell.workspace import Item
@@ -26,14 +25,14 @@ _USES = {"columns": "observed", "id": "sequence id", "time": "time", "label": "l
 _ROWS_SHOWN, _LONGEST_CELL = 4, 24
 
 
-def _uses(preview: Preview, options: Mapping[str, Any]) -> list[str]:
+def _uses(preview: hs.Preview, options: Mapping[str, Any]) -> list[str]:
     """A file that was refused has only the uses that the visitor chose."""
     chosen = dict.fromkeys(options.get("columns") or (), "columns")
     chosen |= {options[use]: use for use in ("id", "time", "label") if use in options}
     return [use or chosen.get(name, "") for name, use in zip(preview.names, preview.uses, strict=True)]
 
 
-def _with_use(preview: Preview, options: Mapping[str, Any], column: int, use: str) -> dict[str, Any]:
+def _with_use(preview: hs.Preview, options: Mapping[str, Any], column: int, use: str) -> dict[str, Any]:
     """Options that give one column this use, and hold the others to the uses on show."""
     uses = ["" if own == use != "columns" else own for own in _uses(preview, options)]
     uses[column] = use
@@ -44,11 +43,13 @@ def _with_use(preview: Preview, options: Mapping[str, Any], column: int, use: st
     changed: dict[str, Any] = {"format": options.get("format"), "columns": names["columns"]}
     for role in ("id", "time", "label"):
         # Several columns, such as year and month, give the time only when the rules find them.
-        changed[role] = names[role][0] if len(names[role]) == 1 else NO_COLUMN if was_read and not names[role] else None
+        changed[role] = (
+            names[role][0] if len(names[role]) == 1 else hs.NO_COLUMN if was_read and not names[role] else None
+        )
     return {key: value for key, value in changed.items() if value}
 
 
-def _preview_table(preview: Preview, uses: list[str]) -> str:
+def _preview_table(preview: hs.Preview, uses: list[str]) -> str:
     heads = (
         html(
             "<th><b>{}</b>{}</th>",

@@ -9,7 +9,6 @@ from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import is_usable
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog, load_catalog
 from hmmscope_explorer.shell.data import Data, Records, first_usable
@@ -112,7 +111,7 @@ class Store(Messages):
             chosen = name or self._keep_model(model, replacing, kind)
             self.message = ("info", " ".join(model.notes)) if model.notes else NO_MESSAGE
             self._set_model(chosen)
-            is_typed = self.source == TYPED and is_usable(self.model, self.records[0])
+            is_typed = self.source == TYPED and hs.is_usable(self.model, self.records[0])
             self._set_data(self.data, self.records if is_typed else ())
 
     def _keep_model(self, model: hs.HMM, replacing: hs.HMM | None, kind: str) -> Item:

@@ -5,7 +5,6 @@ from typing import Protocol
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import is_usable
 from hmmscope_explorer.shell import model_links
 from hmmscope_explorer.shell.catalog import DEFAULT_MODEL, Catalog
 from hmmscope_explorer.shell.data import Records
@@ -139,7 +138,7 @@ class LinkedView:
             return ()
         record = hs.Record("sequence", self.query["sequence"][: model_links.LONGEST])
         model = self.model.value if isinstance(self.model, Item) else self._store.catalog.model(self.model)
-        if is_usable(model, record):
+        if hs.is_usable(model, record):
             return (record,)
         self.stale.append("the sequence")
         return ()

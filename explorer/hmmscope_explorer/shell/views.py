@@ -139,6 +139,7 @@ class Section(View):
 
     page: ClassVar[str]
     order: ClassVar[int] = 50
+    replaces: ClassVar[type | None] = None  # A more general card, which is not shown beside this one.
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
@@ -211,6 +212,8 @@ class Page(View):
         suited = [
             each for each in _section_classes() if each.page == self.store.page and each.applies(self.store.model)
         ]
+        replaced = {each.replaces for each in suited}
+        suited = [each for each in suited if each not in replaced]
         if self._rest is None:
             self._rest = self.below()
         # A card here must not be the first to use a JSComponent class. While its script loads, Bokeh may lay out

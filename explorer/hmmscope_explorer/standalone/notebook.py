@@ -8,7 +8,6 @@ import numpy as np
 import panel as pn
 
 import hmmscope as hs
-from hmmscope.data.inputs import Sequences, as_records
 from hmmscope_explorer.figures import mutations
 from hmmscope_explorer.figures.correspondence import screen as correspondence
 from hmmscope_explorer.figures.graph import screen as graph
@@ -49,7 +48,7 @@ def track_plot(model: hs.HMM, sequence: hs.Record | str | np.ndarray, pins: str 
 
 
 def correspondence_plot(
-    model: hs.HMM, records: Sequences | None = None, loop_class: str | None = None
+    model: hs.HMM, records: hs.Sequences | None = None, loop_class: str | None = None
 ) -> pn.pane.Bokeh:
     return _shown(correspondence.correspondence_plot(model, hs.loops(model, records, loop_class)))
 
@@ -65,12 +64,12 @@ def mutation_heatmap(model: hs.HMM, sequence: hs.Record | str, label: str = "") 
     return _shown(mutations.scan_heatmap(hs.scan_mutations(model, sequence), label))
 
 
-def explore(model: hs.HMM | str | None = None, sequences: Sequences | None = None) -> Any:
+def explore(model: hs.HMM | str | None = None, sequences: hs.Sequences | None = None) -> Any:
     """The app, opened on a model and perhaps some sequences. Outside a notebook, call `.show()` on the result."""
     _load_extension()
     store = Store()
     if model is not None:
         store.use_model(hs.load(model) if isinstance(model, str) else model)
     if sequences is not None:
-        store.use_records(as_records(sequences), "your notebook")
+        store.use_records(hs.as_records(sequences), "your notebook")
     return Explorer(store).layout

@@ -11,8 +11,6 @@ from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.overview import overview
-from hmmscope.interpretation.loops import default_loop_class, has_stored_loops
 from hmmscope_explorer.figures import model_text
 from hmmscope_explorer.figures.correspondence.screen import correspondence_plot
 from hmmscope_explorer.figures.graph.screen import StateGraph
@@ -51,7 +49,7 @@ def _model_parts(model: hs.HMM) -> list[Part]:
         ("Emissions", emissions.hint, emissions.figure),
         ("Transitions", "The chance of stepping from a row's state to a column's.", transition_heatmap(model)),
     ]
-    if has_stored_loops(model, default_loop_class(model)):
+    if hs.interpretation.has_stored_loops(model, hs.interpretation.default_loop_class(model)):
         parts.append(
             (
                 "Loops",
@@ -63,7 +61,7 @@ def _model_parts(model: hs.HMM) -> list[Part]:
 
 
 def _sequence_parts(model: hs.HMM, records: Sequence[hs.Record], source: str) -> tuple[list[Part], list[str]]:
-    rows = [row for row, _ in overview(model, records)]
+    rows = [row for row, _ in hs.overview(model, records)]
     problems = [row["problem"] for row in rows if "problem" in row]
     if rows and len(problems) == len(rows):
         raise InputError(problems[0])

@@ -1,22 +1,29 @@
 """Controls in one size and style, each tied to a parameter."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import panel_material_ui as mui
 import param
 
 from hmmscope.errors import InputError
-from hmmscope_explorer.shell.limits import LARGEST_UPLOAD
 from hmmscope_explorer.widgets.field import Field
 from hmmscope_explorer.widgets.menu import Menu
 
-if TYPE_CHECKING:
-    from hmmscope_explorer.shell.store import Store
+LARGEST_UPLOAD = 50 * 2**20
 
 _PLACE = {"margin": (6, 0, 0, 0), "align": "center"}
 FIELD = _PLACE | {"size": "small"}
 _BUTTON = FIELD | {"variant": "outlined", "color": "primary"}
+
+
+class Host(Protocol):
+    """What buttons need of the visitor's store."""
+
+    model: Any
+    saver: Any
+
+    def reporting(self) -> Any: ...
 
 
 def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
@@ -73,7 +80,7 @@ def checkbox(label: str, parameter: Any, **details: Any) -> mui.Checkbox:
     return tied(mui.Checkbox(label=label, **FIELD | details), parameter)
 
 
-def button(store: "Store", label: str, act: Callable[[], object], **details: Any) -> mui.Button:
+def button(store: Host, label: str, act: Callable[[], object], **details: Any) -> mui.Button:
     def clicked(_: Any) -> None:
         with store.reporting():
             act()
@@ -81,15 +88,13 @@ def button(store: "Store", label: str, act: Callable[[], object], **details: Any
     return mui.Button(label=label, on_click=clicked, **_BUTTON | details)
 
 
-def upload(
-    store: "Store", label: str, take: Callable[[bytes, str], object], what: str, **details: Any
-) -> mui.FileInput:
+def upload(store: Host, label: str, take: Callable[[bytes, str], object], what: str, **details: Any) -> mui.FileInput:
     """Hands a file's bytes and name to `take`. If that raises `InputError`, the visitor is told and nothing changes."""
     return upload_several(store, label, lambda files: take(*files[0]), what, **{"multiple": False} | details)
 
 
 def upload_several(
-    store: "Store", label: str, take: Callable[[list[tuple[bytes, str]]], object], what: str, **details: Any
+    store: Host, label: str, take: Callable[[list[tuple[bytes, str]]], object], what: str, **details: Any
 ) -> mui.FileInput:
     limit = f"{LARGEST_UPLOAD >> 20} MB"
     # The browser's own refusal says too little, so it only stops files that are far too large to send.
@@ -121,6 +126,6 @@ def upload_several(
     return widget
 
 
-def download(store: "Store", label: str, filename: str, parts: Callable[[], Iterable[str]]) -> mui.Button:
+def download(store: Host, label: str, filename: str, parts: Callable[[], Iterable[str]]) -> mui.Button:
     """Saves the text that `parts` gives when it is clicked. `{model}` in `filename` is the current model's name."""
     return button(store, label, lambda: store.saver.save(filename.format(model=store.model.name), "".join(parts())))

@@ -1,12 +1,13 @@
 """What a search over sizes found: the layout of its results file."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, ValidationError, model_validator
 
 from hmmscope.data.files import ASSETS, in_memory
 from hmmscope.errors import MOST_STATES, InputError
+from hmmscope.evaluation.selection import sizes
 from hmmscope.evaluation.selection.sizes import AROUND, MOST_SIZES, size_name, total_states
 from hmmscope.model.schema import Section, first_problem
 
@@ -46,7 +47,12 @@ class Candidate(Section):
 
 
 class SearchResults(Section):
-    """Every size that was tried, in the order of the search."""
+    """Every size that was tried, in the order of the search. The constants name its stages."""
+
+    EQUAL: ClassVar[str] = sizes.EQUAL
+    ALONE: ClassVar[str] = sizes.ALONE
+    AROUND: ClassVar[str] = sizes.AROUND
+    GRID: ClassVar[str] = sizes.GRID
 
     format: Literal["hmmscope search 1"]
     data: str

@@ -18,10 +18,12 @@ _RANGE = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})(?::([1-9][0-9]{0,8}))?)?")
 
 
 def size_name(size: Size) -> str:
+    """A size as `--states` takes it, such as "H=3,E=2"."""
     return str(size) if isinstance(size, int) else ",".join(f"{label}={count}" for label, count in size.items())
 
 
 def total_states(size: Size) -> int:
+    """The number of states in all classes together."""
     return size if isinstance(size, int) else sum(size.values())
 
 

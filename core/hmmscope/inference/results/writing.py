@@ -30,6 +30,7 @@ def format_named_by(path: FilePath) -> str | None:
 
 
 def output_suffix(format: str) -> str:
+    """How the name of a file in one of `output_formats` ends."""
     return RESULT_FORMATS[format].SUFFIX
 
 

@@ -20,7 +20,6 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Cross-validate emissions with memory and accessibility against a three-state HMM."""
-    from hmmscope.protein.context.comparison import DECODERS, STRUCTURAL
 
     records = reader.read(labelled)
     with progress_line("Comparing") as show:
@@ -32,17 +31,17 @@ def command(
                     "scores": result.scores(decoder).to_dict("index"),
                     "residue_gains": result.residue_gains(decoder).to_dict(),
                 }
-                for decoder in DECODERS
+                for decoder in hs.protein.DECODERS
             }
         )
-    for decoder in () if as_json else DECODERS:
+    for decoder in () if as_json else hs.protein.DECODERS:
         scores = result.scores(decoder)
         rows = (
             [name, *(format(value, _FORMATS.get(column, ".2f")) for column, value in row.items())]
             for name, row in scores.iterrows()
         )
         print_table(["model", *scores.columns], rows, f"{result.folds}-fold cross-validation, {decoder} decoding (%)")
-    if any(name.endswith(STRUCTURAL) for name in result.models):
+    if any(name.endswith(hs.protein.STRUCTURAL) for name in result.models):
         note("* reads observed accessibility, which is structural information: it is not a prediction from sequence.")
     else:
         note("No record has accessibility, so the models that need it were left out.")

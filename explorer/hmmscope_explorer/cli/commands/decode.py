@@ -43,10 +43,9 @@ def _with_homologs(
 
 
 def _format_of(output: Path | None) -> str:
-    from hmmscope.inference.results.writing import format_named_by
 
     # A FASTA file of labels alone is seldom what its name asks for, so that takes --format.
-    if output and (named := format_named_by(output)) not in (None, "fasta"):
+    if output and (named := hs.format_named_by(output)) not in (None, "fasta"):
         return str(named)
     check_suffix(output, [], "End it in .tsv, .summary.tsv, .json, .gff3 or .3line, or give --format.")
     return "three-line"

@@ -7,11 +7,10 @@ from hmmscope_explorer.cli.console import print_json, print_table, printable
 
 
 def _as_json(model: "hs.HMM") -> dict[str, Any]:
-    from hmmscope.model.states import symbol_table
 
     states = hs.state_table(model).reset_index(names="name").to_dict("records")
     tables = {"emissions": hs.emission_table(model)}
-    if symbol_table(model).is_distribution:
+    if hs.symbol_table(model).is_distribution:
         tables["log_odds"] = hs.log_odds(model)
     for key, table in tables.items():
         for state, row in zip(states, table.to_dict("records"), strict=True):

@@ -22,7 +22,6 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Rebuild structures from their letters, as a PDB file. The true structure guides this: it predicts nothing."""
-    from hmmscope.protein.backbone.rebuilding import REBUILDING_CAUTION
 
     check_output(output, [model, *structures])
     check_suffix(output, [".pdb"], "End it in .pdb.")
@@ -44,4 +43,4 @@ def command(
         for each in chains:
             pieces = f" in {each.pieces} pieces, each superposed by itself" if each.pieces > 1 else ""
             note(f"{each.id}: RMSD {each.rmsd:.2f} A over {each.residues} residues{pieces}")
-    note(REBUILDING_CAUTION)
+    note(hs.protein.REBUILDING_CAUTION)

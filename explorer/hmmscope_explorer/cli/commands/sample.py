@@ -3,7 +3,6 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
-from hmmscope.inference.sampling import parse_content
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import FASTA_SUFFIXES, check_output, check_suffix, emit
 
@@ -27,5 +26,5 @@ def command(
         check_suffix(output, FASTA_SUFFIXES, "End it in .3line or .fasta, or give --format.")
         format = "fasta" if output and output.suffix.lower() in FASTA_SUFFIXES else "three-line"
     loaded = hs.load(model)
-    target = parse_content(loaded, content or "")
+    target = hs.parse_content(loaded, content or "")
     emit(hs.format_records(hs.sample(loaded, number, length, seed, target), format), output)

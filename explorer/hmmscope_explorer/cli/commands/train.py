@@ -51,9 +51,6 @@ def command(
     """Train a model on sequences, numbers or structures."""
     from importlib.metadata import version
 
-    from hmmscope.inference.encoding import readable
-    from hmmscope.training.fitting import stage_name
-
     check_output(output, [*inputs, *filter(None, [start])])
     check_suffix(output, [".json"], "A model file's name ends in .json.")
     design: dict[str, Any] = training_options.architecture_options(option, emissions=emissions, alphabet=alphabet)
@@ -62,7 +59,7 @@ def command(
     sizes, model = options.state_counts(states), hs.load(start) if start else None
     records = reader.read(inputs, model)
     if model:
-        records = list(reader.skipped.watching(readable(model, records, reader.skipped)))
+        records = list(reader.skipped.watching(hs.readable(model, records, reader.skipped)))
     if start and discriminative and not any(record.labels for record in records):
         raise InputError("--discriminative needs labels, and these sequences have none.")
     with progress_line("Training") as show:
@@ -73,7 +70,9 @@ def command(
             "pseudocount": pseudocount,
             "seed": seed,
         }
-        settings["progress"] = lambda run, step: show(f"{stage_name(run, restarts)}: objective {step.objective:,.0f}")
+        settings["progress"] = lambda run, step: show(
+            f"{hs.stage_name(run, restarts)}: objective {step.objective:,.0f}"
+        )
         if model is None:
             result = hs.train(
                 records, sizes, architecture=architecture, discriminative=discriminative, **settings, **design

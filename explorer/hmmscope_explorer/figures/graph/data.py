@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.interpretation import graph
-from hmmscope.interpretation import grouping as folding
-from hmmscope.interpretation.inspection import state_columns
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph.groups import FEW_NODES, Grouping, node_name
 from hmmscope_explorer.figures.graph.layout import Layout, arc, lay_out
@@ -44,24 +41,24 @@ class GraphData:
 
     def __post_init__(self) -> None:
         model, self.groups = self.model, self.grouping.groups
-        self.facts = model.derived(state_columns)
-        self.membership = folding.membership(self.groups, len(model.states))
-        self.mixing = folding.mixing(model, self.groups)
+        self.facts = model.derived(hs.interpretation.state_columns)
+        self.membership = hs.interpretation.membership(self.groups, len(model.states))
+        self.mixing = hs.interpretation.mixing(model, self.groups)
         self.labels = [model.labels[group[0]] for group in self.groups]
         self.occupancy = self.membership @ self.facts["occupancy"]
         self.is_module = np.array([group in self.grouping.modules for group in self.groups])
-        steps = folding.folded_transitions(model, self.groups)
+        steps = hs.interpretation.folded_transitions(model, self.groups)
         flows = self.occupancy[:, None] * steps
-        self.kept = graph.main_links(flows, self.labels)
+        self.kept = hs.interpretation.main_links(flows, self.labels)
         if self.grouping.shows_exits:  # Beside chains, lone states are there to be stayed in, and are seldom left.
-            self.kept |= graph.main_links(flows, list(map(str, self.groups)))
+            self.kept |= hs.interpretation.main_links(flows, list(map(str, self.groups)))
         exits = steps * (1 - np.eye(len(steps)))
         totals = exits.sum(axis=1, keepdims=True)
         self.shows_exits = self.grouping.shows_exits & (self.membership.sum(axis=1) > 1) & (totals[:, 0] > 0)
         self.steps = np.divide(exits, totals, out=steps, where=self.shows_exits[:, None])
         # A small graph has all its arrows, each with its number.
         self.is_small = len(steps) <= FEW_NODES and np.count_nonzero(steps) <= _FEW_EDGES
-        self.usual_threshold = 0.0 if self.is_small else graph.DEFAULT_THRESHOLD
+        self.usual_threshold = 0.0 if self.is_small else hs.interpretation.DEFAULT_THRESHOLD
         self._box_of = [
             "" if is_module else label for label, is_module in zip(self.labels, self.is_module, strict=True)
         ]
@@ -144,7 +141,7 @@ class GraphData:
             return f"{self.facts['dwell'][group[0]]:.1f} positions on average".replace(
                 "inf positions on average", "for ever"
             )
-        lengths = folding.stay_lengths(self.model, group, 200).cumsum()
+        lengths = hs.interpretation.stay_lengths(self.model, group, 200).cumsum()
         low, middle, high = (np.searchsorted(lengths, share) + 1 for share in (0.05, 0.5, 0.95))
         return f"median {middle} positions; 90% last {low} to {high if high <= 200 else 'over 200'}"
 
@@ -180,14 +177,14 @@ class GraphData:
     def gates(self, kind: str) -> np.ndarray:
         """The entry, or exit, nodes of classes that have several nodes."""
         several = np.array([bool(label) and self._box_of.count(label) > 1 for label in self._box_of])
-        return np.flatnonzero(several & (self.membership @ self.facts[kind] >= graph.GATE_SHARE))
+        return np.flatnonzero(several & (self.membership @ self.facts[kind] >= hs.interpretation.GATE_SHARE))
 
     def length_bars(self) -> list[tuple[float, ...]]:
         """A small histogram of visit lengths inside each node of several states: left, right, bottom, top, node."""
         bars: list[tuple[float, ...]] = []
         for node, ((x, y), group) in enumerate(zip(self.layout.places, self.groups, strict=True)):
             if len(group) > 1:
-                lengths = folding.stay_lengths(self.model, group, max(20, min(len(group) + 3, 45)))
+                lengths = hs.interpretation.stay_lengths(self.model, group, max(20, min(len(group) + 3, 45)))
                 edges = np.linspace(x - 0.7, x + 0.7, len(lengths) + 1)
                 heights = 0.03 + 0.55 * lengths / max(lengths.max(), 1e-300)
                 bars += [

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import hmmscope as hs
-from hmmscope.interpretation import grouping as folding
-from hmmscope.model import states
 
 MOST_NODES = 60
 FEW_NODES = 8
@@ -17,10 +15,10 @@ _BUSIEST = 42
 class Grouping(NamedTuple):
     """The groups of states to draw as nodes, what that leaves out, and what a click on screen would do about it."""
 
-    groups: folding.Groups
+    groups: hs.interpretation.Groups
     summary: str = ""
     action: str = ""
-    modules: folding.Groups = ()  # The groups that are whole modules.
+    modules: hs.interpretation.Groups = ()  # The groups that are whole modules.
     shows_exits: bool = False  # Whether a folded node's arrows share out the visits that leave it.
 
     @property
@@ -34,7 +32,7 @@ def only(chosen: Sequence[int]) -> Grouping:
 
 def _unfolded(model: hs.HMM, selected: int | None) -> Grouping:
     """All states, as modules. The selected state's module is opened into chains, and its chain into states."""
-    modules, chains = model.derived(folding.modules), model.derived(folding.chains)
+    modules, chains = model.derived(hs.interpretation.modules), model.derived(hs.interpretation.chains)
     if len(chains) == len(model.states) or len(model.states) <= FEW_NODES:
         return only(range(len(model.states)))
     closed = tuple(module for module in modules if selected not in module and len(modules) > 1 and len(module) > 1)
@@ -52,13 +50,13 @@ def _unfolded(model: hs.HMM, selected: int | None) -> Grouping:
 
 
 def grouping(model: hs.HMM, view: str = "states", selected: int | None = None) -> Grouping:
-    occupancy = states.occupancy(model)
+    occupancy = hs.occupancy(model)
     if view == "classes" and len(set(model.labels)) <= MOST_NODES:
-        return Grouping(folding.by_label(model), "Each class is folded into one node")
+        return Grouping(hs.interpretation.by_label(model), "Each class is folded into one node")
     if view == "neighbours":
         centre = int(occupancy.argmax()) if selected is None else selected
         summary = f"The states around {model.states[centre]}"
-        return Grouping(folding.neighbourhood(model, centre), summary, "click one to move on")
+        return Grouping(hs.interpretation.neighbourhood(model, centre), summary, "click one to move on")
     groups = _unfolded(model, None).groups
     if len(groups) <= MOST_NODES:
         return _unfolded(model, selected)

@@ -8,7 +8,6 @@ from matplotlib.patches import FancyBboxPatch
 
 import hmmscope as hs
 from hmmscope.errors import InputError, check_range, listing
-from hmmscope.interpretation.graph import GATE_SHARE
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph.data import COLOURINGS, USUAL_ASPECT, GraphData
 from hmmscope_explorer.figures.graph.groups import VIEWS, grouping
@@ -108,9 +107,9 @@ def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, th
         "A circle marked ×n holds n states, and its histogram shows how many positions a visit lasts."
         * any(nodes.folded),
         "The arrows from such a circle share out the visits that leave it." if data.shows_exits.any() else "",
-        f"A triangle marks a state that takes at least {GATE_SHARE:.0%} of the entries to its class."
+        f"A triangle marks a state that takes at least {hs.interpretation.GATE_SHARE:.0%} of the entries to its class."
         * bool(len(nodes.entries)),
-        f"A ring marks a state that takes at least {GATE_SHARE:.0%} of the exits from its class."
+        f"A ring marks a state that takes at least {hs.interpretation.GATE_SHARE:.0%} of the exits from its class."
         * bool(len(nodes.exits)),
         _usual_start(data.model),
     )

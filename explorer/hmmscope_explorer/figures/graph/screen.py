@@ -11,7 +11,6 @@ import numpy as np
 from bokeh.models import ColumnDataSource, HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.interpretation.graph import DEFAULT_THRESHOLD
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import (
     FONT,
@@ -66,7 +65,7 @@ class StateGraph:
         ranges = {"x_range": Range1d(1_000, 1_001), "y_range": Range1d(0, 1)}
         self.figure = plot = new_figure("graph", **ranges, x_axis_type=None, y_axis_type=None, min_border=2)
         plot.stylesheets = [_STYLE]
-        self.shown = Range1d(DEFAULT_THRESHOLD if threshold is None else threshold, 1)
+        self.shown = Range1d(hs.interpretation.DEFAULT_THRESHOLD if threshold is None else threshold, 1)
         self._keeps_numbered = threshold is None
         self.note, self._is_annotated = "", is_annotated
         self.data: GraphData | None = None

@@ -5,7 +5,6 @@ from contextlib import suppress
 from importlib import metadata
 
 import hmmscope as hs
-from hmmscope.model.files.model_file import model_text
 from hmmscope_explorer.figures.printing.sheet import plain
 
 
@@ -17,7 +16,7 @@ def program() -> str:
 
 def _checksum(model: hs.HMM) -> str:
     """Two training runs often share a name, but never this."""
-    return hashlib.sha256(model_text(model).encode()).hexdigest()[:12]
+    return hashlib.sha256(hs.model_text(model).encode()).hexdigest()[:12]
 
 
 def caption(model: hs.HMM, subject: str, *sentences: str) -> str:

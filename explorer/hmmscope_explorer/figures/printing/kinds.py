@@ -6,7 +6,6 @@ from inspect import signature
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
 from hmmscope.saving import write_atomically
 from hmmscope_explorer.figures.correspondence.printed import loop_figure
@@ -19,14 +18,14 @@ from hmmscope_explorer.figures.tables.printed_transitions import transition_figu
 
 def _counted_loop_figure(
     model: hs.HMM,
-    records: Sequences | None = None,
+    records: hs.Sequences | None = None,
     loop_class: str | None = None,
     source: str = "",
     width: float = DEFAULT_WIDTH,
 ) -> PrintFigure:
     if records is None:
         return loop_figure(model, hs.loops(model, None, loop_class), None, width)
-    items = listed(records)
+    items = hs.as_records(records)
     counted = f"{len(items):,} sequence{'s' * (len(items) > 1)}" + (f" from {source}" if source else "")
     return loop_figure(model, hs.loops(model, items, loop_class), counted, width)
 
@@ -45,7 +44,7 @@ def options_of(kind: str) -> list[str]:
     return list(signature(KINDS[kind]).parameters)[1:]
 
 
-def print_figure(model: hs.HMM | str, kind: str, records: Sequences | None = None, **options: Any) -> PrintFigure:
+def print_figure(model: hs.HMM | str, kind: str, records: hs.Sequences | None = None, **options: Any) -> PrintFigure:
     """A matplotlib figure to restyle, with its `caption`. `kind` is graph, emissions, transitions or loops.
 
     All take a `width` in mm. A graph takes `colouring`, `threshold`, `view` and `selected`. Loops take labelled
@@ -59,7 +58,7 @@ def print_figure(model: hs.HMM | str, kind: str, records: Sequences | None = Non
 
 
 def save_figure(
-    model: hs.HMM | str, kind: str, path: str | os.PathLike[str], records: Sequences | None = None, **options: Any
+    model: hs.HMM | str, kind: str, path: str | os.PathLike[str], records: hs.Sequences | None = None, **options: Any
 ) -> str:
     """Write what `print_figure` draws as SVG, PDF or PNG, by the path's suffix, and return its caption."""
     format = format_of(path)

@@ -5,9 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.interpretation.graph import PRESENT
-from hmmscope.model import states
-from hmmscope.protein import residues
 
 _LOG_ODDS_LIMIT = 2.5
 _MOST_SYMBOLS = 64
@@ -17,7 +14,7 @@ class EmissionData(NamedTuple):
     """Tables with a row for each symbol on show, and a column for each state."""
 
     symbols: list[str]
-    groups: list[str]  # Each amino acid's chemistry; empty for other symbols.
+    groups: list[str]  # Each symbol's group, or empty if they have none.
     values: np.ndarray  # Probabilities, or means.
     shades: np.ndarray  # Log-odds, or standardised means.
     limit: float  # The colours saturate here, either way.
@@ -48,17 +45,17 @@ def significant(value: float, figures: int) -> str:
 
 
 def emission_data(model: hs.HMM) -> EmissionData:
-    symbols, values, is_distribution = states.symbol_table(model)
-    order, groups = residues.by_chemistry(symbols) if is_distribution else (list(range(len(symbols))), [])
+    symbols, values, is_distribution = hs.symbol_table(model)
+    order, groups = hs.symbol_order(symbols)
     limit, omission = _LOG_ODDS_LIMIT, ""
     if is_distribution:
-        shades = states.log_odds(model)
+        shades = hs.emission_log_odds(model)
         limit = float(np.clip(np.ceil(np.abs(shades).max()), 1, limit))
         if len(symbols) > _MOST_SYMBOLS:
-            order = np.argsort(-states.background(model), kind="stable")[:_MOST_SYMBOLS].tolist()
+            order = np.argsort(-hs.background(model), kind="stable")[:_MOST_SYMBOLS].tolist()
             omission = f"These are the {_MOST_SYMBOLS} commonest of {len(symbols):,} symbols."
     else:
-        shades = (values - values.mean(axis=0)) / np.maximum(model.derived(states.observation_spread), 1e-300)
+        shades = (values - values.mean(axis=0)) / np.maximum(model.derived(hs.observation_spread), 1e-300)
     names = [symbols[at] for at in order]
     spread = None if is_distribution else model.emissions.deviations()
     spread = None if spread is None else spread.T[order]
@@ -67,4 +64,4 @@ def emission_data(model: hs.HMM) -> EmissionData:
 
 def drawn_transitions(model: hs.HMM) -> np.ndarray:
     """The cells to colour. In a large table, the traces that training leaves would hide the wiring."""
-    return model.transitions >= PRESENT if len(model.states) > 8 else model.transitions > 0
+    return model.transitions >= hs.interpretation.PRESENT if len(model.states) > 8 else model.transitions > 0

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.colors import Normalize
 
 import hmmscope as hs
-from hmmscope.interpretation import grouping
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph.groups import MOST_NODES
 from hmmscope_explorer.figures.printing.captions import caption
@@ -24,7 +23,7 @@ _POINTED_ENDS: dict[tuple[bool, bool], Any] = {
 }
 
 
-def _columns(model: hs.HMM, data: EmissionData) -> grouping.Groups:
+def _columns(model: hs.HMM, data: EmissionData) -> hs.interpretation.Groups:
     """The states in each column. In a large model, neighbours that emit alike share one, so that all can be named."""
     every = range(len(model.states))
     if len(every) <= MOST_NODES:

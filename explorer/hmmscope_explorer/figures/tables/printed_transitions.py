@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 
 import hmmscope as hs
-from hmmscope.interpretation.graph import PRESENT
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.printing.captions import caption
 from hmmscope_explorer.figures.printing.key import marker
@@ -17,10 +16,10 @@ from hmmscope_explorer.figures.tables.printed_cells import Heatmap, Scale, Side
 def transition_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
     """The chance of a step from each row's state to each column's. `width` is in mm."""
     drawn = drawn_transitions(model)
-    blank = "" if drawn.all() else f"below {PRESENT:g}" if model.transitions[~drawn].any() else "zero"
+    blank = "" if drawn.all() else f"below {hs.interpretation.PRESENT:g}" if model.transitions[~drawn].any() else "zero"
     # Most steps are unlikely, and on a linear scale they would print as white.
     ticks = {value: f"{value:g}" for value in (0.0, 0.02, 0.1, 0.25, 0.5, 1.0)}
-    pattern = "{:.3f}" if model.transitions[drawn].min(initial=1) >= PRESENT else "{:.2g}"
+    pattern = "{:.3f}" if model.transitions[drawn].min(initial=1) >= hs.interpretation.PRESENT else "{:.2g}"
     heatmap = Heatmap(
         model,
         Side("From state", model.states, model.printed_labels),

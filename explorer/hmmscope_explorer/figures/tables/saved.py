@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.model import states
 from hmmscope_explorer.figures.correspondence.screen import type_name
 
 if TYPE_CHECKING:
@@ -33,11 +32,11 @@ def state_facts(model: hs.HMM) -> "pd.DataFrame":
 def emissions(model: hs.HMM) -> "pd.DataFrame":
     import pandas as pd
 
-    names, values, is_distribution = states.symbol_table(model)
+    names, values, is_distribution = hs.symbol_table(model)
     blocks: dict[str, np.ndarray | None]
     if is_distribution:
         kind = "probability" if model.emissions.display().is_distribution else "frequency in training"
-        blocks = {kind: values, "log2 odds against background": states.log_odds(model)}
+        blocks = {kind: values, "log2 odds against background": hs.emission_log_odds(model)}
     else:
         blocks = {"mean": values, "standard deviation": model.emissions.deviations()}
     columns = {

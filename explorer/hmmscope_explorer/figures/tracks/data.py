@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.inference.segments import find_segments
-from hmmscope.numeric import spelt
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import briefly
 
@@ -78,7 +76,7 @@ def run_columns(
     parts = []
     for band, classes in strips:
         shown = window.commonest(classes)
-        runs = find_segments(shown, [0, len(shown)])
+        runs = hs.find_segments(shown, [0, len(shown)])
         limits = [
             edges[runs.begins],
             edges[runs.begins + runs.lengths],
@@ -97,7 +95,7 @@ class _SpeltRows:
         self._values = values
 
     def __getitem__(self, at: int | slice) -> Any:
-        texts = [text.replace(",", ", ") for text in spelt(np.atleast_2d(self._values[at]), digits=4)]
+        texts = [text.replace(",", ", ") for text in hs.format_values(np.atleast_2d(self._values[at]), digits=4)]
         return texts if isinstance(at, slice) else texts[0]
 
 
@@ -150,7 +148,7 @@ class TrackData:
         model = self.tracks.model
         colours = palette.state_colours(model)
         one_each = len(model.states) <= 14
-        runs = find_segments(np.arange(len(colours)) if one_each else model.class_of, [0, len(colours)])
+        runs = hs.find_segments(np.arange(len(colours)) if one_each else model.class_of, [0, len(colours)])
         return [
             (
                 model.states[first] if size == 1 else f"{model.class_name(model.printed_labels[first])} states",

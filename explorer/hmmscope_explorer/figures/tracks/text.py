@@ -6,9 +6,6 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.data.records import split_labels
-from hmmscope.inference.exact import ImpossibleError
-from hmmscope.inference.tracks import accuracy
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.model_text import chips, ranked
 from hmmscope_explorer.figures.tracks.data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
@@ -37,7 +34,7 @@ def class_swatches(model: hs.HMM) -> list[Markup]:
 def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
     """The first symbols of a sequence, in runs that are coloured and marked by their label."""
     colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
-    classes = [labels] if labels in colours else split_labels(labels)
+    classes = [labels] if labels in colours else hs.split_labels(labels)
     symbols = model.alphabet.split(sequence) if model.alphabet else sequence.split()
     gap = " " if model.alphabet is None or any(len(symbol) > 1 for symbol in symbols[:most]) else ""
     span = '<span title="{}" data-label="{}" style="background:{}66">{}</span>'
@@ -58,7 +55,7 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
     ]
     if tracks.main.values is not None and (count := tracks.main.values.shape[1]) > MOST_FEATURES:
         parts.append(html("The first {} of {} columns are drawn.", MOST_FEATURES, count))
-    scores = {name: accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
+    scores = {name: hs.accuracy(each.classes, tracks.truth) for name, each in tracks.decodings.items()}
     if not np.isnan(scores["posterior"]):
         each = (
             html("{} {:.0%}", term(DECODER_NAMES[name], _DECODER_MEANINGS[name]), score)
@@ -113,7 +110,7 @@ def describe_position(tracks: hs.Tracks, index: int) -> Markup:
     )
 
 
-def describe_failure(model: hs.HMM, record: hs.Record, error: ImpossibleError, before: hs.Tracks | None) -> Markup:
+def describe_failure(model: hs.HMM, record: hs.Record, error: hs.ImpossibleError, before: hs.Tracks | None) -> Markup:
     """Where an impossible sequence fails, and which states were left."""
     parts = [html("<p><b>{}</b></p>", error)]
     if model.alphabet is not None:

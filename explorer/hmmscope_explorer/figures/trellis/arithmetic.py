@@ -6,7 +6,6 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
-from hmmscope.teaching.trellis import Working
 from hmmscope_explorer.widgets.markup import html, joined, table, term
 
 _LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ", "posterior": "γ"}
@@ -40,7 +39,7 @@ def _emission(trellis: hs.Trellis, position: int) -> str:
     return "density" if trellis.are_densities else f"emits {trellis.symbols[position]}"
 
 
-def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: Working, as_logs: bool) -> Markup:
+def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: hs.teaching.Working, as_logs: bool) -> Markup:
     times, is_backward = "+" if as_logs else "×", algorithm == "backward"
     neighbour = cell_name(trellis, algorithm, position + (1 if is_backward else -1), "·")
     header = [

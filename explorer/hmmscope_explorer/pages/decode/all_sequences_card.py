@@ -8,8 +8,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
-from hmmscope.inference.overview import overview
-from hmmscope.inference.results.writing import formats_for, output_suffix
 from hmmscope_explorer.pages.decode.pins import usable_pins
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
@@ -56,7 +54,7 @@ class _Decoded:
         yield self
 
     def _decodings(self, inputs: Inputs) -> Iterator[hs.Decoding]:
-        for row, decoding in overview(inputs.model, inputs.records, inputs.pins):
+        for row, decoding in hs.overview(inputs.model, inputs.records, inputs.pins):
             self.rows.append(row)
             if decoding is not None:
                 yield decoding
@@ -86,7 +84,7 @@ def _is_long(inputs: Inputs) -> bool:
 def _file(inputs: Inputs, decoded: _Decoded) -> tuple[str, str]:
     if len(decoded.problems) == len(decoded.rows):
         raise InputError(f"Nothing in {inputs.source} was decoded. Choose other sequences or another model.")
-    return output_suffix(inputs.format).removeprefix("."), "".join(decoded.parts)
+    return hs.output_suffix(inputs.format).removeprefix("."), "".join(decoded.parts)
 
 
 def _remarks(inputs: Inputs, decoded: _Decoded) -> list[str]:
@@ -138,7 +136,7 @@ class AllSequences(Section):
         self.slot.save(_file)
 
     def _offer_formats(self) -> None:
-        offered = formats_for(self.store.model)
+        offered = hs.formats_for(self.store.model)
         self.format = self.format if self.format in offered else "three-line"
         titles = {f"{name}: {_FORMATS[name]}" if name in _FORMATS else name: name for name in offered}
         controls.set_options(self._formats, titles, self.format)

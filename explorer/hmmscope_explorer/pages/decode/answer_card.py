@@ -3,7 +3,6 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.labels import is_topology_model
 from hmmscope_explorer.figures.tracks.data import DECODER_NAMES
 from hmmscope_explorer.pages.decode.pins import AnswerSection, pinned_words
 from hmmscope_explorer.pages.decode.segments import SegmentList
@@ -30,10 +29,6 @@ def _written(decoding: hs.Decoding) -> str:
 
 
 class Answer(AnswerSection):
-    @classmethod
-    def applies(cls, model: hs.HMM) -> bool:
-        return not is_topology_model(model)
-
     def build(self) -> Any:
         self.text, self.segments = Prose(scrolls=True), SegmentList(self.store, self.follow_decoding(), "tracks")
         self._card = Card("Labels", "", self.text, anchor="answer")

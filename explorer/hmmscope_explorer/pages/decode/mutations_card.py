@@ -7,7 +7,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.substitutions import acts_locally
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
 from hmmscope_explorer.figures.tracks.data import MOST_CLASS_LINES
@@ -36,7 +35,7 @@ def _original(inputs: Inputs) -> hs.Decoding:
     model, record = inputs.model, inputs.record
     if record is None:
         raise InputError("Paste or upload a sequence.")
-    longest = (_LARGEST if acts_locally(model) else _LARGEST_SLOW) // max(len(model.states), 20)
+    longest = (_LARGEST if hs.acts_locally(model) else _LARGEST_SLOW) // max(len(model.states), 20)
     if len(record.sequence) > longest:
         raise InputError(f"The browser mutates up to {longest:,} symbols with this model. Use hmmscope mutate.")
     return hs.decode(model, [record], "posterior")[0]
@@ -59,7 +58,7 @@ def _mutant(inputs: Inputs) -> hs.Mutant:
 
 def _scans(inputs: Inputs) -> Iterator[Scans]:
     numbers, scans = _numbers(inputs), Scans()
-    step = _WINDOW if acts_locally(inputs.model) else _POSITIONS_A_STEP
+    step = _WINDOW if hs.acts_locally(inputs.model) else _POSITIONS_A_STEP
     for first in range(inputs.start, min(inputs.stop, len(numbers)), step):
         part = numbers[first : first + step]
         scans = scans | {first: hs.scan_mutations(inputs.model, inputs.record, (part[0], part[-1]))}
@@ -67,7 +66,7 @@ def _scans(inputs: Inputs) -> Iterator[Scans]:
 
 
 def _is_long(inputs: Inputs) -> bool:
-    return not inputs.original.problem and (not acts_locally(inputs.model) or inputs.stop - inputs.start > _QUICK)
+    return not inputs.original.problem and (not hs.acts_locally(inputs.model) or inputs.stop - inputs.start > _QUICK)
 
 
 def _table(scans: Scans) -> Any:
@@ -138,7 +137,7 @@ class Mutations(Section):
 
     @property
     def _window(self) -> int:
-        return _WINDOW if acts_locally(self.original.inputs.model) else _SLOW_WINDOW
+        return _WINDOW if hs.acts_locally(self.original.inputs.model) else _SLOW_WINDOW
 
     @property
     def _length(self) -> int:

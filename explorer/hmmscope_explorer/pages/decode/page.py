@@ -6,11 +6,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.exact import ImpossibleError
-from hmmscope.inference.tracks import split_pins, up_to_failure
-from hmmscope.interpretation import grouping
-from hmmscope.protein.labels import is_topology_model
-from hmmscope.protein.membrane.topology import Topology
+from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.graph.groups import MOST_NODES
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.tracks import text as sequence_text
@@ -46,15 +42,15 @@ def _decode(inputs: Inputs) -> _Decoded:
     refusal = ""
     try:
         pins.check_length(model, record)
-        if split_pins(inputs.pins):
+        if hs.split_pins(inputs.pins):
             try:
                 tracks = hs.tracks(model, record, pins=inputs.pins, **options)
                 return _Decoded(tracks, sequence_text.describe_tracks(tracks))
             except InputError as error:
                 refusal = notice(f"The pins are not applied, here or in saved files. {error} Change or remove them.")
         tracks = hs.tracks(model, record, **options)
-    except ImpossibleError as error:
-        before = up_to_failure(model, record, error)
+    except hs.ImpossibleError as error:
+        before = hs.up_to_failure(model, record, error)
         return _Decoded(before, sequence_text.describe_failure(model, record, error, before))
     except InputError as error:
         raise InputError(f"This sequence of {inputs.source} cannot be decoded. {error}") from error
@@ -183,7 +179,7 @@ class DecodePage(Page):
             self.readout.content = ""
             return
         index = self._position - 1
-        is_large = len(model.derived(grouping.modules)) > MOST_NODES
+        is_large = len(model.derived(hs.interpretation.modules)) > MOST_NODES
         if is_large and self.playing:
             self.graph.show(model, None, "classes", "class")
         elif is_large:
@@ -243,8 +239,9 @@ class DecodePage(Page):
 def _title(record: hs.Record | None, tracks: hs.Tracks | None) -> str:
     if record is None or tracks is None:
         return record.id[:40] if record else "Tracks"
-    found = f": {Topology.of(tracks.main.labels).in_words}" if is_topology_model(tracks.model) else ""
-    return f"{record.id[:40]}, {len(tracks.path):,} {tracks.model.unit}s{found}"
+    title = f"{record.id[:40]}, {len(tracks.path):,} {tracks.model.unit}s"
+    found = SUBJECTS.ask("labels_in_words", tracks.model, tracks.main.labels)
+    return f"{title}: {found}" if found else title
 
 
 def _buttons(*names: str, **renamed: str) -> str:

@@ -6,7 +6,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.tracks import decode_pinned, split_pins
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.attached import attached_text, sequence_key
 from hmmscope_explorer.shell.results import Inputs, Slot
@@ -25,11 +24,11 @@ def pin_owner(store: Store, record: hs.Record | None) -> Hashable:
 def usable_pins(store: Store, record: hs.Record | None) -> str:
     """A record's pins, unless they are refused, in which case its tracks say why."""
     pins = attached_text(store, "pins", pin_owner(store, record)).strip()
-    if not (record and split_pins(pins)):
+    if not (record and hs.split_pins(pins)):
         return ""
     try:
         check_length(store.model, record)
-        decode_pinned(store.model, record, pins)
+        hs.decode_pinned(store.model, record, pins)
     except InputError:
         return ""
     return pins
@@ -45,12 +44,12 @@ def check_length(model: hs.HMM, record: hs.Record) -> None:
 
 def chips(pins: str) -> str:
     """A button for each pin, whose action is the pin itself."""
-    buttons = joined(html(_CHIP, each, each[:40]) for each in split_pins(pins))
+    buttons = joined(html(_CHIP, each, each[:40]) for each in hs.split_pins(pins))
     return html('<div class="buttons left"><span class="muted">Pins</span>{}</div>', buttons) if buttons else ""
 
 
 def without(pins: str, unwanted: str) -> str:
-    return ", ".join(each for each in split_pins(pins) if each != unwanted)
+    return ", ".join(each for each in hs.split_pins(pins) if each != unwanted)
 
 
 def pinned_words(pins: str) -> str:
@@ -80,4 +79,4 @@ class AnswerSection(Section):
         if inputs.record is None:
             raise InputError("Paste or upload a sequence.")
         check_length(inputs.model, inputs.record)
-        return decode_pinned(inputs.model, inputs.record, inputs.pins, self.decoder(inputs.model))
+        return hs.decode_pinned(inputs.model, inputs.record, inputs.pins, self.decoder(inputs.model))

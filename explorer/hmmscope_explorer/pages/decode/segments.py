@@ -1,11 +1,10 @@
 """The runs of one label in the sequence on show."""
 
+from collections import Counter
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.inference.regions import regions
-from hmmscope.protein.labels import is_topology_model
-from hmmscope.protein.membrane.topology import HELIX
+from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.palette import class_colours
 from hmmscope_explorer.shell.results import Slot
 from hmmscope_explorer.shell.store import Store
@@ -39,19 +38,19 @@ class SegmentList:
         self.listing.content = self._listed(decoding) if decoding else self._slot.result.problem
 
     def _listed(self, decoding: hs.Decoding) -> str:
-        model, found, rows, helices, marked = decoding.model, regions(decoding), [], 0, None
+        model, found, rows, marked = decoding.model, hs.regions(decoding), [], None
+        numbered, counts = SUBJECTS.ask("numbered_classes", model) or {}, Counter[str]()
         colours = dict(zip(model.classes, class_colours(model), strict=True))
 
         def position(place: int) -> int:
             return place if decoding.places is None else int(decoding.places.searchsorted(place - 1)) + 1
 
         for row, (label, start, end, reliability) in enumerate(found[:_MOST_ROWS]):
-            is_helix = label == HELIX and is_topology_model(model)
-            helices += is_helix
-            title = swatch(colours[label], f"helix {helices}" if is_helix else model.class_name(label))
+            counts[label] += 1
+            name = f"{numbered[label]} {counts[label]}" if label in numbered else model.class_name(label)
             first, last = found[row].numbers(decoding)
             link = action(str(position((start + end) // 2)), f"{first}–{last}", shows=self._shows)
-            rows.append((title, link, f"{reliability:.2f}"))
+            rows.append((swatch(colours[label], name), link, f"{reliability:.2f}"))
             if position(start) <= self._store.position <= position(end):
                 marked = row
         rest = f"The CSV has all {len(found):,}." if len(found) > _MOST_ROWS else ""

@@ -7,9 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import is_usable
-from hmmscope.protein.labels import MAPPINGS, is_structure_model, is_topology_model
-from hmmscope.protein.subject import needs_structure
+from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures import score_text
 from hmmscope_explorer.pages.evaluate import report as evaluation_report
 from hmmscope_explorer.pages.evaluate import tables as evaluation_tables
@@ -26,6 +24,7 @@ from hmmscope_explorer.widgets.prose import Prose
 
 _QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
 _AFTER_A_PROBLEM = "Change a setting or upload labelled sequences to score again."
+_MAPPINGS = {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"}
 _SCORED_BY = ("model", "records", "source", "seed", "decoder", "mapping", "correct", "trim", "overlap")
 
 
@@ -41,7 +40,7 @@ class EvaluatePage(Page):
 
     against = param.String("")
     decoder = param.Selector(objects=["own", *hs.DECODERS])
-    mapping = param.Selector(objects=list(MAPPINGS))
+    mapping = param.Selector(objects=list(_MAPPINGS.values()))
     correct = param.Boolean(False)
     trim = param.Integer(0, bounds=(0, 1_000_000))
     overlap = param.Integer(3, bounds=(1, 50))
@@ -50,7 +49,7 @@ class EvaluatePage(Page):
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
-        if model.alphabet is None and needs_structure(model):
+        if model.alphabet is None and hs.needs_structure(model):
             return "This model describes a known backbone. It predicts nothing, so there is nothing to score."
         return None
 
@@ -67,12 +66,7 @@ class EvaluatePage(Page):
         self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
         self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
         self._structure_controls = [
-            controls.select(
-                "DSSP labels",
-                self.param.mapping,
-                {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"},
-                width=200,
-            ),
+            controls.select("DSSP labels", self.param.mapping, _MAPPINGS, width=200),
             controls.checkbox(
                 "Short segments are coil",
                 self.param.correct,
@@ -138,7 +132,7 @@ class EvaluatePage(Page):
             raise InputError(f"{name} has no labels. Give three-line records: header, sequence, true labels.")
         model = self.store.model
         try:
-            hs.true_classes(model, [each for each in records[:50] if each.labels and is_usable(model, each)])
+            hs.true_classes(model, [each for each in records[:50] if each.labels and hs.is_usable(model, each)])
         except InputError as error:
             raise InputError(f"{model.name} cannot be scored on {name}. {error}") from error
 
@@ -155,11 +149,11 @@ class EvaluatePage(Page):
         self.rival = store.model_called(self.against) if self.against else None
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
-        is_structure = set("HEC") <= set(model.classes) and is_structure_model(model)
+        options = SUBJECTS.ask("scoring_options", model) or ()
         for control in self._structure_controls:
-            control.visible = is_structure
-        self.correct &= is_structure
-        self._overlap.visible = is_topology_model(model)
+            control.visible = "mapping" in options
+        self.correct &= "length_correction" in options
+        self._overlap.visible = "min_overlap" in options
         self._back.visible = store.source != EXAMPLES
 
     def _score(self, inputs: Inputs) -> Iterator[str | Report]:

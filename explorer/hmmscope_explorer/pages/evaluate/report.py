@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing, notes_to
-from hmmscope.evaluation.evaluate import evaluation_steps
 from hmmscope_explorer.figures import palette, score_text
+from hmmscope_explorer.shell.data import DRAWN_FROM
 from hmmscope_explorer.shell.results import Inputs
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.widgets.markup import facts, html, joined, swatch, table, term
 
-DRAWN_FROM = "drawn from "  # How the description of a sampled record begins.
 _DRAWN_EXAMPLES = "examples are drawn from the model"  # A card says so in its summary.
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.
@@ -91,7 +90,7 @@ def _scoring(
     def skipped(record: hs.Record, error: InputError) -> None:
         problems[id(record)] = str(error)
 
-    steps = evaluation_steps(model, records, skipped=skipped, **options)
+    steps = hs.evaluation_steps(model, records, skipped=skipped, **options)
     while True:
         with notes_to(heard.append):  # A step at a time, since each may run on another thread.
             step = next(steps)

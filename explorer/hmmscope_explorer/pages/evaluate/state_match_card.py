@@ -6,8 +6,6 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.inference.encoding import is_usable
-from hmmscope.interpretation.state_matching import matching_steps
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.shell.results import Inputs, Slot
@@ -24,8 +22,8 @@ def _matching(inputs: Inputs) -> Iterator[tuple[hs.StateMatch, int]]:
     """Ever better matches, each with the number of sequences that will be used."""
     if inputs.rival is not None:
         models = inputs.model, inputs.rival
-        usable = [each for each in inputs.records[:_MOST_RECORDS] if all(is_usable(own, each) for own in models)]
-        yield from ((match, len(usable)) for match in matching_steps(*models, usable))
+        usable = [each for each in inputs.records[:_MOST_RECORDS] if all(hs.is_usable(own, each) for own in models)]
+        yield from ((match, len(usable)) for match in hs.interpretation.matching_steps(*models, usable))
 
 
 def _overlaps(found: tuple[hs.StateMatch, int]) -> Any:

@@ -7,7 +7,6 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.teaching.baum_welch import SYMBOLS, TwoStarts
 from hmmscope_explorer.pages.learn.climb import RUN_NAMES, Climb
 from hmmscope_explorer.pages.learn.stepper import Stepper
 from hmmscope_explorer.pages.learn.tool import Tool
@@ -46,10 +45,10 @@ class BaumWelchTool(Tool):
         model, seed = self.small_model, self.store.seed
         self.stepper.pause()
         # A whole class opens the default seed at once, so that run is kept with the model.
-        result: TwoStarts = hs.two_starts(model, seed) if seed else model.derived(hs.two_starts)
+        result: hs.teaching.TwoStarts = hs.two_starts(model, seed) if seed else model.derived(hs.two_starts)
         self.climb.show(result)
         self._card.describe(
-            hint=f"Both runs see the same {SYMBOLS} symbols drawn from {model.name}, and never its states."
+            hint=f"Both runs see the same {hs.teaching.SYMBOLS} symbols drawn from {model.name}, and never its states."
             + self.stand_in_note
         )
         first, second = (run.log_likelihoods[-1] for run in result.runs)

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import HoverTool, Range1d
 
-from hmmscope.teaching.baum_welch import TwoStarts
+import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, inked, new_figure, set_rows
 
@@ -38,7 +38,7 @@ class Climb:
         plot.add_tools(HoverTool(renderers=lines, tooltips=[("step", "@step"), ("log-likelihood", "@score{0.00}")]))
         plot.legend.location = "bottom_right"
 
-    def show(self, result: TwoStarts) -> None:
+    def show(self, result: hs.teaching.TwoStarts) -> None:
         last = max(len(run.counts) for run in result.runs)
         for source, run in zip(self._whole, result.runs, strict=True):
             source.data = {"step": np.arange(1, len(run.counts) + 1), "score": np.array(run.log_likelihoods)}

@@ -9,10 +9,6 @@ from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import is_usable
-from hmmscope.model.ending import END_STATE, END_SYMBOL
-from hmmscope.teaching import editing
-from hmmscope.teaching.drafts import Draft, Row
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.tracks.text import class_swatches, coloured
 from hmmscope_explorer.pages.learn.editor_tables import editable_tables
@@ -28,15 +24,15 @@ _MOST_UNDONE = 100
 _SHOWN_CHARACTERS = 52
 _HINT = "Type 0.3, 30% or 1/6. A row joins the model when it adds up to 1."
 _ACTIONS: dict[str, Callable[..., hs.HMM]] = {
-    "add state": editing.add_state,
-    "add end": editing.add_end_state,
-    "toggle end": editing.toggle_end,
-    "add symbol": editing.add_symbol,
-    "remove state": editing.remove_state,
-    "remove symbol": editing.remove_symbol,
+    "add state": hs.teaching.add_state,
+    "add end": hs.teaching.add_end_state,
+    "toggle end": hs.teaching.toggle_end,
+    "add symbol": hs.teaching.add_symbol,
+    "remove state": hs.teaching.remove_state,
+    "remove symbol": hs.teaching.remove_symbol,
 }
-_MENDS = {"rescale": Row.rescaled, "complete": Row.completed}
-_RENAMES = {"state": editing.rename_state, "label": editing.relabel_state, "symbol": editing.rename_symbol}
+_MENDS = {"rescale": hs.teaching.Row.rescaled, "complete": hs.teaching.Row.completed}
+_RENAMES = {"state": hs.teaching.rename_state, "label": hs.teaching.relabel_state, "symbol": hs.teaching.rename_symbol}
 
 
 class EditorTool(Tool):
@@ -46,7 +42,7 @@ class EditorTool(Tool):
 
     def build(self) -> Any:
         store = self.store
-        self._history: list[tuple[Draft, hs.HMM, str]] = []
+        self._history: list[tuple[hs.teaching.Draft, hs.HMM, str]] = []
         self.tables, self.results = Prose(on_action=self.act, on_edit=self.edit, scrolls=True), Prose()
         self.graph, self.sequence = (
             StateGraph(self.store, is_annotated=False),
@@ -74,14 +70,16 @@ class EditorTool(Tool):
         """The visitor's own sequence while it still fits, or else a short one from the examples."""
         assert model.alphabet is not None
         record = self.store.record
-        if record is None or not is_usable(model, record):
+        if record is None or not hs.is_usable(model, record):
             record = next(iter(hs.examples(model)), hs.Record("", model.alphabet.symbols[0]))
-        elif self.store.source == TYPED and (END_STATE in self.small_model.states or END_STATE not in model.states):
+        elif self.store.source == TYPED and (
+            hs.END_STATE in self.small_model.states or hs.END_STATE not in model.states
+        ):
             return record
         symbols = model.alphabet.split(model.alphabet.clean(record.sequence))[: self._most_symbols(model)]
         text = model.alphabet.clean(" ".join(symbols))
-        if END_SYMBOL in model.alphabet.symbols and END_STATE in model.states:
-            text = model.alphabet.clean(f"{text.partition(END_SYMBOL)[0]} {END_SYMBOL}")
+        if hs.END_SYMBOL in model.alphabet.symbols and hs.END_STATE in model.states:
+            text = model.alphabet.clean(f"{text.partition(hs.END_SYMBOL)[0]} {hs.END_SYMBOL}")
         return hs.Record("sequence", text)
 
     def _most_symbols(self, model: hs.HMM) -> int:
@@ -100,7 +98,7 @@ class EditorTool(Tool):
         model = self.small_model
         if self.draft is None or self.draft.model is not model:
             kept = self.store.workspace.drafts.get(self._draft_key)
-            self.draft = kept if kept and kept.model is model else Draft(model)
+            self.draft = kept if kept and kept.model is model else hs.teaching.Draft(model)
             self._history = []  # Undo must not turn this model into another.
 
     def _model_file(self) -> list[str]:
@@ -108,7 +106,7 @@ class EditorTool(Tool):
             raise InputError(f"{next(iter(problems.values()))} Put that right, and then save.")
         return [hs.model_text(self.draft.model)]
 
-    def _move_to(self, draft: Draft, model: hs.HMM, name: str, replacing: hs.HMM | None) -> None:
+    def _move_to(self, draft: hs.teaching.Draft, model: hs.HMM, name: str, replacing: hs.HMM | None) -> None:
         """Show a draft, with `model` as the current one, and keep it in the workspace."""
         store, left = self.store, self._draft_key
         if model is not store.model:
@@ -117,7 +115,7 @@ class EditorTool(Tool):
             store.workspace.drafts.pop(left, None)
         self.draft = store.workspace.drafts[self._draft_key] = draft
 
-    def _take(self, draft: Draft, replacing: hs.HMM | None) -> None:
+    def _take(self, draft: hs.teaching.Draft, replacing: hs.HMM | None) -> None:
         store = self.store
         before = self.draft, store.model, store.model_name
         is_changed = draft.model is not self.draft.model
@@ -139,7 +137,7 @@ class EditorTool(Tool):
             self._take(self.draft.with_model(model), self.draft.model)
 
     def start_afresh(self) -> None:
-        self._take(Draft(editing.blank_model()), None)
+        self._take(hs.teaching.Draft(hs.teaching.blank_model()), None)
 
     def undo(self) -> None:
         if not self._history:
@@ -158,7 +156,7 @@ class EditorTool(Tool):
     def edit(self, name: str, text: str) -> None:
         kind, *numbers = name.split(":")
         if kind == "name":
-            self._change_model(editing.rename_model, text)
+            self._change_model(hs.teaching.rename_model, text)
         elif kind in _RENAMES:
             self._change_model(_RENAMES[kind], int(numbers[0]), text)
         else:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from hmmscope.teaching.drafts import Draft, Place, Row
+import hmmscope as hs
 from hmmscope_explorer.widgets.markup import action, field, html, joined, table, term
 
 _MAY_END = term("may end", "Whether a sequence may end in this state")
@@ -21,13 +21,13 @@ def _remover(what: str, index: int, name: str) -> str:
     )
 
 
-def _sum(row: Row) -> str:
+def _sum(row: hs.teaching.Row) -> str:
     if not row.problem:
         return html('<span class="muted">1</span>')
     return html("<mark>{}</mark>", "?" if math.isnan(row.total) else row.total_text)
 
 
-def _offers(draft: Draft, *tables: str) -> str:
+def _offers(draft: hs.teaching.Draft, *tables: str) -> str:
     """What is wrong with each row of these tables, and the ways to mend it that are open."""
     notes, rows = [], draft.rows
     for (name, index), problem in draft.problems.items():
@@ -40,11 +40,11 @@ def _offers(draft: Draft, *tables: str) -> str:
     return joined(notes)
 
 
-def editable_tables(draft: Draft) -> str:
+def editable_tables(draft: hs.teaching.Draft) -> str:
     model, rows = draft.model, draft.rows
     symbols = model.emissions.display().columns
 
-    def cells(place: Place, labels: Iterable[str]) -> list[str]:
+    def cells(place: hs.teaching.Place, labels: Iterable[str]) -> list[str]:
         """A row's fields, and then its sum."""
         fields = (
             field(f"{place[0]}:{place[1]}:{at}", cell.text, label)

@@ -6,7 +6,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.teaching.exercises import KINDS, suits_exercises
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.model_text import describe_parameters
 from hmmscope_explorer.figures.trellis.arithmetic import MEANINGS, cell_name, number, one_line
@@ -17,7 +16,7 @@ from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolba
 from hmmscope_explorer.widgets.markup import action, html, joined
 from hmmscope_explorer.widgets.prose import Prose
 
-_TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), KINDS, strict=True))
+_TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), hs.teaching.KINDS, strict=True))
 _METHODS = {
     "forward": "Fill the forward table from left to right. "
     "For each cell, add up (previous cell × transition) over the states, then multiply by the emission. "
@@ -79,7 +78,7 @@ class ExerciseTool(Tool):
     title = "Exercises"
     linked = ("kind", "on", "solution")
 
-    kind = param.Selector(objects=list(KINDS))
+    kind = param.Selector(objects=list(hs.teaching.KINDS))
     on = param.Selector(objects=["random", "current"], doc="The model that the question is about.")
     solution = param.Boolean(True, doc="Whether the page offers one. A lecturer may hand out the link without.")
     reply = param.String("")
@@ -120,7 +119,9 @@ class ExerciseTool(Tool):
 
     def _set(self) -> None:
         model = self.store.model
-        options = {"a random model": "random"} | ({model.name[:30]: "current"} if suits_exercises(model) else {})
+        options = {"a random model": "random"} | (
+            {model.name[:30]: "current"} if hs.teaching.suits_exercises(model) else {}
+        )
         self.on = self.on if self.on in options.values() else "random"
         controls.set_options(self._models, options, self.on)
         self.problem = hs.exercise(self.store.seed, self.kind, model if self.on == "current" else None)

@@ -5,9 +5,6 @@ from typing import Any, ClassVar
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import encode
-from hmmscope.numeric import spelt
-from hmmscope.teaching.editing import MOST_STATES, MOST_SYMBOLS, is_editable
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.store_links import LONGEST_TYPED, TYPED
 from hmmscope_explorer.shell.views import View
@@ -22,16 +19,16 @@ class Tool(View):
     @property
     def small_model(self) -> hs.HMM:
         """The current model or, if that is too large to work on by hand, a stand-in."""
-        return self.store.model if is_editable(self.store.model) else hs.load(STAND_IN)
+        return self.store.model if hs.teaching.is_editable(self.store.model) else hs.load(STAND_IN)
 
     @property
     def stand_in_note(self) -> str:
         """Why the stand-in is on show, if it is."""
-        if is_editable(self.store.model):
+        if hs.teaching.is_editable(self.store.model):
             return ""
         return (
             f" This uses {STAND_IN}, not {self.store.model.name[:30]}: it needs a plain table of up to "
-            f"{MOST_STATES} states and {MOST_SYMBOLS} symbols."
+            f"{hs.teaching.MOST_STATES} states and {hs.teaching.MOST_SYMBOLS} symbols."
         )
 
 
@@ -54,8 +51,8 @@ class TypedSequence:
     def take(self, text: str) -> None:
         if len(text) > LONGEST_TYPED:
             raise InputError(f"Up to {LONGEST_TYPED:,} characters can be typed here. Paste more on the Decode page.")
-        batch = encode(model := self._model(), [hs.Record("Your sequence", text)])
-        clean = batch.texts[0] if batch.texts else " ".join(spelt(batch.values))
+        model = self._model()
+        clean = hs.as_read(model, hs.Record("Your sequence", text))
         if model is not self._store.model:
             self._store.choose_model(STAND_IN)
         self._store.use_records([hs.Record("sequence", clean)], TYPED)

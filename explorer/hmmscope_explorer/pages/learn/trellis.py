@@ -8,7 +8,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
-from hmmscope.teaching.editing import is_editable
 from hmmscope_explorer.figures.model_text import describe_parameters
 from hmmscope_explorer.figures.trellis import arithmetic
 from hmmscope_explorer.figures.trellis.screen import Progress, TrellisFigure, columns_in_view
@@ -35,7 +34,7 @@ def _path_in_words(names: list[str], skipped: int) -> str:
 
 def _parameters(model: hs.HMM) -> str:
     """The numbers that the arithmetic draws on, where they fit beside it."""
-    fits = is_editable(model) and len(model.states) <= 4 and len(model.alphabet or ()) <= 6
+    fits = hs.teaching.is_editable(model) and len(model.states) <= 4 and len(model.alphabet or ()) <= 6
     return html('<h3>The model</h3><div class="small">{}</div>', describe_parameters(model)) if fits else ""
 
 

@@ -7,8 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.interpretation.loops import default_loop_class, has_stored_loops
-from hmmscope.protein.labels import is_topology_model
+from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.figures.correspondence.screen import CorrespondencePlot, LoopTable, type_name
 from hmmscope_explorer.figures.model_text import chips
@@ -41,7 +40,7 @@ class LoopsPage(Page):
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
-        if is_topology_model(model):
+        if SUBJECTS.ask("limits_lengths", model):
             return (
                 "This model limits its segments' lengths, so no path follows real labels exactly, as this page needs."
             )
@@ -108,11 +107,15 @@ class LoopsPage(Page):
     @property
     def _loop_class(self) -> str:
         model, choices = self.store.model, _classes_with_choice(self.store.model)
-        return next(label for label in (self.loop, default_loop_class(model), choices[0]) if label in choices)
+        return next(
+            label for label in (self.loop, hs.interpretation.default_loop_class(model), choices[0]) if label in choices
+        )
 
     def _count(self) -> None:
         store, model, label = self.store, self.store.model, self._loop_class
-        sources = {"the training set (from the card)": "training"} if has_stored_loops(model, label) else {}
+        sources = (
+            {"the training set (from the card)": "training"} if hs.interpretation.has_stored_loops(model, label) else {}
+        )
         sources |= {EXAMPLES: "examples"} | ({} if store.source == EXAMPLES else {store.source: "yours"})
         counted = self.counted if self.counted in sources.values() else next(iter(sources.values()))
         classes = {model.class_name(each): self.loop if each == label else each for each in _classes_with_choice(model)}

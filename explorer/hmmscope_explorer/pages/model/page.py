@@ -5,8 +5,6 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.interpretation.graph import DEFAULT_THRESHOLD
-from hmmscope.model import states
 from hmmscope_explorer.figures import model_text
 from hmmscope_explorer.figures.graph.data import COLOURINGS, WEAKEST_DRAWN
 from hmmscope_explorer.figures.graph.groups import VIEWS
@@ -29,7 +27,7 @@ class ModelPage(Page):
     order = 10
     linked = ("threshold", "colour", "view")
 
-    threshold = param.Number(DEFAULT_THRESHOLD, bounds=(WEAKEST_DRAWN, 0.9))
+    threshold = param.Number(hs.interpretation.DEFAULT_THRESHOLD, bounds=(WEAKEST_DRAWN, 0.9))
     colour = param.Selector(objects=list(COLOURINGS))
     view = param.Selector(objects=list(VIEWS))
 
@@ -145,7 +143,7 @@ class ModelPage(Page):
         model, selected = self.store.model, self.store.state_index
         self.emissions.select(selected)
         self.transitions.select(selected)
-        shown = int(states.occupancy(model).argmax()) if selected is None else selected
+        shown = int(hs.occupancy(model).argmax()) if selected is None else selected
         self._state_card.describe(
             f"State {model.states[shown]}", "The busiest state. Click any other." if selected is None else ""
         )

@@ -9,18 +9,14 @@ import numpy as np
 import param
 
 import hmmscope as hs
+from hmmscope.defaults import LENGTH_BINS
 from hmmscope.errors import InputError
-from hmmscope.inference.encoding import is_usable
-from hmmscope.inference.sampling import parse_content
-from hmmscope.inference.segments import LENGTH_BINS
-from hmmscope.numeric import spelt
-from hmmscope.training.cards import Composition
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.tracks.text import class_swatch, coloured
-from hmmscope_explorer.pages.evaluate.report import DRAWN_FROM
 from hmmscope_explorer.pages.sample.charts import ComparisonBars, shares
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.attached import Attached
+from hmmscope_explorer.shell.data import DRAWN_FROM
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
@@ -34,7 +30,7 @@ _MOST_IN_LAST_BAR = 0.25
 
 class _Drawn(NamedTuple):
     records: list[hs.Record]
-    found: Composition
+    found: hs.Composition
     target: dict[str, float]
 
 
@@ -46,12 +42,12 @@ def _draw(inputs: Inputs) -> _Drawn:
             f"The browser draws {limits.MOST_SAMPLED:,} symbols in all, and with this model {longest:,} in a "
             "sequence. Ask for fewer, or use hmmscope sample."
         )
-    target = parse_content(model, inputs.content)
+    target = hs.parse_content(model, inputs.content)
     records = hs.sample(model, inputs.number, inputs.length, inputs.seed, target)
     return _Drawn(records, hs.composition(model, records), target)
 
 
-def _composition(model: hs.HMM, found: Composition) -> tuple[Sequence[str], np.ndarray, np.ndarray | None]:
+def _composition(model: hs.HMM, found: hs.Composition) -> tuple[Sequence[str], np.ndarray, np.ndarray | None]:
     """The symbols or, for a model of numbers, the classes; and their shares in the samples and the training data."""
     if not len(found.symbols):
         return model.classes, found.content, None
@@ -128,7 +124,7 @@ class SamplePage(Page):
         inputs, drawn = self.samples.inputs, self.samples.value
         with self.store.reporting():
             if drawn and index.isdecimal() and int(index) < len(drawn.records):
-                if not is_usable(inputs.model, drawn.records[int(index)]):
+                if not hs.is_usable(inputs.model, drawn.records[int(index)]):
                     raise InputError(
                         f"{inputs.model.name} cannot decode its own samples, which lack what it reads from a file. "
                         "Decode one of its examples instead."
@@ -140,7 +136,7 @@ class SamplePage(Page):
     def _show_samples(self) -> None:
         inputs, drawn = self.samples.inputs, self.samples.value
         model = inputs.model
-        self._content.placeholder = "H=60%, E=10%" if {"H", "E"} <= set(model.classes) else f"{model.classes[0]}=60%"
+        self._content.placeholder = ", ".join(map("{}={}%".format, model.classes[:-1] or model.classes, (60, 10)))
         self._charts.visible = drawn is not None
         if drawn is None:
             self._sample_card.describe("No samples", "")
@@ -154,7 +150,7 @@ class SamplePage(Page):
         self.shares.content = self._describe_content(model, drawn.found, drawn.target)
         self._show_symbols(model, drawn.found)
 
-    def _describe_content(self, model: hs.HMM, found: Composition, target: dict[str, float]) -> str:
+    def _describe_content(self, model: hs.HMM, found: hs.Composition, target: dict[str, float]) -> str:
         parts = []
         for at in np.sort(np.argsort(-found.content)[:_MOST_CLASSES_LISTED]):
             label = model.classes[at]
@@ -173,13 +169,13 @@ class SamplePage(Page):
     def _describe(self, model: hs.HMM, index: int, record: hs.Record) -> str:
         symbols = coloured(
             model,
-            record.sequence or " ".join(spelt(record.tracks["values"][: _LISTED_SYMBOLS + 1], 3)),
+            record.sequence or " ".join(hs.format_values(record.tracks["values"][: _LISTED_SYMBOLS + 1], 3)),
             record.labels or "",
             _LISTED_SYMBOLS,
         )
         return html("<p><b>{}</b> &nbsp;{}<br>{}</p>", record.id, action(str(index), "Decode this"), symbols)
 
-    def _show_symbols(self, model: hs.HMM, found: Composition) -> None:
+    def _show_symbols(self, model: hs.HMM, found: hs.Composition) -> None:
         names, sampled, real = _composition(model, found)
         shown = np.sort(np.argsort(-sampled, kind="stable")[:_MOST_BARS])
         self.symbols.show(

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import hmmscope as hs
-from hmmscope.data.records import UNKNOWN
 from hmmscope.errors import InputError
-from hmmscope.evaluation.selection.sizes import Size
 from hmmscope_explorer.shell.results import Inputs
 
 SAMPLES, EXAMPLES = "samples", "examples"
@@ -33,7 +31,7 @@ class TrainingData(NamedTuple):
             )
         if not records:
             raise InputError(f"There are no sequences to train on in {name}. Choose other data.")
-        is_labelled = any(each.labels and each.labels.strip(f"{UNKNOWN} ") for each in records)
+        is_labelled = any(each.labels and each.labels.strip(f"{hs.UNKNOWN} ") for each in records)
         return cls(choice, name, records, _classes(records) if is_labelled else ())
 
     @property
@@ -50,7 +48,7 @@ class TrainingData(NamedTuple):
                 break
         return len(different) if len(different) > 1 else 0
 
-    def suggested_size(self, model: hs.HMM) -> Size:
+    def suggested_size(self, model: hs.HMM) -> hs.Size:
         """The model's own size, cut down. It says nothing about a visitor's data with no labels."""
         if not self.classes:
             return 2 if self.is_own else min(len(model.states), 2 * _SUGGESTED_STATES)

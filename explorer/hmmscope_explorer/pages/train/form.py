@@ -8,8 +8,6 @@ from param.parameterized import batch_call_watchers
 
 import hmmscope as hs
 from hmmscope.errors import InputError, check_range
-from hmmscope.evaluation.selection.sizes import Size, size_name, total_states
-from hmmscope.training.architectures.design import suited_architecture
 from hmmscope_explorer.pages.train.data import EXAMPLES, SAMPLES, TrainingData, can_be_sampled, origin_name
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.workspace import DATA
@@ -86,7 +84,7 @@ class TrainingForm:
             return "This data cannot be trained on", problem
         return f"Ready to train on {self.data.name}", "Choose the number of states, and press Train."
 
-    def size(self) -> Size:
+    def size(self) -> hs.Size:
         """What the page asks for, where that suits the data."""
         data = self.data if self._page.labels else self.data._replace(classes=())
         try:
@@ -123,7 +121,7 @@ class TrainingForm:
         def changed(event: Any) -> None:
             if not self._is_filling:
                 size, count = self.size(), event.new
-                self._page.states = size_name(count if isinstance(size, int) else size | dict.fromkeys(group, count))
+                self._page.states = hs.size_name(count if isinstance(size, int) else size | dict.fromkeys(group, count))
 
         field.param.watch(changed, "value")
         return field
@@ -132,7 +130,7 @@ class TrainingForm:
         """A text field for each option of the architecture."""
         name = self._page.architecture
         if name == AUTOMATIC:
-            name = suited_architecture(self.data.records, self.size())
+            name = hs.suited_architecture(self.data.records, self.size())
         if name == self._architecture:
             return
         self._architecture, kind = name, hs.architectures()[name]
@@ -151,7 +149,7 @@ class TrainingForm:
     def settings(self) -> dict[str, Any]:
         """Arguments for `hs.watch_training`."""
         page, size = self._page, self.size()
-        check_range("On this page, the number of states", total_states(size), 1, MOST_STATES)
+        check_range("On this page, the number of states", hs.total_states(size), 1, MOST_STATES)
         return {name: field.value.strip() or None for name, field in self.options.items()} | {
             "states": size if self._sizes.visible else None,
             "folds": self.data.folds,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import hmmscope as hs
-from hmmscope.evaluation.selection.sizes import size_name
 from hmmscope_explorer.figures.learning import Point
 from hmmscope_explorer.figures.score_text import worded
 from hmmscope_explorer.shell.jobs import Job
@@ -42,7 +41,7 @@ class Run:
     @property
     def title(self) -> str:
         states = self.inputs.settings["states"]
-        size = size_name(states) if isinstance(states, dict) else len(self.model.states)
+        size = hs.size_name(states) if isinstance(states, dict) else len(self.model.states)
         return f"{self.name}: {self.inputs.source[:30]}, {size} states"
 
     @property

@@ -5,8 +5,6 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.evaluation.selection.results import SearchResults
-from hmmscope.evaluation.selection.sizes import AROUND
 from hmmscope_explorer.pages.train.search_charts import SearchPlots
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
@@ -38,7 +36,7 @@ class SearchSection(Section):
     search = param.String("", doc="The id of the visitor's own results, or empty for the bundled ones.")
 
     def build(self) -> Any:
-        self._drawn: SearchResults | None = None
+        self._drawn: hs.SearchResults | None = None
         self.plots = plots = SearchPlots()
         self.summary, self.table = Prose(), SortableTable()
         own = controls.upload(self.store, "Open results.json", self.open, "The results of hmmscope select")
@@ -73,7 +71,7 @@ class SearchSection(Section):
         )
 
     @property
-    def results(self) -> SearchResults:
+    def results(self) -> hs.SearchResults:
         item = self.store.workspace.get(self.search, _KIND)
         return item.value if item else hs.stored_search()
 
@@ -99,7 +97,7 @@ class SearchSection(Section):
         for row in self._rows:
             row.visible = any(card.visible for card in row)
         self._cards[self.plots.around].describe(
-            "Step 3: around the best" if results.stage(AROUND) else "BIC of each size"
+            "Step 3: around the best" if results.stage(results.AROUND) else "BIC of each size"
         )
         self.summary.content = html(
             '<p class="large">{} picks <b>{}</b> among {:,} sizes, on {}{}. {}</p>'

@@ -9,8 +9,6 @@ import numpy as np
 from bokeh.models import HoverTool, LegendItem, NumeralTickFormatter, Range1d
 
 import hmmscope as hs
-from hmmscope.evaluation.selection.results import Candidate, SearchResults
-from hmmscope.evaluation.selection.sizes import ALONE, AROUND, EQUAL, GRID, total_states
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, set_rows
 from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, legend_above, whole_numbers
@@ -122,7 +120,11 @@ def _colours(labels: Sequence[str]) -> list[str]:
 
 
 def _bic_series(
-    label: str, colour: str, candidates: Sequence[Candidate], zero: float, x_of: Callable[[Any], int] = total_states
+    label: str,
+    colour: str,
+    candidates: Sequence[hs.Candidate],
+    zero: float,
+    x_of: Callable[[Any], int] = hs.total_states,
 ) -> Series:
     marks = [
         Mark(x_of(each.size), each.bic - zero, min(each.restart_bics) - zero, max(each.restart_bics) - zero, each.name)
@@ -131,10 +133,10 @@ def _bic_series(
     return Series(label, colour, marks, max(marks, key=lambda mark: mark.y, default=None))
 
 
-def _marks(candidates: Sequence[Candidate], score: str) -> list[Mark]:
-    def mark(candidate: Candidate, value: float) -> Mark:
+def _marks(candidates: Sequence[hs.Candidate], score: str) -> list[Mark]:
+    def mark(candidate: hs.Candidate, value: float) -> Mark:
         spread = (candidate.fold_q3s if score == "q3" else ()) or (value,)
-        return Mark(total_states(candidate.size), value, min(spread), max(spread), candidate.name)
+        return Mark(hs.total_states(candidate.size), value, min(spread), max(spread), candidate.name)
 
     return [mark(each, value) for each in candidates if (value := getattr(each, score)) is not None]
 
@@ -151,20 +153,22 @@ class SearchPlots:
         self.distance = SizePlot("distances", "states in all", "nats a symbol", "0.[00000]")
         self.plots = (self.equal, self.alone, self.around, self.q3, self.likelihood, self.distance)
 
-    def show(self, results: SearchResults) -> None:
-        best, equal = results.best, results.stage(EQUAL)
-        self.equal.show([_bic_series(EQUAL, palette.BLUE, equal, best.bic)])
+    def show(self, results: hs.SearchResults) -> None:
+        best, equal = results.best, results.stage(results.EQUAL)
+        self.equal.show([_bic_series(results.EQUAL, palette.BLUE, equal, best.bic)])
         labels = [] if isinstance(best.size, int) else list(best.size)
         self.alone.show([self._alone(results, *each) for each in zip(labels, _colours(labels), strict=True)])
-        around = _bic_series(AROUND, palette.BLUE, results.stage(AROUND), best.bic)
-        grid = _bic_series("asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(GRID), best.bic)
+        around = _bic_series(results.AROUND, palette.BLUE, results.stage(results.AROUND), best.bic)
+        grid = _bic_series(
+            "asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(results.GRID), best.bic
+        )
         if around.marks:  # A second label would lie among the dots, so a lone size is named in the legend.
             grid = grid._replace(ringed=None, label=grid.marks[0].name if len(grid.marks) == 1 else grid.label)
         self.around.show([around._replace(label="step 3"), grid])
-        others = [each for each in results.candidates if EQUAL not in each.stages]
+        others = [each for each in results.candidates if results.EQUAL not in each.stages]
         for plot, score in ((self.q3, "q3"), (self.likelihood, "held_out_log_likelihood")):
             scattered = Series("other sizes", palette.GREEN if equal else HELD_OUT_COLOUR, _marks(others, score))
-            plot.show([Series(EQUAL, HELD_OUT_COLOUR, _marks(equal, score)), scattered])
+            plot.show([Series(results.EQUAL, HELD_OUT_COLOUR, _marks(equal, score)), scattered])
         path = equal or results.candidates
         self.distance.show(
             [
@@ -174,8 +178,8 @@ class SearchPlots:
         )
 
     @staticmethod
-    def _alone(results: SearchResults, label: str, colour: str) -> Series:
-        candidates = results.stage(ALONE + label)
+    def _alone(results: hs.SearchResults, label: str, colour: str) -> Series:
+        candidates = results.stage(results.ALONE + label)
         zero = candidates[0].bic if candidates else math.nan
         series = _bic_series(label, colour, candidates, zero, lambda size: size[label])
         return series._replace(ringed=series.ringed and series.ringed._replace(name=f"{label}={series.ringed.x}"))

@@ -7,10 +7,6 @@ import numpy as np
 from bokeh.models import FixedTicker, HoverTool, PanTool, Range1d, WheelZoomTool
 
 import hmmscope as hs
-from hmmscope.data.records import UNKNOWN
-from hmmscope.inference.decoders import UNCOVERED
-from hmmscope.protein.backbone.geometry import unbroken_pieces
-from hmmscope.protein.labels import MAPPINGS, STRUCTURE_NAMES
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, inked, new_figure, on_rescale, set_rows
 
@@ -32,7 +28,7 @@ class Strip(NamedTuple):
 def decoded_strip(title: str, decoding: hs.Decoding) -> Strip:
     model, classes = decoding.model, np.full(len(decoding.sequence), -1)
     classes[slice(None) if decoding.places is None else decoding.places] = decoding.classes
-    names, colours = [*model.classes, UNCOVERED], [*palette.class_colours(model), NO_LABEL]
+    names, colours = [*model.classes, hs.UNCOVERED], [*palette.class_colours(model), NO_LABEL]
     legend = dict(zip(map(model.class_name, model.classes), colours, strict=False))
     return Strip(title, [names[at] for at in classes], [colours[at] for at in classes], legend)
 
@@ -42,9 +38,10 @@ def file_strip(chain: hs.Record) -> Strip | None:
     if chain.labels is None:
         return None
     colours = [
-        NO_LABEL if label == UNKNOWN else _STRUCTURE_COLOURS[MAPPINGS["EHL"].get(label, "C")] for label in chain.labels
+        NO_LABEL if label == hs.UNKNOWN else _STRUCTURE_COLOURS[hs.protein.MAPPINGS["EHL"].get(label, "C")]
+        for label in chain.labels
     ]
-    legend = {STRUCTURE_NAMES[label]: colour for label, colour in _STRUCTURE_COLOURS.items()}
+    legend = {hs.protein.STRUCTURE_NAMES[label]: colour for label, colour in _STRUCTURE_COLOURS.items()}
     return Strip("file's label", chain.labels, colours, legend)
 
 
@@ -103,7 +100,7 @@ class ChainTracks:
         largest = max(int(np.ceil(np.nanmax(errors))), 1)
         tops = floor - _ERROR_HEIGHT * np.nan_to_num(errors) / largest
         set_rows(self._residues, [(at, chain.sequence[at], tips[at], tops[at], floor) for at in range(length)])
-        set_rows(self._breaks, [(piece.start - 0.5,) for piece in unbroken_pieces(chain, 1)[1:]])
+        set_rows(self._breaks, [(piece.start - 0.5,) for piece in hs.protein.unbroken_pieces(chain, 1)[1:]])
         titles = ["residue", *(strip.title for strip in strips)]
         labels: dict[float, str] = {**dict(enumerate(titles)), floor - _ERROR_HEIGHT / 2: f"error, 0–{largest} Å"}
         plot.yaxis[0].ticker.ticks, plot.yaxis[0].major_label_overrides = list(labels), labels

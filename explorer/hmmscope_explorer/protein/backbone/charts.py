@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from bokeh.models import HoverTool, Legend, LegendItem, NumeralTickFormatter, Range1d
 
-from hmmscope.protein.backbone.letters import DSSP_NAMES
+import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import NamedAxis, empty_source, new_figure, on_tap, set_rows
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 PAPER_SIZE = 27
 _DSSP_COLOURS = dict(
     zip(
-        DSSP_NAMES.values(),
+        hs.protein.DSSP_NAMES.values(),
         [
             palette.VERMILION,
             palette.ORANGE,

@@ -6,7 +6,6 @@ import numpy as np
 from bokeh.models import HoverTool, Range1d
 
 import hmmscope as hs
-from hmmscope.protein.backbone.geometry import DESCRIPTORS
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
 
@@ -31,7 +30,9 @@ class Gallery:
     def __init__(self) -> None:
         self.figure = plot = new_figure("gallery", x_axis_type=None, y_axis_type=None, match_aspect=True, min_border=0)
         plot.x_range.range_padding = plot.y_range.range_padding = 0.01
-        self._cells = empty_source("x", "y", "letter", "share", *DESCRIPTORS, "left", "top", name="gallery cells")
+        self._cells = empty_source(
+            "x", "y", "letter", "share", *hs.protein.DESCRIPTORS, "left", "top", name="gallery cells"
+        )
         self._means, self._drawn = (empty_source("xs", "ys", "colour") for _ in range(2))
         self._atoms, self._chosen = (
             empty_source("x", "y", "radius", "colour"),
@@ -68,7 +69,7 @@ class Gallery:
         tips = [
             ("letter", "@letter"),
             ("share of fragments", "@share{0.0%}"),
-            *((name, f"@{name}{{0.00}} Å") for name in DESCRIPTORS),
+            *((name, f"@{name}{{0.00}} Å") for name in hs.protein.DESCRIPTORS),
         ]
         plot.add_tools(HoverTool(renderers=[cells], tooltips=tips))
         self._centres = np.empty((0, 2))
@@ -93,7 +94,7 @@ class Gallery:
             "letter": list(model.states),
             "left": corners[:, 0],
             "top": corners[:, 1],
-        } | {name: table[name].to_numpy() for name in ("share", *DESCRIPTORS)}
+        } | {name: table[name].to_numpy() for name in ("share", *hs.protein.DESCRIPTORS)}
         set_rows(self._means, [(*own[0].T.tolist(), colour) for own, colour in zip(flat, colours, strict=True)])
         set_rows(
             self._drawn,
@@ -132,7 +133,7 @@ class Cloud:
     """Real fragments in the plane of two descriptors, under each letter's ellipse."""
 
     def __init__(self, x: str, y: str) -> None:
-        self._names, self._plane = (x, y), [DESCRIPTORS.index(x), DESCRIPTORS.index(y)]
+        self._names, self._plane = (x, y), [hs.protein.DESCRIPTORS.index(x), hs.protein.DESCRIPTORS.index(y)]
         self.figure = plot = new_figure(
             f"cloud {x} {y}",
             x_axis_label=AXIS_TITLES[x],

@@ -3,7 +3,6 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.backbone.letters import SPECIFICITY
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.protein.backbone.charts import LetterBars, dssp_colours
 from hmmscope_explorer.shell.views import Section
@@ -26,7 +25,7 @@ class Letters(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        table = model.card.table(SPECIFICITY)
+        table = model.card.table(hs.protein.SPECIFICITY)
         return (
             hs.is_structural_alphabet(model)
             and table is not None

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 
 import hmmscope as hs
-from hmmscope.protein.backbone.geometry import Motion, trace_of, unbroken_pieces
 from hmmscope_explorer.figures import palette
 
 _CAMERA_DISTANCE = 1.2
 
 
-def _facing(trace: np.ndarray) -> tuple[Motion, np.ndarray]:
+def _facing(trace: np.ndarray) -> tuple[hs.protein.Motion, np.ndarray]:
     """The motion that lays a trace's longest axis across the screen and its shortest into it, and its half-extents."""
     axes = np.linalg.eigh(np.cov(trace.T))[1].T[[2, 0, 1]]
     axes[1] *= np.linalg.det(axes)  # Never a mirror image.
     turned = trace @ axes.T
     low, high = turned.min(axis=0), turned.max(axis=0)
-    return Motion(axes, -(low + high) / 2), (high - low) / 2 + 2
+    return hs.protein.Motion(axes, -(low + high) / 2), (high - low) / 2 + 2
 
 
 class BackboneScene:
@@ -27,7 +26,7 @@ class BackboneScene:
 
     def __init__(self, chain: hs.Record) -> None:
         self._chain, self._traces = chain, list[dict[str, Any]]()
-        self._turn, self._reach = _facing(trace_of(chain))
+        self._turn, self._reach = _facing(hs.protein.trace_of(chain))
         self._farthest = float(self._reach.max())
 
     def _points(self, points: np.ndarray) -> dict[str, Any]:
@@ -38,7 +37,9 @@ class BackboneScene:
 
     def line(self, chain: hs.Record, trace: np.ndarray, colours: str | Sequence[str], width: float) -> None:
         """A trace with a gap at each of `chain`'s breaks, in one colour or one for each residue."""
-        order = np.concatenate([[*range(piece.start, piece.stop), -1] for piece in unbroken_pieces(chain, 1)])
+        order = np.concatenate(
+            [[*range(piece.start, piece.stop), -1] for piece in hs.protein.unbroken_pieces(chain, 1)]
+        )
         points = np.where(order[:, None] < 0, np.nan, trace[order])
         colour = colours if isinstance(colours, str) else [colours[at] for at in order.tolist()]
         self._traces.append(
@@ -50,11 +51,13 @@ class BackboneScene:
         size = float(np.clip(60 / np.sqrt(len(tips)), 2.5, 6))
         details = {"text": [escape(tip) for tip in tips], "hoverinfo": "text", "customdata": list(range(len(tips)))}
         marker = {"color": list(colours), "size": size, "opacity": 1, "line": {"color": palette.GREY, "width": 1}}
-        self._traces.append(self._points(trace_of(self._chain)) | {"mode": "markers", "marker": marker} | details)
+        self._traces.append(
+            self._points(hs.protein.trace_of(self._chain)) | {"mode": "markers", "marker": marker} | details
+        )
 
     def mark(self, residues: Sequence[int] | np.ndarray, size: float, opacity: float) -> None:
         marker = {"color": palette.HIGHLIGHT, "size": size, "opacity": opacity}
-        points = self._points(trace_of(self._chain)[np.array(residues, int)])
+        points = self._points(hs.protein.trace_of(self._chain)[np.array(residues, int)])
         self._traces.append(points | {"mode": "markers", "marker": marker, "hoverinfo": "skip"})
 
     def figure(self, aspect: float = 1.5) -> dict[str, Any]:

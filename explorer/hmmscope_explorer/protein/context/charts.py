@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from bokeh.models import HoverTool, Range1d
 
-from hmmscope.protein import residues
+import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import NamedAxis, empty_source, new_figure, on_tap, set_rows
 from hmmscope_explorer.figures.heatmap import Heatmap
 
-_BY_CHEMISTRY = "".join(residues.CHEMISTRY.values())
+_BY_CHEMISTRY = "".join(hs.protein.CHEMISTRY.values())
 _DECODER_COLOURS = {"viterbi": palette.ORANGE, "posterior": palette.PURPLE}
 
 
@@ -32,7 +32,7 @@ class SymbolHeatmap(Heatmap):
     def show_table(self, table: Any, marks: tuple[str, ...], pattern: str, **extras: Any) -> None:
         letters = [symbol.removesuffix(f":{marks[0]}") for symbol in table.columns[:: len(marks)]] if marks else []
         letters = letters or list(table.columns)
-        order, groups = residues.by_chemistry(letters)
+        order, groups = hs.symbol_order(letters)
         letters = [letters[at] for at in order]
         rows = [(state, mark) for state in table.index for mark in marks or [""]]
         self._cells = np.array(
@@ -97,7 +97,7 @@ class GainBars:
         """`gains` has a Series by amino acid for each decoder."""
         for side, (decoder, source) in zip((-0.2, 0.2), self._sources.items(), strict=True):
             own = gains[decoder].fillna(0)
-            set_rows(source, [(x + side, residues.NAMES[each], own[each]) for x, each in enumerate(_BY_CHEMISTRY)])
+            set_rows(source, [(x + side, hs.protein.NAMES[each], own[each]) for x, each in enumerate(_BY_CHEMISTRY)])
         values = [value for source in self._sources.values() for value in source.data["gain"]]
         low, high = min(*values, 0), max(*values, 1)
         self.figure.y_range.update(start=1.05 * low, end=high + 0.14 * (high - low))

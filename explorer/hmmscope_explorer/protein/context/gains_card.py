@@ -5,7 +5,6 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope.protein.context.comparison import DECODERS, STRUCTURAL
 from hmmscope_explorer.protein.context.charts import GainBars
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
@@ -40,7 +39,7 @@ class ContextGains(Section):
     linked = ("gains", "gains_decoder")
 
     gains = param.String("", doc="The row of the comparison that is charted, or empty for the current model's.")
-    gains_decoder = param.Selector(default="posterior", objects=list(DECODERS))
+    gains_decoder = param.Selector(default="posterior", objects=list(hs.protein.DECODERS))
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
@@ -73,7 +72,7 @@ class ContextGains(Section):
     def _show(self) -> None:
         comparison = self._comparison
         baseline, *others = comparison.models
-        own = (name for name in others if name.removesuffix(STRUCTURAL).lower() == self.store.model.name)
+        own = (name for name in others if name.removesuffix(hs.protein.STRUCTURAL).lower() == self.store.model.name)
         charted = self.gains if self.gains in others else next(own, others[0])
         rows = [
             [
@@ -90,7 +89,7 @@ class ContextGains(Section):
             hint=f"{comparison.folds}-fold cross-validation on the model's training chains. Click a model to chart it."
         )
         self._chart_card.describe(f"Gain for each amino acid: {charted}")
-        self.bars.show({decoder: comparison.residue_gains(decoder)[charted] for decoder in DECODERS})
+        self.bars.show({decoder: comparison.residue_gains(decoder)[charted] for decoder in hs.protein.DECODERS})
 
 
 SECTION = ContextGains

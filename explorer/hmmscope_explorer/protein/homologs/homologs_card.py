@@ -8,10 +8,7 @@ import numpy as np
 import param
 
 import hmmscope as hs
-from hmmscope.data.files import ASSETS
 from hmmscope.errors import InputError
-from hmmscope.protein.labels import is_topology_model
-from hmmscope.protein.subject import needs_structure
 from hmmscope_explorer.figures.tracks.text import class_swatches
 from hmmscope_explorer.protein.homologs.rows import FamilyPlot, Panel, row_panel
 from hmmscope_explorer.shell import limits
@@ -50,7 +47,7 @@ class Merged(NamedTuple):
 @cache
 def _example(name: str) -> hs.Family:
     """The query is the first row whose structure is known, if there is one."""
-    path = ASSETS / "examples" / f"{name}.sto"
+    path = hs.ASSETS / "examples" / f"{name}.sto"
     return hs.read_family(path, query=next((record.id for record in hs.read(path) if record.labels), None))
 
 
@@ -104,7 +101,7 @@ class FamilySection(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return model.reads_amino_acids and not needs_structure(model)
+        return model.reads_amino_acids and not hs.needs_structure(model)
 
     def build(self) -> Any:
         store = self.store
@@ -185,7 +182,7 @@ class FamilySection(Section):
     def _choose(self) -> None:
         store = self.store
         # Both examples are soluble, and beside the visitor's own sequences they would pass for those sequences' family.
-        usual = "fn3" if store.source == EXAMPLES and not is_topology_model(store.model) else _NONE
+        usual = "fn3" if store.source == EXAMPLES and not hs.protein.is_topology_model(store.model) else _NONE
         own = {item.id: item for item in store.workspace.of_kind(_KIND)}
         options = {"(none)": _NONE} | _EXAMPLES | {f"{item.name} (yours)": id for id, item in own.items()}
         if self.family and self.family not in options.values():
@@ -241,7 +238,7 @@ class FamilySection(Section):
     def _show_merged(self, result: Merged) -> None:
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
         count = len(merged.family)
-        distant = ", and only close relatives" if is_topology_model(model) else ""
+        distant = ", and only close relatives" if hs.protein.is_topology_model(model) else ""
         parts: list[str] = [
             html(
                 "{:,} rows{}. ",

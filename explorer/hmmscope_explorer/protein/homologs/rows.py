@@ -7,7 +7,6 @@ import numpy as np
 from bokeh.models import BoxZoomTool, CustomJSTickFormatter, FixedTicker, HoverTool, Range1d, ResetTool
 
 import hmmscope as hs
-from hmmscope.inference.segments import find_segments
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels
@@ -72,7 +71,7 @@ class FamilyPlot:
         for name, classes, posteriors, height in panels:
             bottom = top + (height - _SPACE if posteriors is not None else _BAR)
             names.append(((top + bottom) / 2, name))
-            for begin, size, own in zip(*find_segments(classes, [0, length])[:3], strict=True):
+            for begin, size, own in zip(*hs.find_segments(classes, [0, length])[:3], strict=True):
                 if own >= 0:
                     text = f"{model.class_name(model.classes[own])}, {begin + 1} to {begin + size}"
                     if posteriors is not None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmscope.protein.membrane.topology import INSIDE, helices
+import hmmscope as hs
 
 HALF_THICKNESS = 4.3
 
@@ -68,12 +68,12 @@ def _shortened(loop: range, most: int) -> list[int]:
 
 def snake(labels: str) -> Snake:
     """Lay out a legal topology from left to right. The longest loops lose their middles, so beads stay readable."""
-    spans = helices(labels)
+    spans = hs.protein.helices(labels)
     edges = [0, *(edge for span in spans for edge in span), len(labels)]
     loops = [range(begin, end) for begin, end in zip(edges[::2], edges[1::2], strict=True)]
     most = _longest_kept(loops, sum(end - begin for begin, end in spans))
     residues, points, centres = [], [], []
-    x, side = 0.0, -1 if labels[0] == INSIDE else 1
+    x, side = 0.0, -1 if labels[0] == hs.protein.INSIDE else 1
     for number, loop in enumerate(loops):
         kept = _shortened(loop, most)
         beads, width = _loop(len(kept), is_end=number in (0, len(spans)))

@@ -7,8 +7,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.protein.labels import is_topology_model
-from hmmscope.protein.membrane.alphabet_sweep import PUBLISHED, SWEEP_TABLE, WITH_HOMOLOGS, alphabet_sweep_steps
 from hmmscope_explorer.protein.membrane.sweep_chart import SweepPlot
 from hmmscope_explorer.shell.results import Inputs, Result
 from hmmscope_explorer.shell.views import Section
@@ -33,7 +31,7 @@ class AlphabetSweep(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return is_topology_model(model)
+        return hs.protein.is_topology_model(model)
 
     def build(self) -> Any:
         self.plots = {series: SweepPlot(series) for series in ("Murphy", "Li")}
@@ -50,7 +48,7 @@ class AlphabetSweep(Section):
     def _table(self) -> Any:
         if self.measured == _OWN:
             return self.own.value
-        table: Any = hs.card_frame(hs.load(_STUDIED), SWEEP_TABLE)
+        table: Any = hs.card_frame(hs.load(_STUDIED), hs.protein.SWEEP_TABLE)
         return table.rename_axis("alphabet")
 
     def _saved_table(self) -> Any:
@@ -66,7 +64,11 @@ class AlphabetSweep(Section):
             card.describe(hint=f"On {self._choice.chosen}. {_HINT}")
         table = self._table()
         for plot in self.plots.values():
-            plot.show(table, WITH_HOMOLOGS * (self.measured == "homologs"), {} if self.measured == _OWN else PUBLISHED)
+            plot.show(
+                table,
+                hs.protein.WITH_HOMOLOGS * (self.measured == "homologs"),
+                {} if self.measured == _OWN else hs.protein.PUBLISHED,
+            )
 
     def measure(self) -> None:
         inputs = Inputs.of(self, "records", "source", "seed")
@@ -81,7 +83,9 @@ class AlphabetSweep(Section):
                 f"{inputs.source} has over {_MOST_RESIDUES:,} residues, the limit here. "
                 "Use hmmscope.alphabet_sweep for more."
             )
-        job = self.start_job(alphabet_sweep_steps(records, seed=inputs.seed), partial(self._advance, inputs), pace=0.3)
+        job = self.start_job(
+            hs.protein.alphabet_sweep_steps(records, seed=inputs.seed), partial(self._advance, inputs), pace=0.3
+        )
         job.param.watch(lambda _: setattr(self.status, "content", ""), "status")
 
     def _advance(self, inputs: Inputs, step: Any) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bokeh.models import FixedTicker, HoverTool, Range1d
 
-from hmmscope.protein.reduced import ALPHABETS, FULL, residue_groups
+import hmmscope as hs
 from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
 from hmmscope_explorer.figures.palette import BLUE, VERMILION
 
@@ -19,7 +19,7 @@ class SweepPlot:
     """`series` is the name that its alphabets begin with. The full alphabet ends each series."""
 
     def __init__(self, series: str) -> None:
-        self._names = [name for name in ALPHABETS if name == FULL or name.startswith(series)]
+        self._names = [name for name in hs.protein.ALPHABETS if name == hs.protein.FULL or name.startswith(series)]
         plot = self.figure = new_figure(
             f"sweep {series}",
             x_range=Range1d(1, 21),
@@ -27,7 +27,7 @@ class SweepPlot:
             x_axis_label="Groups in the alphabet",
             y_axis_label="Proteins right (%)",
         )
-        plot.xaxis.ticker = FixedTicker(ticks=sorted(len(residue_groups(name)) for name in self._names))
+        plot.xaxis.ticker = FixedTicker(ticks=sorted(len(hs.protein.residue_groups(name)) for name in self._names))
         plot.xgrid.grid_line_color = None
         self.sources = {
             score: empty_source("size", "value", "low", "high", "tip", name=f"sweep {series} {score}")
@@ -59,7 +59,7 @@ class SweepPlot:
             rows = []
             for name in self._names:
                 value, low, high = (table.at[name, score + mode + end] for end in ("", " low", " high"))
-                tip = f"{name} ({ALPHABETS[name]}): {score} {value:.1f}%, {low:.0f} to {high:.0f}"
+                tip = f"{name} ({hs.protein.ALPHABETS[name]}): {score} {value:.1f}%, {low:.0f} to {high:.0f}"
                 rows.append((table.at[name, "size"], value, low, high, tip))
             set_rows(source, rows)
         paper = [

@@ -3,8 +3,7 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.labels import is_topology_model
-from hmmscope.protein.membrane import topology
+from hmmscope_explorer.pages.decode.answer_card import Answer
 from hmmscope_explorer.pages.decode.pins import AnswerSection, pinned_words
 from hmmscope_explorer.pages.decode.segments import SegmentList
 from hmmscope_explorer.protein.membrane.snake import SnakePlot
@@ -17,9 +16,11 @@ _HINT = (
 
 
 class Topology(AnswerSection):
+    replaces = Answer
+
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return is_topology_model(model)
+        return hs.protein.is_topology_model(model)
 
     @staticmethod
     def decoder(model: hs.HMM) -> str:
@@ -42,7 +43,7 @@ class Topology(AnswerSection):
         decoding = self.decoding.value
         self.plot.figure.visible = decoding is not None
         self._card.describe(
-            f"{decoding.id[:40]}: {topology.Topology.of(decoding.labels).in_words}" if decoding else "Topology",
+            f"{decoding.id[:40]}: {hs.protein.Topology.of(decoding.labels).in_words}" if decoding else "Topology",
             _HINT + pinned_words(self.decoding.inputs.pins),
         )
         if decoding is not None:

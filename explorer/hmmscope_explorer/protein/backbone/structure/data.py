@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import hmmscope as hs
-from hmmscope.protein.backbone.geometry import FRAGMENT, unbroken_pieces
 from hmmscope_explorer.shell.store import Store
 
 USUAL_ALPHABET = "sa27"
 LONGEST_CHAIN = 5_000  # Residues drawn and rebuilt in the browser.
 MOST_CHAINS = 200
 WHAT_IS_DRAWN = (
-    f"this page needs {FRAGMENT} residues in a row, and takes up to {LONGEST_CHAIN:,} (hmmscope rebuild takes more)"
+    f"this page needs {hs.protein.FRAGMENT} residues in a row, "
+    f"and takes up to {LONGEST_CHAIN:,} (hmmscope rebuild takes more)"
 )
 
 
@@ -36,7 +36,7 @@ def chains_in_hand(store: Store) -> list[hs.Record]:
 
 def can_show(chain: hs.Record) -> bool:
     try:
-        return len(chain.sequence) <= LONGEST_CHAIN and bool(unbroken_pieces(chain))
+        return len(chain.sequence) <= LONGEST_CHAIN and bool(hs.protein.unbroken_pieces(chain))
     except hs.InputError:
         return False
 

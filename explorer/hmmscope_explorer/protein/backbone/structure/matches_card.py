@@ -7,7 +7,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.protein.backbone.geometry import trace_of
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.protein.backbone.scene import BackboneScene
@@ -151,7 +150,7 @@ class StructureMatches(Section):
         best = matches[row := self._best_of(matches)]
         self.table.mark(row)
         scene = BackboneScene(best.query)
-        scene.line(best.query, trace_of(best.query), palette.BLUE, 9)
+        scene.line(best.query, hs.protein.trace_of(best.query), palette.BLUE, 9)
         scene.line(best.target, best.trace, palette.ORANGE, 4)
         self.scene.show(scene.figure(aspect=0.66))
         names = (swatch(palette.BLUE, f"{best.query.id}, thick"), swatch(palette.ORANGE, f"{best.target.id}, thin"))

@@ -7,7 +7,6 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.protein.backbone.geometry import DESCRIPTORS, trace_of
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import on_tap
 from hmmscope_explorer.protein.backbone.chain_tracks import NO_LABEL, ChainTracks, Strip, decoded_strip, file_strip
@@ -42,7 +41,7 @@ def _rebuilt(inputs: Inputs) -> _Shown:
 
 
 def _letter_table(alphabet: hs.HMM) -> Any:
-    titles = {name: f"mean {name} (Å)" for name in DESCRIPTORS} | {"share": "share of fragments"}
+    titles = {name: f"mean {name} (Å)" for name in hs.protein.DESCRIPTORS} | {"share": "share of fragments"}
     return hs.letter_table(alphabet).rename(columns=titles)
 
 
@@ -242,7 +241,7 @@ class StructurePage(Page):
         chain, lit = rebuilt.record, letters.places[letters.states == state].tolist()
         ink = palette.DARK_INK if self.store.dark else palette.LIGHT_INK
         scene = BackboneScene(chain)
-        scene.line(chain, trace_of(chain), self.strip.colours, 9)
+        scene.line(chain, hs.protein.trace_of(chain), self.strip.colours, 9)
         if self.overlay:
             scene.line(chain, rebuilt.trace, ink, 2.5)
         scene.atoms(self.strip.colours, self._tips)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.protein.backbone.letters import BIC_PREFIX, REBUILDING, TWO_SETS
 from hmmscope_explorer.protein.backbone import charts
 from hmmscope_explorer.protein.backbone.structure.data import USUAL_ALPHABET, alphabet_for
 from hmmscope_explorer.shell.views import Section
@@ -24,14 +23,18 @@ class AlphabetStudy(Section):
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
         alphabet = alphabet_for(model)
-        return alphabet is hs.load(USUAL_ALPHABET) and alphabet.card.table(TWO_SETS) is not None
+        return alphabet is hs.load(USUAL_ALPHABET) and alphabet.card.table(hs.protein.TWO_SETS) is not None
 
     def build(self) -> Any:
         import pandas as pd
 
         model = hs.load(USUAL_ALPHABET)
         frames: dict[str, Any] = {table.name: hs.card_frame(model, table.name) for table in model.card.tables}
-        curves = {name.removeprefix(BIC_PREFIX): frame for name, frame in frames.items() if name.startswith(BIC_PREFIX)}
+        curves = {
+            name.removeprefix(hs.protein.BIC_PREFIX): frame
+            for name, frame in frames.items()
+            if name.startswith(hs.protein.BIC_PREFIX)
+        }
         sizes = Card(
             "How many letters?",
             "Two disjoint sets of 57,000 fragments, solid and dashed. Stars mark the best size tried.",
@@ -41,14 +44,14 @@ class AlphabetStudy(Section):
         stability = Card(
             "Do the two sets agree?",
             "27 letters learned from each set, paired one to one. Equal densities have an overlap of 1.",
-            charts.two_sets_figure(frames[TWO_SETS]),
-            table=lambda: frames[TWO_SETS].rename_axis("letter").rename(columns=_TWO_SETS_TITLES),
+            charts.two_sets_figure(frames[hs.protein.TWO_SETS]),
+            table=lambda: frames[hs.protein.TWO_SETS].rename_axis("letter").rename(columns=_TWO_SETS_TITLES),
         )
         accuracy = Card(
             "How close is a rebuilt chain?",
             "200 chains that the alphabet never saw. With one prototype, the letters alone give the shape.",
-            charts.rebuilding_figure(frames[REBUILDING]),
-            table=lambda: frames[REBUILDING].rename_axis("prototypes").add_suffix(" RMSD (Å)"),
+            charts.rebuilding_figure(frames[hs.protein.REBUILDING]),
+            table=lambda: frames[hs.protein.REBUILDING].rename_axis("prototypes").add_suffix(" RMSD (Å)"),
         )
         return beside(sizes, stability, accuracy, shares=(1.25, 1.05, 0.9), height=screen_height(0, 0.6, 430))
 
