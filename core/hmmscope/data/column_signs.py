@@ -20,7 +20,7 @@ _FEWEST_STEPS = 4  # By which an unknown column must rise to be taken for the ti
 
 def _steps(column: Column, ids: Column | None) -> np.ndarray:
     """The differences between successive numbers of each sequence, in the first rows."""
-    values = column.numbers[:_SAMPLED_ROWS]
+    values = column.numbers[:_SAMPLED_ROWS].clip(-1e300, 1e300)
     groups = np.zeros(len(values)) if ids is None else ids.groups[:_SAMPLED_ROWS]
     order = np.argsort(groups, kind="stable")
     steps = np.diff(values[order])[np.diff(groups[order]) == 0]

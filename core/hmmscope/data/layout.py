@@ -66,7 +66,7 @@ def _separator(lines: list[str]) -> str:
 
 def _has_decimal_commas(lines: list[str]) -> bool:
     """Whether lines such as 0,25 are one number each: under one heading, or where a pair could not be spelt so."""
-    numbers = [line for line in lines[1:] if not is_missing(line.strip())]
+    numbers = [line for line in lines[1:] if not is_missing(line.strip(' "'))]
     if not all(map(_DECIMAL_COMMA.fullmatch, numbers)) or not any("," in line for line in numbers):
         return False
     if not _DECIMAL_COMMA.fullmatch(lines[0]):

@@ -123,6 +123,8 @@ class _Chooser:
                 )
             )
         roles.observed = roles.observed or [each for each in self._free if each.name]
+        if not roles.observed:
+            raise InputError(f"{self._name} has no column of numbers or symbols to read.")
         return roles
 
     def _find_id(self) -> Column | None:

@@ -86,7 +86,8 @@ def spelling_of(records: Sequence[Sequence[str]]) -> Spelling:
         return "protein"
     if all(map(are_runs_of_digits, records)):
         return "letters"
-    if all(map(are_blocks_of_ten, records)) and " " in text:
+    blocks = re.findall(r"\b[A-Za-z]{10}\b", text)
+    if all(map(are_blocks_of_ten, records)) and " " in text and 2 * len(set(blocks)) > len(blocks):
         return spelling_of_letters(re.sub(r"ORIGIN|[\d/]", "", text))
     words = [word for word in words_of(text)[:500] if not is_missing(word)]
     if 2 * sum(number(word) is not None for word in words) > len(words):

@@ -5,84 +5,28 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from hmmscope.data.account import Preview
 from hmmscope.data.cells import plain_name
 from hmmscope.data.columns import Column
-from hmmscope.data.entries import BARE_NAME, Entry
+from hmmscope.data.entries import Entry
 from hmmscope.data.features import columns_for
 from hmmscope.data.label_lines import labels_for
 from hmmscope.data.numbers import digits_of
 from hmmscope.data.positions import Positions
 from hmmscope.data.records import MISSING_LETTER, MISSING_WORD, UNKNOWN, Record, join_symbols, join_words
 from hmmscope.data.roles import Roles, roles_of
+from hmmscope.data.row_order import row_order
 from hmmscope.data.source import Source
 from hmmscope.data.text import TextReader
 from hmmscope.errors import InputError, listing
 
-_PREVIEWED_ROWS, _SAMPLED_TIMES = 6, 300
+_PREVIEWED_ROWS = 6
 
 
 def _as_words(cells: Sequence[str]) -> list[str]:
     """Spaces part words, and so do commas unless one stands alone."""
     return [cell if len(cell) == 1 else "_".join(cell.replace(",", " ").replace(";", " ").split()) for cell in cells]
-
-
-def _sequence_rows(roles: Roles, length: int) -> tuple[list[str], np.ndarray | slice, list[int]]:
-    """Each sequence's name, the rows in the order of the sequences, and the offsets between them."""
-    rows: np.ndarray | slice = slice(None)
-    # Where rows say which sequence or time they belong to, an empty one is only spacing.
-    keys = [column for column in [roles.id, *roles.times] if column]
-    if keys and len(empty := np.flatnonzero(roles.observed[0].cells.isna().to_numpy())):
-        for column in [*roles.observed[1:], *keys]:
-            empty = empty[column.take(empty).isna().to_numpy()]
-        rows = np.delete(np.arange(length), empty) if len(empty) else rows
-    if roles.id is None:
-        return [BARE_NAME], rows, [0, length if isinstance(rows, slice) else len(rows)]
-    codes, names = roles.id.groups[rows], roles.id.factors[1] or [BARE_NAME]
-    if (np.diff(codes) < 0).any():
-        rows = np.arange(length)[rows][np.argsort(codes, kind="stable")]
-    return ["_".join(name.split()) for name in names], rows, [0, *np.bincount(codes).cumsum().tolist()]
-
-
-def _moments(column: Column, rows: np.ndarray | slice) -> list[pd.Series]:
-    """The dates or years as values that can be ordered: one series for each way in which all can be read."""
-    cells = column.take(rows)
-    if cells.dtype.kind in "iufM":
-        return [cells]
-    readings = []
-    for mark in "-/.":
-        cells = (
-            cells.astype(str).str.replace(mark, "-", regex=False) if mark != "-" and mark in column.sample[0] else cells
-        )
-    for form in ("ISO8601", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%b %d, %Y", "%d %b %Y", "%d-%b-%Y"):
-        moments = pd.to_datetime(cells, format=form, errors="coerce", utc=True)
-        if not moments.isna().any():
-            if form == "ISO8601":
-                return [moments]
-            readings.append(moments)
-    return readings
-
-
-def _in_time_order(roles: Roles, rows: np.ndarray | slice, offsets: list[int], length: int) -> np.ndarray | None:
-    """The rows by date or year, if the first of them are out of order and no sequence has a time twice."""
-    if len(roles.times) != 1 or not (roles.times[0].kind == "date" or plain_name(roles.times[0].name) == "year"):
-        return None
-    first = slice(min(_SAMPLED_TIMES, offsets[1])) if isinstance(rows, slice) else rows[: offsets[1]][:_SAMPLED_TIMES]
-    readings = _moments(roles.times[0], first)
-    if not readings or any(each.is_monotonic_increasing for each in readings):
-        return None
-    readings = _moments(roles.times[0], rows)
-    backwards = [each for each in readings if each.iloc[: offsets[1]].is_monotonic_decreasing]
-    if not backwards and len(readings) != 1:
-        return None
-    keys = pd.DataFrame(
-        {"owner": np.repeat(range(len(offsets) - 1), np.diff(offsets)), "at": (backwards or readings)[0]}
-    )
-    if keys.duplicated().any() or keys["at"].isna().any():
-        return None
-    return np.arange(length)[rows][keys.sort_values(["owner", "at"]).index]
 
 
 def _texts(column: Column, rows: np.ndarray | slice, offsets: list[int], missing: str) -> list[str]:
@@ -145,9 +89,8 @@ def _symbols(column: Column, source: Source, rows: np.ndarray | slice, offsets: 
 
 def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
     """A row for each position."""
-    names, rows, offsets = _sequence_rows(roles, length)
-    if (ordered := _in_time_order(roles, rows, offsets, length)) is not None:
-        rows = ordered
+    names, rows, offsets, is_sorted = row_order(roles, length)
+    if is_sorted:
         source.reading.remarks.append(f"rows put in order of {roles.times[0].name or 'date'}")
     values = None
     if _reads_numbers(roles, source):
@@ -160,6 +103,10 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
     times = [column.array[rows] for column in roles.times]
     if len(times) == 1 and times[0].dtype.kind in "if" and np.array_equal(times[0], np.arange(len(times[0])) + 1):
         times = [] if len(names) == 1 else times  # A plain count, as R's row names are, says nothing more.
+    if values is None and offsets[-1] == len(
+        names
+    ):  # A lone word cannot be told from its letters, which have no times.
+        times = []
     title, features = " ".join(column.name for column in roles.times), _features(roles, source)
     return [
         Record(
@@ -194,20 +141,12 @@ def _by_row(roles: Roles, source: Source, length: int) -> list[Record]:
             ends = [len(text.split()) if " " in text else len(text) for text in texts]
             texts = [" ".join(map(str, row[:end])) for row, end in zip(values, ends, strict=True)]
     names, labels = (_cell_texts(column, length) for column in (roles.id, roles.label))
-    found = [
-        (
-            row,
-            Entry(
-                name.strip(">:").partition(" ")[0] or f"row{row + 1}",
-                name.partition(" ")[2],
-                lines=[text] if text else [],
-            ),
-        )
-        for row, (name, text) in enumerate(zip(names, texts, strict=True))
-        if name or text
-    ]
-    for _, entry in found:
-        entry.has_header = True
+    found = []
+    for row, (title, text) in enumerate(zip(names, texts, strict=True)):
+        name, _, description = title.partition(" ")
+        if title or text:
+            lines = [text] if text else []
+            found.append((row, Entry(name.strip(">:") or f"row{row + 1}", description, has_header=True, lines=lines)))
     if not found:
         return []
     reader, records = TextReader(source, [entry for _, entry in found[:64]]), []

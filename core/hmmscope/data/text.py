@@ -196,6 +196,17 @@ class TextReader:
         )
 
 
+def _refuse_a_broken_table(entry: Entry, source: Source) -> None:
+    """Words of which a fifth are decimals or dates were hardly meant as symbols."""
+    words = words_of(" ".join(entry.lines[:200])[:20_000])
+    values = [word for word in words if not word.isdecimal() and kind_of_cell(word) in ("number", "date")]
+    if 5 * len(values) > len(words):
+        raise InputError(
+            f"{source.name} mixes words with values such as {values[0]}, but its lines do not divide into columns. "
+            "If it is a table, say --input-format table. If each is a symbol, say --input-format words."
+        )
+
+
 def read(source: Source) -> Iterator[Record]:
     found = entries(source)
     first = list(islice(found, _LOOK_AHEAD))
@@ -204,6 +215,8 @@ def read(source: Source) -> Iterator[Record]:
     reader = TextReader(source, first)
     if not first[0].has_header:
         first = first[0].paragraphs(source, reader.spelling in BIOLOGICAL)
+        if source.model is None and source.choices.format is None and reader.spelling == "words":
+            _refuse_a_broken_table(first[0], source)
     source.reading.form = {"protein": "proteins", "dna": "DNA"}.get(reader.spelling, reader.spelling)
     for entry in chain(first, found):
         try:

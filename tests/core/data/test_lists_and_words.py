@@ -59,6 +59,10 @@ def test_lists_as_programs_print_them():
         assert hs.parse(text)[0].text == "0.5 1.5 2 3"
 
 
+def test_words_of_ten_letters_are_not_blocks_of_ten():
+    assert hs.train("employment retirement " * 4, 1).model.alphabet.symbols == ("employment", "retirement")
+
+
 def test_english_is_not_a_protein():
     for data in ENGLISH, hs.parse(ENGLISH), hs.parse(f">text\n{ENGLISH[:60]}\n{ENGLISH[60:]}".upper()):
         alphabet = hs.train(data, 1).model.alphabet

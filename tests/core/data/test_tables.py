@@ -314,6 +314,7 @@ def test_a_sequence_for_each_row():
         ("v\n<0.1\n0.5\n1.5\n", {}, "Line 2 of data.csv has '<0.1'"),
         ("Tag;Besuche\nMo;1.234\nDi;987\nMi;2.345\n", {}, "1.234, whose mark could be for decimals or thousands"),
         ("ID,step\n", {}, "data.csv has no rows"),
+        ("wind was 1.5\nthen 2.5\nand later on 0.5\n", {}, "--input-format table.*--input-format words"),
         ("step,speed\n", {}, "data.csv .*no rows"),
     ],
 )
