@@ -103,10 +103,6 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
     times = [column.array[rows] for column in roles.times]
     if len(times) == 1 and times[0].dtype.kind in "if" and np.array_equal(times[0], np.arange(len(times[0])) + 1):
         times = [] if len(names) == 1 else times  # A plain count, as R's row names are, says nothing more.
-    if values is None and offsets[-1] == len(
-        names
-    ):  # A lone word cannot be told from its letters, which have no times.
-        times = []
     title, features = " ".join(column.name for column in roles.times), _features(roles, source)
     return [
         Record(

@@ -142,6 +142,8 @@ class TextReader:
         if not sequence and labels is None:
             self._refuse_words(entry, lines)
         sequence = sequence or "".join(self._symbols(lines))
+        if not sequence and any(map(str.isdigit, letters)):
+            raise InputError(f"holds numbers, and no {'residues' if self.spelling == 'protein' else 'bases'}.")
         # ColabFold joins the chains of a complex with a colon.
         breaks = tuple(accumulate(map(len, sequence.split(":")[:-1])))
         if labels and breaks:

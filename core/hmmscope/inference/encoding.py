@@ -47,6 +47,9 @@ def _observations(model: HMM, items: list[Any]) -> Batch:
             batch = Batch.of_letters(alphabet, records)
     if any(record.numbering for record in records):
         batch.numberings = [record.numbering for record in records]
+        for record, length in zip(records, np.diff(batch.bounds).tolist(), strict=True):
+            if record.numbering and batch.places is None and len(record.numbering) != length:
+                raise InputError(f"{record.id} has cells that are not one symbol each. Choose other --columns.")
     return batch
 
 

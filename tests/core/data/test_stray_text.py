@@ -107,6 +107,11 @@ def test_a_name_alone_asks_for_the_sequence(text):
         sequences(text)
 
 
+def test_rolls_are_no_protein():
+    with pytest.raises(hs.InputError, match="holds numbers, and no residues"):
+        sequences(">a\n1266531")
+
+
 def test_other_alphabets_are_left_alone():
     assert sequences("coat umbrella coat\ncoat", "weather") == ["coat umbrella coat coat"]
     assert sequences("Sunny Rainy Sunny\nDownload", None) == ["Sunny Rainy Sunny Download"]
