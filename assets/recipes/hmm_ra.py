@@ -2,7 +2,7 @@
 
 import hmmscope as hs
 from hmmscope.model.card import Figure, Table
-from hmmscope.protein.homologs.reading import family_finder
+from hmmscope.protein.homologs.reading import homolog_finder
 from hmmscope.protein.membrane.alphabet_sweep import PUBLISHED, SWEEP_TABLE, alphabet_sweep
 from hmmscope.protein.membrane.architecture import PASSES
 from recipes.common import DATA, ship
@@ -16,7 +16,7 @@ PAPER = {
 sets = {name: hs.read(DATA / "membrane" / f"{name}.3line.gz") for name in PAPER}
 model = hs.train(sets["set160"], architecture="membrane", alphabet="Li_8", seed=0, name="hmm-ra").model
 
-find = family_finder(DATA / "membrane" / "set160.homologs.jsonl.gz")
+find = homolog_finder(DATA / "membrane" / "set160.homologs.jsonl.gz")
 aligned = {each.id: hs.consensus(model, family).family for each in sets["set160"] if (family := find(each))}
 families = {"set160": lambda record: aligned.get(record.id), "set83": None}
 

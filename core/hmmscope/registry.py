@@ -64,7 +64,7 @@ class Registry:
         return next(self.answers(question, *arguments), None)
 
 
-# Subclasses of `model.emissions.family.Emissions`.
+# Subclasses of `model.emissions.family.Emissions`, each under the name that is its `family`.
 EMISSIONS = Registry(
     "emission family",
     "hmmscope.emissions",
@@ -75,10 +75,7 @@ EMISSIONS = Registry(
 
 # Ways in which a record becomes observations, other than by its letters. Each has `encode(model, records) -> Batch`.
 ENCODERS = Registry(
-    "encoder",
-    "hmmscope.encoders",
-    accessibility="protein.context.encoder",
-    backbone="protein.backbone.encoder",
+    "encoder", "hmmscope.encoders", accessibility="protein.context.encoder", backbone="protein.backbone.encoder"
 )
 
 # Subclasses of `training.architectures.design.Architecture`.

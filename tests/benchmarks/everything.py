@@ -16,8 +16,7 @@ import hmmscope as hs
 import hmmscope_explorer as show
 from hmmscope.data.files import ASSETS
 from hmmscope.evaluation.selection.results import search_text
-from hmmscope.plugins import module_names
-from hmmscope_explorer.cli import commands
+from hmmscope_explorer.cli.main import build_app
 
 SIZES = {"H": 10, "E": 6, "C": 8}
 
@@ -178,7 +177,9 @@ def command_lines(given):
         "select": [some, "--states", "H=2-3,E=2,C=3", "-o", folder / "search"],
         "train": [some, "--states", "H=10,E=6,C=8", "-o", folder / "trained.json"],
     }
-    assert set(module_names(commands)) - set(lines) == {"serve"}, "Time each new command here."
+    assert {each.name for each in build_app().registered_commands} - set(lines) == {"serve"}, (
+        "Time each new command here."
+    )
     return lines
 
 

@@ -11,14 +11,11 @@ def header(name: str, description: str = "") -> str:
     return ">" + " ".join(f"{name} {description}".split()) + "\n"
 
 
-def write(records: Iterable[Record], with_labels: bool = True) -> Iterator[str]:
-    """Three-line records, or FASTA where there are no labels or they are not wanted."""
-    for record in records:
-        labels = f"{record.labels}\n" if with_labels and record.labels is not None else ""
-        yield f"{header(record.id, record.description)}{record.text}\n{labels}"
+def _entry(record: Record, labels: str | None) -> str:
+    return f"{header(record.id, record.description)}{record.text}\n" + ("" if labels is None else f"{labels}\n")
 
 
 def format_records(records: Iterable[Record], format: str = "three-line") -> Iterator[str]:
     """The text of a sequence file, as `three-line` or `fasta`."""
     check_choice("format", format, ("three-line", "fasta"))
-    return write(records, with_labels=format == "three-line")
+    return (_entry(record, record.labels if format == "three-line" else None) for record in records)

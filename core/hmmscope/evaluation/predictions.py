@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.records import Record
 from hmmscope.errors import check_range
 from hmmscope.evaluation.scores import (
@@ -24,9 +25,6 @@ from hmmscope.evaluation.scores import (
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CLASS_SCORES = ("sensitivity", "precision", "matthews", "sov")
 _TYPE = re.compile(r"(?:^|\s)type=(\S+)")
@@ -196,14 +194,10 @@ class Evaluation:
 
     def calibration(self, bins: int = 10) -> "pd.DataFrame":
         """Accuracy against the posterior of the predicted class. Where confidence is honest, the two are equal."""
-        import pandas as pd
-
         return pd.DataFrame(self.confidence_bins(bins))
 
     def class_table(self) -> "pd.DataFrame":
         """`class_scores` with a row for each class, and `_low` and `_high` columns for the intervals."""
-        import pandas as pd
-
         rows = [
             {"class": label, "positions": size}
             | {
@@ -216,15 +210,11 @@ class Evaluation:
         return pd.DataFrame(rows)
 
     def confusion_table(self) -> "pd.DataFrame":
-        import pandas as pd
-
         columns = {f"as {label}": counts for label, counts in zip(self.model.classes, self.confusion.T, strict=True)}
         return pd.DataFrame({"true": self.model.classes} | columns)
 
     def record_table(self) -> "pd.DataFrame":
         """A row for each record."""
-        import pandas as pd
-
         ids = [record.id for record in self.records]
         return pd.DataFrame(
             {"id": ids, "positions": self.scored, **self.verdicts, "q3": self.protein_q3, "sov": self.protein_sov}

@@ -175,7 +175,7 @@ def label(
         classes = model.class_of[states]
     bounds, first = batch.bounds, batch.first_piece
     results = []
-    for record, labels in enumerate(_spell(model, batch, classes)):
+    for record, labels in enumerate(_label_texts(model, batch, classes)):
         part = slice(bounds[record], bounds[record + 1])
         inner = batch.offsets[first[record] + 1 : first[record + 1]] if first else ()
         results.append(
@@ -198,7 +198,7 @@ def label(
     return results
 
 
-def _spell(model: HMM, batch: Batch, classes: np.ndarray) -> list[str]:
+def _label_texts(model: HMM, batch: Batch, classes: np.ndarray) -> list[str]:
     if batch.places is None:
         return join_symbols(model.classes, classes, batch.bounds)
     offsets = np.cumsum([0, *map(len, batch.texts)])

@@ -85,18 +85,8 @@ def chunk_posteriors(chunk: Chunk, result: np.ndarray, groups: np.ndarray = _NO_
     evidence, fragile, log_offsets = chunk.evidence()
     if len(evidence.spans):
         result[:] = 0.0
-    scores = scaled.forward_backward(
-        chain.onward[:],
-        chain.backward[:],
-        evidence[:],
-        chunk.pieces,
-        fragile,
-        result,
-        groups,
-        _NO_COUNTS,
-        NOTHING,
-        NOTHING,
-    )
+    inputs = chain.onward[:], chain.backward[:], evidence[:], chunk.pieces, fragile
+    scores = scaled.forward_backward(*inputs, result, groups, _NO_COUNTS, NOTHING, NOTHING)
     if log_offsets is not None:
         scores += log_offsets
     for index, lattice in _redone_in_logs(chunk, scores):
@@ -145,18 +135,8 @@ def _chunk_counts(chunk: Chunk) -> Counts:
     chain = chunk.chain
     evidence, fragile, log_offsets = chunk.evidence()
     start, transitions, rows = np.zeros(chain.size), np.zeros(chain.transitions.shape), np.zeros(evidence.table.shape)
-    scores = scaled.forward_backward(
-        chain.onward[:],
-        chain.backward[:],
-        evidence[:],
-        chunk.pieces,
-        fragile,
-        NOTHING,
-        _NO_GROUPS,
-        start,
-        transitions,
-        rows,
-    )
+    inputs = chain.onward[:], chain.backward[:], evidence[:], chunk.pieces, fragile
+    scores = scaled.forward_backward(*inputs, NOTHING, _NO_GROUPS, start, transitions, rows)
     if log_offsets is not None:
         scores += log_offsets
     rows = rows[:, : chain.size]

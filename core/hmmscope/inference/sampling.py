@@ -148,10 +148,8 @@ def parse_content(model: HMM, text: str) -> dict[str, float]:
 
 
 def _target(model: HMM, content: Mapping[str, float]) -> np.ndarray:
-    if strangers := set(content) - set(model.classes):
-        raise InputError(
-            f"The content names {listing(sorted(strangers))}, but the classes are {listing(model.classes)}."
-        )
+    if unknown := set(content) - set(model.classes):
+        raise InputError(f"The content names {listing(sorted(unknown))}, but the classes are {listing(model.classes)}.")
     for label, share in content.items():
         check_range(f"The share of {label}", share, 0, 1)
     target = np.array([content.get(label, np.nan) for label in model.classes], float)

@@ -44,8 +44,8 @@ Rows = list[Row] | dict[str, Row]
 
 
 def _refuse_unknown(given: Mapping[str, Any], names: Mapping[str, int], where: str) -> None:
-    if strangers := [name for name in given if name not in names]:
-        raise InputError(f"{where} names {listing(strangers)}, which is not among {listing(names)}.")
+    if unknown := [name for name in given if name not in names]:
+        raise InputError(f"{where} names {listing(unknown)}, which is not among {listing(names)}.")
 
 
 def row_values(row: Row, columns: Mapping[str, int], where: str) -> np.ndarray:

@@ -20,10 +20,10 @@ def mutation_name(old: str, number: object, new: str) -> str:
 def _parts(word: str, alphabet: Alphabet) -> tuple[str, str, str]:
     bare = word.removeprefix("p.").strip("()")
     found = _WITH_COLONS.fullmatch(word) or _ONE_LETTER.fullmatch(bare)
-    if not found and alphabet.kind == "protein" and (spelt := _THREE_LETTER.fullmatch(bare)):
+    if not found and alphabet.kind == "protein" and (long := _THREE_LETTER.fullmatch(bare)):
         from Bio.Data.IUPACData import protein_letters_3to1_extended as letters
 
-        return letters.get(spelt[1].title(), spelt[1]), spelt[2], letters.get(spelt[3].title(), spelt[3])
+        return letters.get(long[1].title(), long[1]), long[2], letters.get(long[3].title(), long[3])
     if not found:
         example = mutation_name(alphabet.symbols[0], 23, alphabet.symbols[-1])
         raise InputError(

@@ -63,7 +63,7 @@ def residue_groups(alphabet: str) -> tuple[str, ...]:
     return groups
 
 
-def alphabet_of(model: HMM) -> str:
+def reduced_alphabet_of(model: HMM) -> str:
     """The name of the model's reduced alphabet, or its groups if they have no name."""
     groups = ["".join(group) for group in getattr(model.emissions, "groups", None) or AMINO_ACIDS]
     own = set(map(frozenset, groups))

@@ -22,6 +22,10 @@ class Composition(NamedTuple):
     content: np.ndarray  # Each class's share of the labelled positions.
     positions: int
 
+    def lengths_for_card(self, model: HMM) -> list[SegmentLengths]:
+        runs = zip(model.classes, self.segment_lengths.tolist(), strict=True)
+        return [SegmentLengths(label=label, counts=counts) for label, counts in runs if any(counts)]
+
 
 def composition(model: HMM, sequences: Sequences, use_labels: bool = True, bin_width: int = 1) -> Composition:
     """Symbol frequencies, class content, and segment lengths in 40 bins of `bin_width` lengths each."""
@@ -72,11 +76,10 @@ def with_training_card(model: HMM, sequences: Sequences, use_labels: bool = True
     """The model, with a card that holds the records' composition, segment lengths, loop tables and fingerprints."""
     records = as_records(sequences, model)
     found = composition(model, records, use_labels)
-    lengths = zip(model.classes, found.segment_lengths.tolist(), strict=True)
     size = f"{counted(len(records), 'sequence')}, {found.positions:,} {model.unit}s"
     card = model.card.with_seen((record.content for record in records), size).updated(
         background=found.symbols.tolist(),
-        segment_lengths=[SegmentLengths(label=label, counts=counts) for label, counts in lengths if any(counts)],
+        segment_lengths=found.lengths_for_card(model),
         tables=loop_tables(model, records) if use_labels else (),
     )
     return model.with_(card=card)

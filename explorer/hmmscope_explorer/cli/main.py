@@ -4,12 +4,13 @@ import io
 import os
 import sys
 import warnings
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import NoReturn
 
 import typer
 
 from hmmscope.errors import InputError
-from hmmscope.plugins import module_named, module_names
 from hmmscope_explorer.cli import commands
 from hmmscope_explorer.cli.console import CLOSED_PIPE, announce_compiling, note
 
@@ -25,8 +26,8 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in module_names(commands):
-        app.command(name)(module_named(commands, name, "command").command)
+    for module in iter_modules(commands.__path__):
+        app.command(module.name.replace("_", "-"))(import_module(f"{commands.__name__}.{module.name}").command)
     return app
 
 

@@ -4,7 +4,7 @@ from tests.enumeration import random_model
 
 import hmmscope as hs
 from hmmscope.data.alphabet import AMINO_ACIDS
-from hmmscope.protein.reduced import NAMES, alphabet_of, residue_groups, with_reduced_alphabet
+from hmmscope.protein.reduced import NAMES, reduced_alphabet_of, residue_groups, with_reduced_alphabet
 
 PROTEIN = "MKWVTFISLLLLFSSAYSRGVFRRDTHKSEIAHRFKDLGEEHFKGLVLIAFSQYLQQCPN"
 
@@ -52,7 +52,7 @@ def test_training_equals_that_of_a_model_over_the_groups(name):
     model, small = hs.fit(model, [PROTEIN], 3, 0).model, hs.fit(small, [recoded], 3, 0).model
     assert hs.posteriors(model, [PROTEIN])[0] == pytest.approx(hs.posteriors(small, [recoded])[0])
     assert model.parameter_count() == small.parameter_count()
-    assert alphabet_of(model) == name
+    assert reduced_alphabet_of(model) == name
 
 
 def test_a_secondary_structure_model_reads_ordinary_residues():

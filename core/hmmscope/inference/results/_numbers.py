@@ -13,13 +13,13 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 
 
 @cache
-def _spellings(places: int) -> np.ndarray:
+def _texts(places: int) -> np.ndarray:
     return np.array([f"{step / 10**places:.{places}f}" for step in range(10**places + 1)], dtype=object)
 
 
-def spelt_columns(probabilities: np.ndarray, places: int) -> list[list[str]]:
+def format_columns(probabilities: np.ndarray, places: int) -> list[list[str]]:
     """Each column as text with so many decimals. Looking them up is ten times faster than formatting each."""
-    return _spellings(places)[np.rint(probabilities.T * 10**places).astype(np.intp)].tolist()
+    return _texts(places)[np.rint(probabilities.T * 10**places).astype(np.intp)].tolist()
 
 
 def _runs(numbering: Sequence[str]) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.inference.results._numbers import numbering_remark, spelt_columns
+from hmmscope.inference.results._numbers import format_columns, numbering_remark
 
 SUFFIX = ".jva"
 NEEDS_POSTERIORS = True
@@ -49,6 +49,6 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
             each,
         )
         for label, column in zip(
-            labels if len(labels) <= _MOST_GRAPHS else (), spelt_columns(each.class_posteriors, 3), strict=False
+            labels if len(labels) <= _MOST_GRAPHS else (), format_columns(each.class_posteriors, 3), strict=False
         ):
             yield _row("BAR_GRAPH", f"P({label})", "Posterior probability", column, each)

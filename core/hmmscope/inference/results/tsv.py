@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.inference.results._numbers import spelt_columns
+from hmmscope.inference.results._numbers import format_columns
 from hmmscope.spreadsheet import tab_separated
 
 SUFFIX = ".tsv"
@@ -35,4 +35,4 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
             map(cells.get, symbols),
             map(labels.__getitem__, each.classes.tolist()),
         )
-        yield "\n".join(map("\t".join, zip(*first, *spelt_columns(each.class_posteriors, 4), strict=True))) + "\n"
+        yield "\n".join(map("\t".join, zip(*first, *format_columns(each.class_posteriors, 4), strict=True))) + "\n"

@@ -270,8 +270,8 @@ class Contextual(Emissions):
         given = {(table.previous, table.state): table for table in section.tables}
         if len(section.lags) != len(states) or len(set(section.marks)) < len(section.marks):
             raise InputError(f"emissions needs one lag for each of the {len(states)} states, and marks that differ.")
-        if strangers := {name for pair in given for name in pair if name is not None} - set(states):
-            raise InputError(f"emissions names {listing(sorted(strangers))}, which is not a state.")
+        if unknown := {name for pair in given for name in pair if name is not None} - set(states):
+            raise InputError(f"emissions names {listing(sorted(unknown))}, which is not a state.")
         if len(given) < len(section.tables) or any((None, state) not in given for state in states):
             raise InputError("emissions needs one table with no previous state for each state, and no table twice.")
         paired = len(given) > len(states)

@@ -94,8 +94,8 @@ def from_fields(fields: Any, default_name: str) -> HMM:
         _check_key_order(file, list(fields), states)
     emissions = dict(file.emissions)
     family = EMISSIONS[emissions.pop("family", "categorical")]
-    if strangers := set(file.ends or ()) - set(states):
-        raise InputError(f"ends names {listing(sorted(strangers))}, which is not a state.")
+    if unknown := set(file.ends or ()) - set(states):
+        raise InputError(f"ends names {listing(sorted(unknown))}, which is not a state.")
     if file.encoder:
         file.encoder.hook("encode")  # Refuses an encoder that is not installed.
     return HMM(

@@ -195,11 +195,9 @@ def _find_transitions(tables: list[_Table]) -> tuple[_Table, list[str]]:
 def _oriented(table: _Table, states: list[str]) -> tuple[_Table, list[int]]:
     for each in (table, table.transposed()):
         if (rows := _places(each.rows, states)) is not None:
-            if strangers := [
-                name for at, name in enumerate(each.rows) if at not in rows and not _START.fullmatch(name)
-            ]:
+            if unknown := [name for at, name in enumerate(each.rows) if at not in rows and not _START.fullmatch(name)]:
                 raise InputError(
-                    f"{table.where} has a row for {listing(strangers)}, but the states are {listing(states)}."
+                    f"{table.where} has a row for {listing(unknown)}, but the states are {listing(states)}."
                 )
             return each, rows
     raise InputError(

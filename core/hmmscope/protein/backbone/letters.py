@@ -149,7 +149,7 @@ def is_structural_alphabet(model: HMM) -> bool:
     return model.encoder.kind == "backbone" and isinstance(shapes, Gaussian) and shapes.size == FRAGMENT
 
 
-def check_alphabet(model: HMM) -> Gaussian:
+def shapes_of(model: HMM) -> Gaussian:
     if not (isinstance(model, HMM) and is_structural_alphabet(model)):
         raise InputError(
             f"{getattr(model, 'name', 'The model')} is not a structural alphabet: its states are not shapes of the "
@@ -177,7 +177,7 @@ def letter_table(model: HMM) -> "pd.DataFrame":
     >>> float(letter_table(hs.load("sa27")).loc["A", "P4"].round())
     3.0
     """
-    table = pd.DataFrame(check_alphabet(model).means, pd.Index(model.states, name="letter"), DESCRIPTORS)
+    table = pd.DataFrame(shapes_of(model).means, pd.Index(model.states, name="letter"), DESCRIPTORS)
     table.insert(0, "share", occupancy(model))
     specificity = card_frame(model, SPECIFICITY)
     return table if specificity is None else table.assign(**dict(specificity.items()))
@@ -191,7 +191,7 @@ def letter_make_up(model: HMM) -> "pd.DataFrame | None":
 
 def letter_shapes(model: HMM, draws: int = 0, seed: int = 0) -> np.ndarray:
     """(letters, 1 + draws, 4, 3) C-alpha coordinates: each letter's mean fragment, then random ones laid on it."""
-    shapes, count = check_alphabet(model), len(model.states)
+    shapes, count = shapes_of(model), len(model.states)
     drawn = shapes.draw(np.repeat(np.arange(count, dtype=np.int32)[:, None], draws, 1), np.random.default_rng(seed))
     values = np.concatenate([shapes.means[:, None], drawn], axis=1)
     return fragments_from(values.reshape(-1, shapes.size)).reshape(count, 1 + draws, FRAGMENT, 3)
@@ -199,7 +199,7 @@ def letter_shapes(model: HMM, draws: int = 0, seed: int = 0) -> np.ndarray:
 
 def letter_ellipses(model: HMM, x: str, y: str, share: float = 0.8, points: int = 49) -> np.ndarray:
     """(letters, points, 2) outlines that each hold this share of a letter's density in the plane of two descriptors."""
-    shapes = check_alphabet(model)
+    shapes = shapes_of(model)
     if not {x, y} <= set(DESCRIPTORS):
         raise InputError(f"The descriptors are {', '.join(DESCRIPTORS)}.")
     plane = [DESCRIPTORS.index(name) for name in (x, y)]
@@ -218,7 +218,7 @@ def _own_scores(model: HMM) -> np.ndarray:
 
 def substitution_scores(model: HMM, structures: Sequences | None = None) -> np.ndarray:
     """`substitution_matrix` as an array."""
-    check_alphabet(model)
+    shapes_of(model)
     if structures is None:
         return model.derived(_own_scores).copy()
     if not len(batch := encode(model, structures)):
@@ -242,7 +242,7 @@ def match_letters(first: HMM, second: HMM) -> "pd.DataFrame":
     """
     from scipy.optimize import linear_sum_assignment
 
-    one, other = check_alphabet(first), check_alphabet(second)
+    one, other = shapes_of(first), shapes_of(second)
     apart, pooled = one.means[:, None] - other.means, (one.covariances[:, None] + other.covariances) / 2
     volumes = [np.linalg.slogdet(each)[1] for each in (pooled, one.covariances[:, None], other.covariances)]
     distances = (apart * np.linalg.solve(pooled, apart[..., None])[..., 0]).sum(axis=2) / 8

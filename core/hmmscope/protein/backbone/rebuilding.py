@@ -27,7 +27,7 @@ from hmmscope.protein.backbone.geometry import (
     unbroken_pieces,
     unit,
 )
-from hmmscope.protein.backbone.letters import check_alphabet
+from hmmscope.protein.backbone.letters import shapes_of
 from hmmscope.protein.backbone.traces import pdb_text
 
 MOST_PROTOTYPES = 30
@@ -178,7 +178,7 @@ def rebuild(
     >>> rebuild(hs.load("sa27"), hs.example_structures()[0])[0].rmsd < 1.1
     True
     """
-    check_alphabet(model)
+    shapes_of(model)
     check_range("The number of prototypes", prototypes, 1, MOST_PROTOTYPES)
     check_range("The beam", beam, 1, WIDEST_BEAM)
     store = model.derived(_prototype_store)

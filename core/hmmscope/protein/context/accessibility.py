@@ -39,7 +39,7 @@ class PredictorSection(Section):
     means: list[list[float]]
 
 
-class Settings(Section):
+class EncoderSection(Section):
     """The encoder's part of the model file. With no `predictor`, accessibility is observed."""
 
     scheme: Scheme = "deviation"
@@ -152,7 +152,7 @@ def fit_encoder(records: Sequence[Record], scheme: Scheme, predicted: bool, seed
 
 def classifier_from(encoder: Encoder) -> Classifier:
     try:
-        settings = Settings.model_validate(encoder.settings)
+        settings = EncoderSection.model_validate(encoder.settings)
     except ValidationError as failure:
         raise InputError(f"In the model, {first_problem(failure, 'encoder', 'settings')}.") from None
     if missing := [each for each in AMINO_ACIDS if not np.less_equal(*settings.cutoffs.get(each, (1, 0)))]:

@@ -102,8 +102,8 @@ def _places(text: str, has_insertions: bool) -> np.ndarray:
     return places[match_columns(text)] if has_insertions else places
 
 
-def aligned_family(rows: Sequence[Row], name: str, keep_case: bool = False) -> Family | None:
-    """The rows as a family, or None if they are plain sequences of different lengths.
+def as_alignment(rows: Sequence[Row], name: str, keep_case: bool = False) -> Family | None:
+    """The rows as a query and its homologs, or None if they are plain sequences of different lengths.
 
     Rows of one length are columns as they stand. Otherwise they are A3M, where lower case marks insertions.
     """

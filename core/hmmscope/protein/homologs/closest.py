@@ -17,7 +17,7 @@ from hmmscope.protein.labels import is_topology_model
 MOST_ROWS = 50  # With the query.
 LEAST_IDENTITY = 0.25
 
-_MOST_ALIGNED = 150  # Of a larger family, those that share most words with the query.
+_MOST_ALIGNED = 150  # Of more homologs, those that share most words with the query.
 _WORD = 4
 _LARGEST_PAIR = 400_000_000  # Cells of one alignment.
 # Karlin-Altschul statistics of BLOSUM62 with gaps that cost 11 and 1 a residue.
@@ -47,8 +47,8 @@ def _words(sequence: str) -> set[str]:
     return {sequence[at : at + _WORD] for at in range(len(sequence) - _WORD + 1)}
 
 
-def _aligned(family: Family) -> Family:
-    query, *homologs = family.records
+def _aligned(alignment: Family) -> Family:
+    query, *homologs = alignment.records
     if len(homologs) > _MOST_ALIGNED:
         words = _words(query.sequence)
         homologs = sorted(homologs, key=lambda each: (-len(words & _words(each.sequence)), each.sequence))
@@ -60,31 +60,31 @@ def _aligned(family: Family) -> Family:
     return Family((query, *homologs), np.array(places))
 
 
-def closest_homologs(family: Family) -> Family:
+def closest_homologs(alignment: Family) -> Family:
     """An alignment of the query and at most 49 distinct rows: of those over 25% identical, the ones that match most."""
-    family = family.distinct()
-    if family.places is None:
-        family = _aligned(family)
-    assert family.places is not None
-    symbols = family.symbols()
+    alignment = alignment.distinct()
+    if alignment.places is None:
+        alignment = _aligned(alignment)
+    assert alignment.places is not None
+    symbols = alignment.symbols()
     matches = (symbols == symbols[0]).sum(axis=1)
     related = np.flatnonzero(matches > LEAST_IDENTITY * (symbols > 0).sum(axis=1)).tolist()
-    ranked = sorted(related[1:], key=lambda row: (-matches[row], family.records[row].sequence))
+    ranked = sorted(related[1:], key=lambda row: (-matches[row], alignment.records[row].sequence))
     rows = [0, *ranked[: MOST_ROWS - 1]]
-    return Family(tuple(family.records[row] for row in rows), family.places[rows])
+    return Family(tuple(alignment.records[row] for row in rows), alignment.places[rows])
 
 
-def homolog_mode(model: HMM, family: Family) -> tuple[HMM, Family]:
-    """The model and the family whose consensus is the prediction.
+def homolog_mode(model: HMM, alignment: Family) -> tuple[HMM, Family]:
+    """The model and the rows whose consensus is the prediction.
 
     A membrane model takes the closest 50 rows, and aligns them if need be. A model that declares `refit` is refitted
     to the rows. Anything else comes back as it was.
     """
     if is_topology_model(model):
-        if family.places is None:
-            pairs = zip(family.records, encode(model, list(family.records)).texts, strict=True)
-            family = Family(tuple(replace(record, sequence=clean) for record, clean in pairs))
-        family = closest_homologs(family)
+        if alignment.places is None:
+            pairs = zip(alignment.records, encode(model, list(alignment.records)).texts, strict=True)
+            alignment = Family(tuple(replace(record, sequence=clean) for record, clean in pairs))
+        alignment = closest_homologs(alignment)
     if model.refit is not None:
-        model = refitted(model, encode(model, list(family.distinct().records)))
-    return model, family
+        model = refitted(model, encode(model, list(alignment.distinct().records)))
+    return model, alignment

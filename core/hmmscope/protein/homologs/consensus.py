@@ -17,7 +17,7 @@ from hmmscope.inference.encoding import encode
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.homologs.closest import homolog_mode
-from hmmscope.protein.homologs.reading import FamilyFinder, family_finder
+from hmmscope.protein.homologs.reading import HomologFinder, homolog_finder
 from hmmscope.protein.labels import is_topology_model
 
 _CONTINUED = 10  # Unknown residues that put a fragment's end out of reach of the chain's.
@@ -126,14 +126,14 @@ def decode_family(model: HMM, family: Family, decoder: str | None = None) -> Dec
 
 
 def homolog_decoder(
-    families: Mapping[str, Family] | FamilyFinder | FilePath, model: HMM
+    homologs: Mapping[str, Family] | HomologFinder | FilePath, model: HMM
 ) -> Callable[[HMM, Record, str | None], Decoding | None]:
     """For `evaluate`: a function that decodes a record with its homologs, or gives None if it has none."""
-    if isinstance(families, str | os.PathLike):
-        families = family_finder(families, model)
+    if isinstance(homologs, str | os.PathLike):
+        homologs = homolog_finder(homologs, model)
 
     def decode(model: HMM, record: Record, decoder: str | None) -> Decoding | None:
-        found = families(record) if callable(families) else families.get(record.id)
+        found = homologs(record) if callable(homologs) else homologs.get(record.id)
         return None if found is None else decode_family(model, found.with_query(record), decoder)
 
     return decode

@@ -11,7 +11,7 @@ from hmmscope.data.inputs import as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range, note
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.formats import _rows as alignments
+from hmmscope.protein.formats._rows import Row, as_alignment
 from hmmscope.protein.homologs.alignment import Family
 from hmmscope.threads import thread_count
 
@@ -90,6 +90,6 @@ def find_family(
     """The query aligned with its homologs in a database, as found by jackhmmer."""
     (record,) = as_records([query])
     rows = (database if isinstance(database, Database) else Database(database)).homologs_of(record, rounds, evalue)
-    family = alignments.aligned_family([alignments.Row(name, text) for name, text in rows], record.id)
-    assert family is not None
-    return family.with_query(replace(record, sequence=family.query.sequence))
+    alignment = as_alignment([Row(name, text) for name, text in rows], record.id)
+    assert alignment is not None
+    return alignment.with_query(replace(record, sequence=alignment.query.sequence))

@@ -3,22 +3,29 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import cast
 
 from hmmscope.data.files import FilePath, in_memory, opened, parse
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.model.hmm import HMM
-from hmmscope.protein.formats import _rows as alignments
 from hmmscope.protein.formats import a3m, clustal, stockholm
+from hmmscope.protein.formats._rows import (
+    Row,
+    as_alignment,
+    as_record,
+    fasta_rows,
+    keeps_case,
+    may_be_labelled,
+    with_colons_as_breaks,
+)
 from hmmscope.protein.homologs.alignment import Family
 
-FamilyFinder = Callable[[Record], Family | None]
-LARGEST_FAMILY = 500_000_000  # Bytes.
+HomologFinder = Callable[[Record], Family | None]
+_LARGEST_FILE = 500_000_000  # Bytes.
 
 
-def listed_homologs(lines: Iterable[str], name: str) -> dict[str, list[Record]]:
+def _listed_homologs(lines: Iterable[str], name: str) -> dict[str, list[Record]]:
     """JSON lines of `{"id": ..., "homologs": [{"id": ..., "sequence": ...}]}`."""
     found = {}
     for number, line in enumerate(lines, 1):
@@ -36,46 +43,44 @@ def listed_homologs(lines: Iterable[str], name: str) -> dict[str, list[Record]]:
     return found
 
 
-def _rows(source: Source) -> Sequence[alignments.Row]:
+def _rows(source: Source) -> Sequence[Row]:
     if format := next((each for each in (stockholm, clustal, a3m) if each.recognises(source)), None):
         found = format.alignments(source)
         if len(found) > 1:
             raise InputError(f"{source.name} holds {len(found):,} alignments. Give each family a file of its own.")
         return found[0] if found else []
     text = source.text()
-    rows = alignments.fasta_rows(text)
+    rows = fasta_rows(text)
     try:
-        records = (
-            parse(text, source.name, cast(HMM, source.model)) if not rows or alignments.may_be_labelled(rows) else []
-        )
+        records = parse(text, source.name, source.model) if not rows or may_be_labelled(rows) else []
     except InputError:
         if not rows:
             raise
         records = []
     if rows and not (records and all(record.labels for record in records)):
         return rows
-    return [alignments.Row(f"{each.id} {each.description}", each.sequence, breaks=each.breaks) for each in records]
+    return [Row(f"{each.id} {each.description}", each.sequence, breaks=each.breaks) for each in records]
 
 
-def _family(source: Source, query: str | None) -> Family:
-    rows, keep_case = _rows(source), alignments.keeps_case(source)
+def _alignment(source: Source, query: str | None) -> Family:
+    rows, keep_case = _rows(source), keeps_case(source)
     if not rows:
         raise InputError(f"{source.name} holds no sequences.")
     if not keep_case:
-        rows = list(map(alignments.with_colons_as_breaks, rows))
+        rows = list(map(with_colons_as_breaks, rows))
     if query is not None:
         rows = sorted(rows, key=lambda row: row.header.split()[:1] != [query])
         if rows[0].header.split()[:1] != [query]:
             raise InputError(f"{source.name} has no row called {query}.")
-    if family := alignments.aligned_family(rows, source.name, keep_case):
-        return family
-    return Family(tuple(alignments.as_record(number, row, keep_case) for number, row in enumerate(rows, 1)))
+    if aligned := as_alignment(rows, source.name, keep_case):
+        return aligned
+    return Family(tuple(as_record(number, row, keep_case) for number, row in enumerate(rows, 1)))
 
 
 def read_family(path: FilePath, model: HMM | None = None, query: str | None = None) -> Family:
     """A3M, aligned FASTA, Stockholm, Clustal, or FASTA that is not aligned. `query` names the query's row."""
-    with opened(path, model, LARGEST_FAMILY) as source:
-        return _family(source, query)
+    with opened(path, model, _LARGEST_FILE) as source:
+        return _alignment(source, query)
 
 
 def parse_family(content: bytes | str, name: str = "the family", model: HMM | None = None) -> Family:
@@ -84,17 +89,17 @@ def parse_family(content: bytes | str, name: str = "the family", model: HMM | No
     >>> parse_family(">query\\nMKVL\\n>homolog\\nM-VggI\\n").places.tolist()
     [[0, 1, 2, 3], [0, -1, 1, 4]]
     """
-    return _family(in_memory(content, name, model), None)
+    return _alignment(in_memory(content, name, model), None)
 
 
-def family_finder(path: FilePath, model: HMM | None = None) -> FamilyFinder:
-    """A function that gives a record's family, or None.
+def homolog_finder(path: FilePath, model: HMM | None = None) -> HomologFinder:
+    """A function that gives a record with its homologs, or None.
 
     `path` is a folder with a file named after each record's id, with any suffix; or JSON lines of unaligned homologs.
     """
     if not Path(path).is_dir():
         with opened(path) as source:
-            listed = listed_homologs(source.lines(), source.name)
+            listed = _listed_homologs(source.lines(), source.name)
         return lambda record: Family((record, *listed[record.id])) if record.id in listed else None
     files = sorted((each for each in Path(path).iterdir() if each.is_file()), key=_preference, reverse=True)
     named = {Path(file.name.removesuffix(".gz")).stem: file for file in files} | {file.name: file for file in files}

@@ -13,7 +13,7 @@ from hmmscope.inference.decoding import decode
 from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.homologs.closest import homolog_mode
 from hmmscope.protein.homologs.consensus import decode_family
-from hmmscope.protein.homologs.reading import FamilyFinder
+from hmmscope.protein.homologs.reading import HomologFinder
 from hmmscope.protein.membrane.topology import topology_verdicts
 from hmmscope.protein.reduced import NAMES, residue_groups
 from hmmscope.training.architectures.design import design_for
@@ -36,7 +36,7 @@ def alphabet_sweep_steps(
     sequences: Sequences,
     alphabets: Sequence[str] = NAMES,
     *,
-    families: FamilyFinder | None = None,
+    families: HomologFinder | None = None,
     passes: int = 0,
     seed: int = 0,
 ) -> Iterator["str | pd.DataFrame"]:
@@ -70,7 +70,7 @@ def alphabet_sweep(sequences: Sequences, alphabets: Sequence[str] = NAMES, **opt
     """Cross-validate the membrane architecture once for each alphabet, on the headers' folds or five random ones.
 
     A row has the alphabet's size, and the percentages of right topologies and locations with 95% intervals.
-    The options are `families` (see `family_finder`), which adds the same scores with homologs; `passes` of
+    The options are `families` (see `homolog_finder`), which adds the same scores with homologs; `passes` of
     discriminative training, by default none; and `seed`.
     """
     *_, table = alphabet_sweep_steps(sequences, alphabets, **options)

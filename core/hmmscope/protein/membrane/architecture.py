@@ -11,13 +11,12 @@ from hmmscope.errors import InputError, listing
 from hmmscope.evaluation.folds import folds_of
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.labels import packed_classes
-from hmmscope.model.card import SegmentLengths
 from hmmscope.model.hmm import HMM, Refit
 from hmmscope.protein.labels import TOPOLOGY_LABELS
 from hmmscope.protein.membrane.schedule import EM_STEPS, PSEUDOCOUNT, Schedule
 from hmmscope.protein.membrane.topology import SIGNAL
 from hmmscope.protein.membrane.wiring import membrane_model
-from hmmscope.protein.reduced import FULL, alphabet_of, with_reduced_alphabet
+from hmmscope.protein.reduced import FULL, reduced_alphabet_of, with_reduced_alphabet
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.cards import composition, with_training_card
 from hmmscope.training.em import Fit, Settings
@@ -96,8 +95,7 @@ class Membrane(Architecture):
     def finished(self, model: HMM, records: Sequence[Record], use_labels: bool) -> HMM:
         # The card's loop tables would need a path through the exact labels, which the length limits may forbid.
         model = with_training_card(model, records, use_labels=False)
-        runs = zip(model.classes, composition(model, records).segment_lengths.tolist(), strict=True)
-        lengths = [SegmentLengths(label=label, counts=counts) for label, counts in runs if any(counts)]
+        lengths = composition(model, records).lengths_for_card(model)
         return model.with_(card=model.card.updated(segment_lengths=lengths))
 
     def parameter_count(self, model: HMM, records: Sequence[Record], use_labels: bool) -> int:
@@ -109,7 +107,7 @@ class Membrane(Architecture):
         signal = SIGNAL in model.classes
         if model.states != membrane_model(signal).states:
             return None
-        design = Membrane.with_options({"alphabet": alphabet_of(model), "signal": signal})
+        design = Membrane.with_options({"alphabet": reduced_alphabet_of(model), "signal": signal})
         usable = design.usable(records)
         fresh = design.build(usable, None, seed).with_(name=model.name, decoder=model.decoder, refit=model.refit)
         return design.trained(fresh, usable, Settings(seed=seed)).model

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
-from hmmscope.inference.results._numbers import spelt_columns
+from hmmscope.inference.results._numbers import format_columns
 from hmmscope.protein.labels import is_structure_model
 from hmmscope.protein.secondary.psipred import heading, three_classes
 
@@ -15,6 +15,6 @@ suits = is_structure_model
 def write(decodings: Iterable[Decoding]) -> Iterator[str]:
     for each in decodings:
         labels, posteriors = three_classes(each)
-        rows = zip(each.symbols, labels, *spelt_columns(posteriors, 3), strict=True)
+        rows = zip(each.symbols, labels, *format_columns(posteriors, 3), strict=True)
         lines = [f"{at:4d} {residue} {label}   {c}  {h}  {e}\n" for at, (residue, label, c, h, e) in enumerate(rows, 1)]
         yield f"{heading('VFORMAT', each)}\n{''.join(lines)}"

@@ -31,9 +31,9 @@ class Architecture(Section):
     def with_options(cls, options: Mapping[str, Any]) -> Self:
         """Check a user's options. One that is None keeps its default."""
         given = {option: value for option, value in options.items() if value is not None}
-        if strangers := [option for option in given if option not in cls.model_fields]:
+        if unknown := [option for option in given if option not in cls.model_fields]:
             known = f"Its options are {listing(cls.model_fields)}." if cls.model_fields else "It takes none."
-            raise InputError(f"The {cls.name()} architecture has no option {listing(strangers)}. {known}")
+            raise InputError(f"The {cls.name()} architecture has no option {listing(unknown)}. {known}")
         try:
             return cls.model_validate(given)
         except ValidationError as error:

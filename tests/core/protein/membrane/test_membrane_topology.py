@@ -19,7 +19,7 @@ from hmmscope.protein.membrane.alphabet_sweep import alphabet_sweep
 from hmmscope.protein.membrane.schedule import loose_mask
 from hmmscope.protein.membrane.topology import verdict
 from hmmscope.protein.membrane.wiring import membrane_model
-from hmmscope.protein.reduced import alphabet_of
+from hmmscope.protein.reduced import reduced_alphabet_of
 
 HELIX = "M{17,25}"
 FROM_INSIDE = f"i+({HELIX}o+{HELIX}i+)*({HELIX}o+)?"
@@ -133,7 +133,7 @@ def test_cross_validation_keeps_the_design_and_forgets_the_parameters():
     flat = bundled.with_(start=(bundled.start > 0) / np.count_nonzero(bundled.start))
     first, second = retrained(bundled, records), retrained(flat, records)
     assert first == second
-    assert (alphabet_of(first), first.states) == ("Li_8", bundled.states)
+    assert (reduced_alphabet_of(first), first.states) == ("Li_8", bundled.states)
 
 
 def test_signal_labels_add_the_module():
