@@ -158,9 +158,8 @@ class HMM:
 
     @classmethod
     def _from_user(cls, start: Any, transitions: Any, emissions: Emissions, details: dict[str, Any]) -> "HMM":
-        model = cls(
-            start, transitions, emissions, **{key: value for key, value in details.items() if value is not None}
-        )
+        given = {key: value for key, value in details.items() if value is not None}
+        model = cls(start, transitions, emissions, **given)
         model.announce_notes()
         return model
 

@@ -47,18 +47,14 @@ def residue_groups(alphabet: str) -> tuple[str, ...]:
             f'or type two or more groups, as in "{ALPHABETS["Li_4"]}".'
         )
     counts = Counter("".join(groups))
-    problems = {
-        "is not an amino acid": [letter for letter in counts if letter not in AMINO_ACIDS],
-        "is repeated": [letter for letter, count in counts.items() if count > 1],
-        "is missing": [letter for letter in AMINO_ACIDS if letter not in counts],
+    problems = {  # For one letter, and for several.
+        ("is not an amino acid", "are not amino acids"): [letter for letter in counts if letter not in AMINO_ACIDS],
+        ("is repeated", "are repeated"): [letter for letter, count in counts.items() if count > 1],
+        ("is missing", "are missing"): [letter for letter in AMINO_ACIDS if letter not in counts],
     }
-    for problem, letters in problems.items():
+    for (one, several), letters in problems.items():
         if letters:
-            wording = (
-                problem
-                if len(letters) == 1
-                else problem.replace("is", "are", 1).replace("an amino acid", "amino acids")
-            )
+            wording = one if len(letters) == 1 else several
             raise InputError(f"The groups must hold each amino acid once, but {listing(letters, 20)} {wording}.")
     return groups
 

@@ -27,7 +27,7 @@ def labelling_counts(model: HMM, batch: Batch) -> Counts:
     return engine.expected_counts(model, batch).plus(engine.expected_counts(model, batch.masked(None)), -1.0)
 
 
-def residue_counts(model: HMM, batch: Batch) -> Counts:
+def position_counts(model: HMM, batch: Batch) -> Counts:
     """Counts whose gradient is that of the sum, over positions, of log P(the position's label | sequence).
 
     That gradient is the covariance, over paths, of the counts with the sum of 1 / P(label) where the path has the
@@ -44,7 +44,7 @@ def residue_counts(model: HMM, batch: Batch) -> Counts:
     return change.times(1 / _NUDGE)._replace(log_likelihood=float(np.log(np.maximum(right, 1e-300)).sum()))
 
 
-OBJECTIVES = {"labelling": labelling_counts, "residues": residue_counts}
+OBJECTIVES = {"labelling": labelling_counts, "residues": position_counts}
 
 
 def gradients(model: HMM, counts: Counts) -> list[np.ndarray]:
@@ -72,7 +72,6 @@ def _even_batches(batch: Batch, size: int, random: np.random.Generator) -> Itera
 def discriminative_steps(
     model: HMM,
     batch: Batch,
-    *,
     passes: int,
     objective: Objective | Callable[[HMM, Batch], Counts] = "labelling",
     rate: float = 0.02,
@@ -147,17 +146,8 @@ def fit_discriminative(
     batch = encode(model, records, use_labels=True)
     if batch.mask is None or not batch.mask.rows.any():
         raise InputError("Discriminative training needs labels, and these sequences have none.")
-    history = []
-    for step in discriminative_steps(
-        model.with_(card=model.card.after_training()) if passes else model,
-        batch,
-        passes=passes,
-        objective=objective,
-        rate=rate,
-        batch_size=batch_size,
-        generative_weight=generative_weight,
-        seed=seed,
-    ):
+    start, history = model.with_(card=model.card.after_training()), []
+    for step in discriminative_steps(start, batch, passes, objective, rate, batch_size, generative_weight, seed=seed):
         model = step.model
         history.append(step.objective)
         if progress:

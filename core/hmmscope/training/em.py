@@ -103,9 +103,8 @@ def batch_steps(model: HMM, batch: Batch, pseudocount: float) -> Iterator[Step]:
 
 def mini_batches(batch: Batch, size: int, random: np.random.Generator) -> Iterator[Batch]:
     """One shuffled pass over the records, in nearly equal parts."""
-    return (
-        batch.take(part.tolist()) for part in np.array_split(random.permutation(len(batch)), -(-len(batch) // size))
-    )
+    parts = np.array_split(random.permutation(len(batch)), -(-len(batch) // size))
+    return (batch.take(part.tolist()) for part in parts)
 
 
 def mini_batch_steps(
@@ -170,10 +169,8 @@ def scouted_fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
         return fit(model, batch, settings)
     passes = min(settings.max_iter, max(10, _SCOUTING_UPDATES * _MINI_BATCH // len(batch)))
     scouting = fit(model, batch, replace(settings, max_iter=passes, tol=0, batch_size=_MINI_BATCH))
-    result = fit(
-        scouting.model, batch, replace(settings, restarts=1, progress=as_run(settings.restarts, settings.progress))
-    )
-    return replace(result, restart_objectives=scouting.restart_objectives)
+    finish = replace(settings, restarts=1, progress=as_run(settings.restarts, settings.progress))
+    return replace(fit(scouting.model, batch, finish), restart_objectives=scouting.restart_objectives)
 
 
 def as_run(run: int, progress: Progress | None) -> Progress | None:

@@ -21,7 +21,7 @@ def residue_score(model, record):
 
 @pytest.mark.parametrize(
     ("counts_for", "score"),
-    [(discriminative.labelling_counts, labelling_score), (discriminative.residue_counts, residue_score)],
+    [(discriminative.labelling_counts, labelling_score), (discriminative.position_counts, residue_score)],
 )
 def test_gradient_matches_a_finite_difference_of_enumeration(counts_for, score):
     random = np.random.default_rng(0)

@@ -41,14 +41,8 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
         assert each.class_posteriors is not None
         labels = [_plain(label) for label in each.model.classes]
         yield f"\n{_reference(each)}"
-        yield _row(
-            "NO_GRAPH",
-            "Labels",
-            f"Decoded by {_plain(each.model.name)}",
-            (labels[at] for at in each.classes.tolist()),
-            each,
-        )
-        for label, column in zip(
-            labels if len(labels) <= _MOST_GRAPHS else (), format_columns(each.class_posteriors, 3), strict=False
-        ):
-            yield _row("BAR_GRAPH", f"P({label})", "Posterior probability", column, each)
+        decoded = (labels[at] for at in each.classes.tolist())
+        yield _row("NO_GRAPH", "Labels", f"Decoded by {_plain(each.model.name)}", decoded, each)
+        if len(labels) <= _MOST_GRAPHS:
+            for label, column in zip(labels, format_columns(each.class_posteriors, 3), strict=True):
+                yield _row("BAR_GRAPH", f"P({label})", "Posterior probability", column, each)

@@ -77,11 +77,8 @@ def to_hmmlearn(model: HMM) -> Any:
         raise InputError("hmmlearn has no required end states, which this model needs.")
     if emissions.family == "gaussian":
         peer = hmm.GaussianHMM(len(model.states), covariance_type="full", init_params="")
-        peer.n_features, peer.means_, peer.covars_ = (
-            emissions.means.shape[1],
-            emissions.means.copy(),
-            emissions.covariances.copy(),
-        )
+        peer.n_features = emissions.size
+        peer.means_, peer.covars_ = emissions.means.copy(), emissions.covariances.copy()
     else:
         peer = hmm.CategoricalHMM(len(model.states), n_features=len(emissions.alphabet), init_params="")
         peer.emissionprob_ = emissions.probabilities.copy()

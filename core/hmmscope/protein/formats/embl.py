@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from hmmscope.data.records import Record
 from hmmscope.data.source import Source
@@ -11,9 +12,7 @@ TITLE = "EMBL entries"
 
 _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>BP)\b")
 
-
-def recognises(source: Source) -> bool:
-    return flat_files.starts_with(source, _ID_LINE)
+recognises = partial(flat_files.starts_with, start=_ID_LINE)
 
 
 def _record(entry: flat_files.FlatEntry, source: Source) -> Record:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import dropwhile, takewhile
 
 from hmmscope.data.records import Record
@@ -13,9 +14,7 @@ TITLE = "GenBank or GenPept entries"
 _LOCUS = flat_files.first_line(r"LOCUS (?P<name>\S+) (?:\S+ )*?(?P<length>\d{1,12}) (?P<unit>aa|bp)\b")
 _KEYWORD = re.compile(r"(?:ACCESSION|VERSION|DBLINK|DBSOURCE|KEYWORDS|SOURCE|REFERENCE|COMMENT|FEATURES|ORIGIN)\b")
 
-
-def recognises(source: Source) -> bool:
-    return flat_files.starts_with(source, _LOCUS)
+recognises = partial(flat_files.starts_with, start=_LOCUS)
 
 
 def _field(keyword: str, lines: list[str]) -> list[str]:

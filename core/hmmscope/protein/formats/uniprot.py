@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -42,8 +43,7 @@ class _Entry(NamedTuple):
         return [feature for feature in self.features if feature.kind in kinds]
 
 
-def recognises(source: Source) -> bool:
-    return flat_files.starts_with(source, _ID_LINE)
+recognises = partial(flat_files.starts_with, start=_ID_LINE)
 
 
 def _in_columns(line: str) -> str:
