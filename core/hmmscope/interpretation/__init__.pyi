@@ -2,13 +2,10 @@ from .graph import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
 from .graph import GATE_SHARE as GATE_SHARE
 from .graph import PRESENT as PRESENT
 from .graph import cycles as cycles
-from .graph import main_links as main_links
 from .grouping import Groups as Groups
 from .grouping import by_label as by_label
 from .grouping import chains as chains
-from .grouping import folded_transitions as folded_transitions
-from .grouping import membership as membership
-from .grouping import mixing as mixing
+from .grouping import fold as fold
 from .grouping import modules as modules
 from .grouping import neighbourhood as neighbourhood
 from .grouping import stay_lengths as stay_lengths

@@ -1,9 +1,11 @@
 """Seeing a large model as fewer nodes, each a group of states."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.interpretation.graph import main_links
 from hmmscope.model import states
 from hmmscope.model.hmm import HMM
 
@@ -87,3 +89,29 @@ def stay_lengths(model: HMM, group: tuple[int, ...], longest: int = 60) -> np.nd
         lengths[length] = current @ leaving
         current = current @ steps
     return lengths
+
+
+class Folded(NamedTuple):
+    """A model's graph, with a node for each group of states."""
+
+    membership: np.ndarray  # (nodes, states): 1 where the node holds the state.
+    mixing: np.ndarray  # (nodes, states): each state's share of its node's positions.
+    occupancy: np.ndarray
+    steps: np.ndarray  # (nodes, nodes) probabilities.
+    main_links: np.ndarray  # (nodes, nodes): the links without which part of the graph would seem cut off.
+    shows_exits: np.ndarray  # Whether a node's steps share out the visits that leave it.
+
+
+def fold(model: HMM, groups: Groups, as_exits: bool = False) -> Folded:
+    """The graph of these groups. `as_exits` leaves out the steps within a group, beside which its others are tiny."""
+    members, steps = membership(groups, len(model.states)), folded_transitions(model, groups)
+    shares = members @ states.occupancy(model)
+    flows = shares[:, None] * steps
+    kept = main_links(flows, [model.labels[group[0]] for group in groups])
+    if as_exits:  # Beside chains, lone states are there to be stayed in, and are seldom left.
+        kept |= main_links(flows, list(map(str, groups)))
+    exits = steps * (1 - np.eye(len(steps)))
+    totals = exits.sum(axis=1, keepdims=True)
+    shows_exits = as_exits & (members.sum(axis=1) > 1) & (totals[:, 0] > 0)
+    np.divide(exits, totals, out=steps, where=shows_exits[:, None])
+    return Folded(members, mixing(model, groups), shares, steps, kept, shows_exits)

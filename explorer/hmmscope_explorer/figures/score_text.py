@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import hmmscope as hs
+from hmmscope.errors import counted
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -39,13 +40,10 @@ def worded(title: str, model: "hs.HMM | None") -> str:
 
 
 def heading(result: "hs.Evaluation") -> str:
-    parts = [
-        f"{len(result.records):,} record{'s' * (len(result.records) > 1)}",
-        f"{result.scored.sum():,} {result.model.unit}s",
-    ]
+    parts = [counted(len(result.records), "record"), f"{result.scored.sum():,} {result.model.unit}s"]
     parts += [f"{result.decodings[0].decoder} decoder"]
-    parts += [f"{result.with_family:,} with homologs"] * bool(result.with_family)
-    parts += [f"cross-validated in {result.folds} folds"] * bool(result.folds)
+    parts += [f"{result.with_family:,} with homologs"] if result.with_family else []
+    parts += [f"cross-validated in {result.folds} folds"] if result.folds else []
     return ", ".join(parts) + ". Intervals are 95%, by bootstrap over records."
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,21 @@ _ENTRY_SIDES = directions(sorted(range(0, 360, 15), key=lambda angle: abs(angle 
 _ENTRY_MARK = np.array([[1.85, 0.29], [1.1, 0.0], [1.85, -0.29]])  # Narrow, so that it points on any side.
 
 
+class Arrow(NamedTuple):
+    source: int
+    target: int
+    probability: float
+    line: np.ndarray
+    head: np.ndarray
+    text: str
+    text_place: np.ndarray
+    is_pale: bool  # It goes from one class's box to another's.
+    is_dashed: bool = False  # It is too weak for the threshold, but is a main link.
+
+
 @dataclass
 class GraphData:
-    """A model's graph. Its nodes are laid out for a frame of some `aspect`, unless a layout is `held`.
-
-    The steps within a module or chain are shown by its lengths, and its arrows share out the visits that leave it.
-    As steps they would be too thin to see.
-    """
+    """A model's graph. Its nodes are laid out for a frame of some `aspect`, unless a layout is `held`."""
 
     model: hs.HMM
     grouping: Grouping
@@ -42,22 +50,12 @@ class GraphData:
     def __post_init__(self) -> None:
         model, self.groups = self.model, self.grouping.groups
         self.facts = model.derived(hs.interpretation.state_columns)
-        self.membership = hs.interpretation.membership(self.groups, len(model.states))
-        self.mixing = hs.interpretation.mixing(model, self.groups)
+        folded = hs.interpretation.fold(model, self.groups, self.grouping.shows_exits)
+        self.membership, self.mixing, self.occupancy, self.steps, self.kept, self.shows_exits = folded
         self.labels = [model.labels[group[0]] for group in self.groups]
-        self.occupancy = self.membership @ self.facts["occupancy"]
         self.is_module = np.array([group in self.grouping.modules for group in self.groups])
-        steps = hs.interpretation.folded_transitions(model, self.groups)
-        flows = self.occupancy[:, None] * steps
-        self.kept = hs.interpretation.main_links(flows, self.labels)
-        if self.grouping.shows_exits:  # Beside chains, lone states are there to be stayed in, and are seldom left.
-            self.kept |= hs.interpretation.main_links(flows, list(map(str, self.groups)))
-        exits = steps * (1 - np.eye(len(steps)))
-        totals = exits.sum(axis=1, keepdims=True)
-        self.shows_exits = self.grouping.shows_exits & (self.membership.sum(axis=1) > 1) & (totals[:, 0] > 0)
-        self.steps = np.divide(exits, totals, out=steps, where=self.shows_exits[:, None])
         # A small graph has all its arrows, each with its number.
-        self.is_small = len(steps) <= FEW_NODES and np.count_nonzero(steps) <= _FEW_EDGES
+        self.is_small = len(self.steps) <= FEW_NODES and np.count_nonzero(self.steps) <= _FEW_EDGES
         self.usual_threshold = 0.0 if self.is_small else hs.interpretation.DEFAULT_THRESHOLD
         self._box_of = [
             "" if is_module else label for label, is_module in zip(self.labels, self.is_module, strict=True)
@@ -74,32 +72,33 @@ class GraphData:
         return 1e-300 if self.is_small else max(WEAKEST_DRAWN, float(strongest[0]))
 
     @cached_property
-    def edges(self) -> dict[str, Any]:
+    def arrows(self) -> list[Arrow]:
         ends = zip(*(part.tolist() for part in np.nonzero(self.kept | (self.steps >= self.floor))), strict=True)
-        routes, rows = self.layout.routes, []
+        routes, arrows = self.layout.routes, []
         curves = {edge: routes[edge] if edge in routes else arc(self.layout.places, edge) for edge in ends}
         spots = number_places(self.layout.places, curves) if self.is_small else {}
         for (source, target), curve in curves.items():
             weight = float(self.steps[source, target])
-            width = arrow_width(weight)
-            line, head = _with_head(curve, 0.36 + 1.3 * width)
+            line, head = (part.astype(np.float32) for part in _with_head(curve, 0.36 + 1.3 * arrow_width(weight)))
             is_between = {self._box_of[source], self._box_of[target]} <= self.layout.boxes.keys()
             is_pale = is_between and self.labels[source] != self.labels[target] and not self.is_small
-            rows.append(
-                (
-                    *line.T.astype(np.float32),
-                    *head.T.astype(np.float32),
-                    *spots.get((source, target), curve[0]),
-                    weight,
-                    width,
-                    0.4 if is_pale else 0.9,
-                    bool(self.kept[source, target]),
-                    source,
-                    target,
-                    f"{'leaving ' if self.shows_exits[source] else ''}{self.names[source]} → {self.names[target]}",
-                    _written(weight) if self.is_small else "",
-                )
-            )
+            text, spot = _written(weight) if self.is_small else "", spots.get((source, target), curve[0])
+            arrows.append(Arrow(source, target, weight, line, head, text, spot, is_pale))
+        return arrows
+
+    def arrows_above(self, threshold: float) -> list[Arrow]:
+        """Those of more than this probability, and the main links."""
+        shown = (each for each in self.arrows if each.probability > threshold or self.kept[each.source, each.target])
+        return [each._replace(is_dashed=each.probability <= threshold) for each in shown]
+
+    @cached_property
+    def edges(self) -> dict[str, Any]:
+        """The arrows as Bokeh's columns."""
+        rows = []
+        for source, target, weight, line, head, text, spot, is_pale, _ in self.arrows:
+            step = f"{'leaving ' if self.shows_exits[source] else ''}{self.names[source]} → {self.names[target]}"
+            style = weight, arrow_width(weight), 0.4 if is_pale else 0.9, bool(self.kept[source, target])
+            rows.append((*line.T, *head.T, *spot, *style, source, target, step, text))
         return {name: [row[at] for row in rows] for at, name in enumerate(EDGE_COLUMNS)}
 
     @cached_property
@@ -107,7 +106,7 @@ class GraphData:
         places = self.layout.places
         neq = self.mixing @ self.facts["neq"]
         notes = [
-            f"{'Neq ' * (len(places) <= 3)}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
+            f"{'Neq ' if len(places) <= 3 else ''}{value:.1f}" if len(group) == 1 else f"×{len(group)}"
             for value, group in zip(neq, self.groups, strict=True)
         ]
         corner = places + ([2.3, 1.6] if len(places) <= 3 else [1.85, 1.62]) * self._free_directions()
@@ -148,14 +147,8 @@ class GraphData:
     @cached_property
     def _taken(self) -> np.ndarray:
         """Points on the boxes, and on the arrows that are usually on show."""
-        edges = self.edges
-        curves = [
-            np.column_stack([edges[xs][at], edges[ys][at]])
-            for at, weight in enumerate(edges["probability"])
-            if weight > self.usual_threshold or edges["kept"][at]
-            for xs, ys in (("xs", "ys"), ("head_xs", "head_ys"))
-        ]
-        numbers = [[x, y] for x, y, text in zip(edges["x"], edges["y"], edges["text"], strict=True) if text]
+        curves = [part for arrow in self.arrows_above(self.usual_threshold) for part in (arrow.line, arrow.head)]
+        numbers = [arrow.text_place for arrow in self.arrows if arrow.text]
         return np.vstack([dotted([*curves, *box_lines(self.layout.boxes.values())]), *numbers * 8])
 
     @cached_property

@@ -9,16 +9,10 @@ from matplotlib.patches import FancyBboxPatch
 import hmmscope as hs
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.graph.data import COLOURINGS, USUAL_ASPECT, GraphData
+from hmmscope_explorer.figures.graph.data import COLOURINGS, USUAL_ASPECT, Arrow, GraphData
 from hmmscope_explorer.figures.graph.groups import VIEWS, grouping
 from hmmscope_explorer.figures.graph.layout import Layout
-from hmmscope_explorer.figures.graph.printed_arrows import (
-    Arrow,
-    arrow_key,
-    arrows_above,
-    draw_arrows,
-    draw_probabilities,
-)
+from hmmscope_explorer.figures.graph.printed_arrows import arrow_key, draw_arrows, draw_probabilities
 from hmmscope_explorer.figures.graph.printed_nodes import Nodes
 from hmmscope_explorer.figures.printing import sheet
 from hmmscope_explorer.figures.printing.captions import caption
@@ -31,6 +25,12 @@ _TALL, _WIDEST_COLUMN, _FEW_NODES = 0.7, 120, 12
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 4.0, 17.0
 _TALLEST = 1.45  # Times the width.
 _LEAST_KEY_ROOM = 165.0
+_NEQ = (
+    "Blue numbers are Neq, the effective number of next states "
+    "(the exponential of the entropy of a state's transitions)."
+)
+_FOLDED = "A circle marked ×n holds n states, and its histogram shows how many positions a visit lasts."
+_GATE = f"a state that takes at least {hs.interpretation.GATE_SHARE:.0%}"
 _COLOUR_MEANINGS = {
     "preference": "a coarse rule that knows three leanings against the background: to glycine, to hydrophobic "
     "residues as a group, or away from them (polar). A state may also favour residues that its colour does not show",
@@ -90,29 +90,24 @@ def _usual_start(model: hs.HMM) -> str:
 def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, threshold: float) -> str:
     data, circles = nodes.data, "groups of states" if all(nodes.folded) else "states"
     linked = "classes or circles" if data.grouping.shows_exits else "classes"
-    return caption(
-        data.model,
-        "State graph",
+    floor = f" of probability above {threshold:.3g}" if threshold else ""
+    pale = ", and pale between classes" if any(arrow.is_pale for arrow in arrows) else ""
+    has_dashes = any(arrow.is_dashed for arrow in arrows)
+    sentences = [
         summary and f"{summary}.",
         f"Circles are {circles}{', numbered as in the key and' if nodes.are_numbered else ','} "
         f"coloured by {_COLOUR_MEANINGS[colouring if nodes.legend else 'class']}.",
-        "Boxes are classes." * bool(data.layout.boxes),
-        f"Arrows are transitions{f' of probability above {threshold:.3g}' * bool(threshold)}, wider if likelier"
-        f"{', and pale between classes' * any(arrow.is_pale for arrow in arrows)}.",
-        "Black numbers on arrows are their probabilities." * any(arrow.text for arrow in arrows),
-        f"Dashed arrows are weaker, but are the most used links between {linked}."
-        * any(arrow.is_dashed for arrow in arrows),
-        "Blue numbers are Neq, the effective number of next states (the exponential of the entropy of a state's "
-        "transitions)." * (not all(nodes.folded)),
-        "A circle marked ×n holds n states, and its histogram shows how many positions a visit lasts."
-        * any(nodes.folded),
+        "Boxes are classes." if data.layout.boxes else "",
+        f"Arrows are transitions{floor}, wider if likelier{pale}.",
+        "Black numbers on arrows are their probabilities." if any(arrow.text for arrow in arrows) else "",
+        f"Dashed arrows are weaker, but are the most used links between {linked}." if has_dashes else "",
+        "" if all(nodes.folded) else _NEQ,
+        _FOLDED if any(nodes.folded) else "",
         "The arrows from such a circle share out the visits that leave it." if data.shows_exits.any() else "",
-        f"A triangle marks a state that takes at least {hs.interpretation.GATE_SHARE:.0%} of the entries to its class."
-        * bool(len(nodes.entries)),
-        f"A ring marks a state that takes at least {hs.interpretation.GATE_SHARE:.0%} of the exits from its class."
-        * bool(len(nodes.exits)),
-        _usual_start(data.model),
-    )
+        f"A triangle marks {_GATE} of the entries to its class." if nodes.entries else "",
+        f"A ring marks {_GATE} of the exits from its class." if len(nodes.exits) else "",
+    ]
+    return caption(data.model, "State graph", *sentences, _usual_start(data.model))
 
 
 @sheet.house_style()
@@ -144,7 +139,7 @@ def graph_figure(
         threshold = data.floor
     if not ((data.steps > 0) & (data.steps <= threshold) & ~data.kept).any():  # Nor speak of hiding, if none is hidden.
         threshold = 0.0
-    arrows = arrows_above(data, threshold)
+    arrows = data.arrows_above(threshold)
     extent, room = _extent(data, arrows), page - 2 * MARGIN
     spans = extent[1] - extent[0]
     radius = min(room / spans[0], _TALLEST * room / spans[1], _LARGEST_RADIUS)

@@ -1,14 +1,14 @@
 """A state graph's arrows, and their part of its key."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Polygon
 from matplotlib.path import Path
 
-from hmmscope_explorer.figures.graph.data import GraphData, arrow_width
+from hmmscope_explorer.figures.graph.data import Arrow, arrow_width
 from hmmscope_explorer.figures.printing.key import Entry
 from hmmscope_explorer.figures.printing.labels import line_through
 from hmmscope_explorer.figures.printing.sheet import SMALLEST, TEXT
@@ -16,37 +16,6 @@ from hmmscope_explorer.figures.printing.sheet import SMALLEST, TEXT
 _DARK, _PALE = "#40454C", "#959CA5"
 _THINNEST, _THINNEST_DASHED = 0.3, 0.55  # In points. Finer lines are lost in print.
 _WIDEST_RADIUS = 15.0  # Beyond this, arrows stop thickening with the nodes.
-
-
-class Arrow(NamedTuple):
-    source: int
-    target: int
-    probability: float
-    line: np.ndarray
-    head: np.ndarray
-    text: str
-    text_place: np.ndarray
-    is_pale: bool  # It goes from one class's box to another's.
-    is_dashed: bool  # It is too weak for the threshold, but is a main link.
-
-
-def arrows_above(data: GraphData, threshold: float) -> list[Arrow]:
-    edges = data.edges
-    return [
-        Arrow(
-            edges["source"][at],
-            edges["target"][at],
-            probability,
-            np.column_stack([edges["xs"][at], edges["ys"][at]]),
-            np.column_stack([edges["head_xs"][at], edges["head_ys"][at]]),
-            edges["text"][at],
-            np.array([edges["x"][at], edges["y"][at]]),
-            edges["alpha"][at] < 0.5,
-            probability <= threshold,
-        )
-        for at, probability in enumerate(edges["probability"])
-        if probability > threshold or edges["kept"][at]
-    ]
 
 
 def _smooth(line: np.ndarray) -> Path:
@@ -104,6 +73,6 @@ def arrow_key(arrows: list[Arrow], threshold: float, radius: float) -> list[list
     dashed = [arrow for arrow in arrows if arrow.is_dashed]
     return [
         [Entry(heading), *widths],
-        [sample("between classes", 0.3, is_pale=True)] * any(arrow.is_pale for arrow in arrows),
+        [sample("between classes", 0.3, is_pale=True)] if any(arrow.is_pale for arrow in arrows) else [],
         [sample(f"main link, though ≤ {threshold:.3g}", threshold, dashed[0].is_pale, True)] if dashed else [],
     ]

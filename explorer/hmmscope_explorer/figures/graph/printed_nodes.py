@@ -111,8 +111,8 @@ class Nodes:
         neq = notes.get(False, "").removeprefix("Neq ")
         return [
             [Entry(meaning, 7, partial(_draw_node, fill=colour, radius=3.5)) for colour, meaning in legend],
-            [marker("entry state", ">", palette.GREEN, 5.5)] * bool(len(self.entries))
-            + [Entry("exit state", 8.5, _draw_ring)] * bool(len(self.exits)),
+            ([marker("entry state", ">", palette.GREEN, 5.5)] if len(self.entries) else [])
+            + ([Entry("exit state", 8.5, _draw_ring)] if len(self.exits) else []),
             [lettering("Neq, the effective number of next states", neq, _NOTE_COLOUR)] if neq else [],
             [
                 lettering("states in the node", notes[True], is_bold=False),

@@ -33,6 +33,7 @@ from hmmscope_explorer.figures.graph.screen_key import surround
 
 _MOST_MAPS = 200
 _VIEW, _STYLE = (Path(__file__).with_name(f"view.{kind}").read_text(encoding="utf-8") for kind in ("js", "css"))
+_NODE_COLUMNS = ("x", "y", "text", "text_y", "text_size", "font", "fill", "ink", "dash", "width", "note")
 # The browser holds all arrows, and copies those on show into the sources that are drawn.
 _CHOOSE_ARROWS = """
 const {probability, kept, text, source: from, target: to} = edges.data, node = chosen.data.node[0]
@@ -79,22 +80,7 @@ class StateGraph:
         self._drawings = count()
         self._boxes = empty_source("left", "bottom", "right", "top", "colour")
         self._edges = empty_source(*EDGE_COLUMNS)
-        self.nodes = empty_source(
-            "x",
-            "y",
-            "text",
-            "text_y",
-            "text_size",
-            "font",
-            "fill",
-            "ink",
-            "dash",
-            "width",
-            "note",
-            "note_x",
-            "note_y",
-            name="graph nodes",
-        )
+        self.nodes = empty_source(*_NODE_COLUMNS, "note_x", "note_y", name="graph nodes")
         self._captions = empty_source("x", "y", "text", "text_size", "font")
         self._rings = empty_source("node", "x", "y", "radius", "fill", "dash", "width")
         self._marks = empty_source("node", "xs", "ys")

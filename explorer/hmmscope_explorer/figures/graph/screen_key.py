@@ -21,13 +21,7 @@ def surround(data: GraphData, legend: list[tuple[str, str]], is_annotated: bool)
     """`legend` holds colours and their meanings. It is drawn among the nodes, so that it is saved with them."""
     places, boxes = data.layout.places, np.array(list(data.layout.boxes.values())).reshape(-1, 2)
     margin = [3.4, 2.9] if len(places) <= 4 else [2.3, 2.1] if is_annotated else [2.1, 2.1]
-    edges = data.edges
-    numbers = [
-        [x + side, y + side]
-        for x, y, text in zip(edges["x"], edges["y"], edges["text"], strict=True)
-        if text
-        for side in (-0.8, 0.8)
-    ]
+    numbers = [arrow.text_place + side for arrow in data.arrows if arrow.text for side in (-0.8, 0.8)]
     loops = [curve for (source, target), curve in data.layout.routes.items() if source == target]
     points = np.vstack([places - margin, places + margin, boxes, *loops, *numbers])
     low, high = points.min(axis=0), points.max(axis=0)

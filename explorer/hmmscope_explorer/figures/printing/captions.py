@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import metadata
 
 import hmmscope as hs
+from hmmscope.errors import counted
 from hmmscope_explorer.figures.printing.sheet import plain
 
 
@@ -23,7 +24,7 @@ def caption(model: hs.HMM, subject: str, *sentences: str) -> str:
     """Empty sentences are left out."""
     card, count = model.card, len(model.states)
     facts = (
-        card.title or f"{count:,} state{'s' * (count > 1)}",
+        card.title or counted(count, "state"),
         card.trained_on and f"trained on {card.trained_on}",
         f"checksum {model.derived(_checksum)}",
     )

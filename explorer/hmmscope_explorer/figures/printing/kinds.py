@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 import hmmscope as hs
-from hmmscope.errors import InputError, listing
+from hmmscope.errors import InputError, counted, listing
 from hmmscope.saving import write_atomically
 from hmmscope_explorer.figures.correspondence.printed import loop_figure
 from hmmscope_explorer.figures.graph.printed import graph_figure
@@ -26,8 +26,8 @@ def _counted_loop_figure(
     if records is None:
         return loop_figure(model, hs.loops(model, None, loop_class), None, width)
     items = hs.as_records(records)
-    counted = f"{len(items):,} sequence{'s' * (len(items) > 1)}" + (f" from {source}" if source else "")
-    return loop_figure(model, hs.loops(model, items, loop_class), counted, width)
+    origin = counted(len(items), "sequence") + (f" from {source}" if source else "")
+    return loop_figure(model, hs.loops(model, items, loop_class), origin, width)
 
 
 KINDS: dict[str, Callable[..., PrintFigure]] = {

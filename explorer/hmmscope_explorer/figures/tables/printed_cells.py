@@ -87,7 +87,7 @@ class Heatmap:
         self._strip_room = (_STRIP + _GAP) * self._has_strip
         room = min(0.22 * self.width, 90)
         self._group_room = 0.0 if self.is_square or not self.rows.groups else TEXT + 5
-        self._right = MARGIN + self._strip_room * self.is_square
+        self._right = MARGIN + (self._strip_room if self.is_square else 0)
         # The names' size depends on the cells' and the reverse, so start from the largest names and correct once.
         self._row_height = 2 * TEXT
         for _ in range(2):
@@ -120,8 +120,8 @@ class Heatmap:
         """Sentences for the caption, on what depends on the room that there was."""
         step = self._column_names.step
         return [
-            f"The strip{'s give' if self.is_square else ' gives'} each state's class." * self._has_strip,
-            f"One state in {step} is named." * (step > 1),
+            f"The strip{'s give' if self.is_square else ' gives'} each state's class." if self._has_strip else "",
+            f"One state in {step} is named." if step > 1 else "",
         ]
 
     def _class_name(self, label: str, length: float) -> str:

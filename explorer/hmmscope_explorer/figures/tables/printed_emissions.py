@@ -37,7 +37,7 @@ def _scale(data: EmissionData) -> Scale:
     is_below, is_above = bool(data.shades.min() < -limit), bool(data.shades.max() > limit)
     inner = (-1.0, 0.0, 1.0) if limit > 1 else (-0.5, 0.0, 0.5)
     ticks = {value: f"{value:+g}".replace("-", "−") if value else "0" for value in (-limit, *inner, limit)}
-    ticks[-limit], ticks[limit] = "≤ " * is_below + ticks[-limit], "≥ " * is_above + ticks[limit]
+    ticks[-limit], ticks[limit] = ("≤ " if is_below else "") + ticks[-limit], ("≥ " if is_above else "") + ticks[limit]
     title = "log₂ (emission / background)" if data.is_distribution else "Standard deviations from the states' average"
     return Scale(title, palette.DIVERGING, Normalize(-limit, limit), ticks, _POINTED_ENDS[is_below, is_above])
 
@@ -71,7 +71,7 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
     data = emission_data(model)
     columns, scale = _columns(model, data), _scale(data)
     firsts, is_folded = [column[0] for column in columns], len(columns) < len(model.states)
-    names = [model.states[column[0]] + f" ×{len(column)}" * (len(column) > 1) for column in columns]
+    names = [model.states[column[0]] + (f" ×{len(column)}" if len(column) > 1 else "") for column in columns]
     noun = "amino acid" if data.groups else "symbol" if data.is_distribution else "feature"
 
     def briefly(row: int, column: int) -> str:
@@ -88,19 +88,19 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
         [in_full, briefly],
         scale,
         page_width(width),
-        entries=[lettering("n states that emit alike", "×n", is_bold=False)] * is_folded,
+        entries=[lettering("n states that emit alike", "×n", is_bold=False)] if is_folded else [],
     )
-    never = ", and a probability of zero takes the darkest blue" * bool(np.isinf(data.shades).any())
+    never = ", and a probability of zero takes the darkest blue" if np.isinf(data.shades).any() else ""
     return heatmap.figure(
         caption(
             model,
             "Emissions",
             _meaning(model, data, noun),
-            f"The scale saturates at ±{data.limit:g}{never}." * (scale.extend != "neither"),
+            f"The scale saturates at ±{data.limit:g}{never}." if scale.extend != "neither" else "",
             _numbers(data, heatmap.writer is in_full) if heatmap.writer else "",
-            "Brackets group the amino acids by chemistry." * bool(data.groups),
-            "A column marked ×n stands for n consecutive states that emit alike." * is_folded,
-            "How emissions vary with their context is not shown." * hasattr(model.emissions, "has_context"),
+            "Brackets group the amino acids by chemistry." if data.groups else "",
+            "A column marked ×n stands for n consecutive states that emit alike." if is_folded else "",
+            "How emissions vary with their context is not shown." if hasattr(model.emissions, "has_context") else "",
             data.omission,
             *heatmap.remarks(),
         )

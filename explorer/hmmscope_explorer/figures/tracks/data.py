@@ -118,7 +118,7 @@ class TrackData:
                 self.features.append((band, np.fmin.reduce(column), np.fmax.reduce(column)))
         named = [("true", tracks.truth), ("pinned", tracks.pinned)]
         named += [
-            ("► " * (name == model.decoder) + title, tracks.decodings[name].classes)
+            (("► " if name == model.decoder else "") + title, tracks.decodings[name].classes)
             for name, title in DECODER_NAMES.items()
         ]
         self.strips = [
@@ -128,7 +128,8 @@ class TrackData:
         ]
         middle = len(tracks.sampled) // 2
         self.strips += [
-            (self._band("sampled paths" * (at == middle), 0.4, 0.1), path) for at, path in enumerate(tracks.sampled)
+            (self._band("sampled paths" if at == middle else "", 0.4, 0.1), path)
+            for at, path in enumerate(tracks.sampled)
         ]
         self.classes = self._band("class posterior", 4.2, 0.6) if len(model.classes) <= MOST_CLASS_LINES else None
         self.confidence = self._band("confidence", 1.4, 0.6)

@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 import hmmscope as hs
+from hmmscope.errors import counted
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.model_text import chips, ranked
 from hmmscope_explorer.figures.tracks.data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
@@ -42,7 +43,7 @@ def coloured(model: hs.HMM, sequence: str, labels: str, most: int) -> Markup:
         html(span, model.class_name(label), label[:2], colours[label], gap.join(symbol for symbol, _ in run))
         for label, run in groupby(zip(symbols[:most], classes, strict=False), lambda pair: pair[1])
     )
-    return html('<span class="mono runs">{}{}</span>', joined(runs, gap), " …" * (len(symbols) > most))
+    return html('<span class="mono runs">{}{}</span>', joined(runs, gap), " …" if len(symbols) > most else "")
 
 
 def describe_tracks(tracks: hs.Tracks) -> Markup:
@@ -67,7 +68,7 @@ def describe_tracks(tracks: hs.Tracks) -> Markup:
             html(
                 "✕ {}",
                 term(
-                    f"{forbidden:,} forbidden step{'s' * (forbidden > 1)}",
+                    counted(forbidden, "forbidden step"),
                     "The posterior decoder's labels change here in a way that no path through the model can",
                 ),
             )

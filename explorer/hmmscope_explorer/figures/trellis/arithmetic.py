@@ -100,9 +100,8 @@ def _posterior(trellis: hs.Trellis, position: int, node: int, as_logs: bool) -> 
 
 def describe_cell(trellis: hs.Trellis, algorithm: str, position: int, node: int, as_logs: bool) -> Markup:
     name, symbol = cell_name(trellis, algorithm, position, node), _emission(trellis, position)
-    parts = [
-        html("<p>{} is {}.{}</p>", name, MEANINGS[algorithm], " All numbers are natural logs, so they add." * as_logs)
-    ]
+    of_logs = " All numbers are natural logs, so they add." if as_logs else ""
+    parts = [html("<p>{} is {}.{}</p>", name, MEANINGS[algorithm], of_logs)]
     if algorithm == "posterior":
         return joined([*parts, _posterior(trellis, position, node, as_logs)])
     cell, times = trellis.working(algorithm, position, node), "+" if as_logs else "×"

@@ -127,7 +127,7 @@ class ExerciseTool(Tool):
         self.problem = hs.exercise(self.store.seed, self.kind, model if self.on == "current" else None)
         self.param.update(reply="", is_solved=False)
         self._reply.placeholder = " ".join(self.problem.model.states[:2]) + " …" if self.kind == "viterbi" else "0.123"
-        digits = " Three significant digits are enough." * (self.kind != "viterbi")
+        digits = " Three significant digits are enough." if self.kind != "viterbi" else ""
         self._card.describe(hint="Everyone with this link gets the same problem." + digits)
         self.graph.show(self.problem.model)
         self.graph.shown.start = 0
@@ -169,7 +169,7 @@ class ExerciseTool(Tool):
                 action("put back", "Put it back", "button"),
             ]
         buttons += [action("print", "Print", "button")]
-        buttons += [action("trellis", "Open in the trellis", "button")] * self.is_solved
+        buttons += [action("trellis", "Open in the trellis", "button")] if self.is_solved else []
         body = describe_solution(problem) if self.is_solved else html("<h3>Method</h3><p>{}</p>", _METHODS[self.kind])
         self.working.content = html(
             '<div class="buttons left">{}</div><div class="printable large">'

@@ -163,7 +163,7 @@ class TrellisTool(Tool):
                 "<h3>The whole sequence</h3><p>{}{} gives its {}probability: <b>{}</b></p>",
                 how[self.algorithm],
                 ending,
-                "log-" * self.logs,
+                "log-" if self.logs else "",
                 total,
             )
         return ""

@@ -87,11 +87,11 @@ class Contexts(Section):
             widget.visible = bool(own)
         self._earlier.label = f"Earlier {model.unit}"
         self._shift_card.visible = bool(symbols)
+        has_blanks = memory.marks and len(symbols) < len(memory.earlier_symbols)
         self._shift_card.describe(
             f"Which earlier {model.unit} matters most?",
             f"How far each earlier {model.unit} moves a state's emissions from their average. Click a cell."
-            + " No residue falls in a blank class."
-            * (bool(memory.marks) and len(symbols) < len(memory.earlier_symbols)),
+            + (" No residue falls in a blank class." if has_blanks else ""),
         )
 
     def _show_shifts(self) -> None:
@@ -135,9 +135,7 @@ class Contexts(Section):
         self._here, usual = hs.emissions_in_context(model, previous, earlier), hs.emissions_in_context(model)
         change = hs.context_log_odds(model, previous, earlier)
         self.changes.show_table(change, self._memory.marks, "{:+.1f}", here=self._here, usual=usual)
-        parts = [f"after state {previous}"] * bool(previous) + [f"with {_spoken(earlier or '')} earlier"] * bool(
-            earlier
-        )
+        parts = filter(None, [previous and f"after state {previous}", earlier and f"with {_spoken(earlier)} earlier"])
         self._change_card.describe(f"Emissions {', '.join(parts) or 'on average: choose a context'}")
         self.shifts.select(state, earlier or "")
         self.changes.select(state)

@@ -66,7 +66,7 @@ class AlphabetSweep(Section):
         for plot in self.plots.values():
             plot.show(
                 table,
-                hs.protein.WITH_HOMOLOGS * (self.measured == "homologs"),
+                hs.protein.WITH_HOMOLOGS if self.measured == "homologs" else "",
                 {} if self.measured == _OWN else hs.protein.PUBLISHED,
             )
 
