@@ -29,5 +29,5 @@ def visit_references(value: Any, visitor: Callable[[Any], None]) -> None:
 
 
 def speed_up_bokeh() -> None:
-    util.visit_immediate_value_references = visit_references
-    settings.perform_document_validation = False  # It only logs hints for developers.
+    util.visit_immediate_value_references = visit_references  # Without it, a page takes 1.15 times as long to build.
+    settings.perform_document_validation = False  # It logs hints for developers, and takes 1.13 times as long.

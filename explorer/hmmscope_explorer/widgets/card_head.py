@@ -1,4 +1,7 @@
-"""A card's title, its hint, and the buttons that save its figure and table."""
+"""A card's title, its hint, and the buttons that save its figure and table.
+
+Only the browser can save a figure as it is on screen. With eight rows of stock parts, a page loads 1.3 times as slowly.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

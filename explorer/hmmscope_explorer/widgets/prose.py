@@ -1,4 +1,4 @@
-"""The widget that shows markup, and reports the buttons and fields in it."""
+"""The widget that shows markup, and reports the buttons and fields in it, which an HTML pane cannot do."""
 
 from collections.abc import Callable
 from pathlib import Path

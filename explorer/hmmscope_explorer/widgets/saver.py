@@ -1,4 +1,4 @@
-"""How every file reaches the visitor."""
+"""How every file reaches the visitor. A stock download button cannot wait for a job to finish."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""The browser's own slider, which has a name and works from the keyboard."""
+"""The browser's own slider, which has a spoken name, obeys a presenter's clicker, and can move a Bokeh range."""
 
 from pathlib import Path
 from typing import ClassVar
