@@ -72,6 +72,9 @@ from .inference.tracks import decode_pinned as decode_pinned
 from .inference.tracks import split_pins as split_pins
 from .inference.tracks import tracks as tracks
 from .inference.tracks import up_to_failure as up_to_failure
+from .interpretation.ablation import ablate as ablate
+from .interpretation.ablation import ablation_steps as ablation_steps
+from .interpretation.ablation import scores_beside as scores_beside
 from .interpretation.inspection import Summary as Summary
 from .interpretation.inspection import emission_table as emission_table
 from .interpretation.inspection import log_odds as log_odds
@@ -84,8 +87,13 @@ from .interpretation.memory import context_log_odds as context_log_odds
 from .interpretation.memory import context_shifts as context_shifts
 from .interpretation.memory import emissions_in_context as emissions_in_context
 from .interpretation.memory import memory_of as memory_of
+from .interpretation.stability import restarts as restarts
+from .interpretation.stability import stability as stability
+from .interpretation.stability import stability_steps as stability_steps
 from .interpretation.state_matching import StateMatch as StateMatch
 from .interpretation.state_matching import match_states as match_states
+from .interpretation.surgery import merge_states as merge_states
+from .interpretation.surgery import remove_states as remove_states
 from .kernels.notices import on_first_compile as on_first_compile
 from .model.card import Card as Card
 from .model.ending import END_STATE as END_STATE

@@ -10,6 +10,7 @@ from hmmscope.data.inputs import Sequences, as_records, listed
 from hmmscope.data.records import Record, in_groups
 from hmmscope.errors import InputError, check_choice, listing, note
 from hmmscope.inference import decoders, engine
+from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoders import Decoding, Path
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.forbidden import allows_any_labels, forbidden_steps
@@ -85,6 +86,14 @@ def _noted_forbidden(model: HMM, decodings: list[Decoding]) -> bool:
     return True
 
 
+def decode_batch(model: HMM, batch: Batch, decoder: str, with_posteriors: bool = False) -> list[Decoding]:
+    """`decode` for records that are packed already."""
+    if model.refit is None:
+        return decoders.decode(model, batch, decoder, with_posteriors)
+    singles = (batch.take([record]) for record in range(len(batch)))
+    return [decoders.decode(refitted(model, own), own, decoder, with_posteriors)[0] for own in singles]
+
+
 def decode(
     model: HMM,
     sequences: Sequences,
@@ -109,12 +118,7 @@ def decode(
     'FFFFFFFFFFLLLLLLLL'
     """
     batch = encode(model, items := listed(sequences, model), use_labels)
-    decoder = checked_decoder(model, decoder)
-    if model.refit is None:
-        decodings = decoders.decode(model, batch, decoder, with_posteriors)
-    else:
-        singles = (batch.take([record]) for record in range(len(batch)))
-        decodings = [decoders.decode(refitted(model, own), own, decoder, with_posteriors)[0] for own in singles]
+    decodings = decode_batch(model, batch, checked_decoder(model, decoder), with_posteriors)
     for decoding, item in zip(decodings, items, strict=True):
         decoding.description = getattr(item, "description", "")
     if note_forbidden:

@@ -1,8 +1,10 @@
 """Which states of one model do the work of which states of another."""
 
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,55 +17,133 @@ from hmmscope.inference.encoding import encode
 from hmmscope.inference.examples import examples
 from hmmscope.model.hmm import HMM
 
-_CELLS_A_STEP = 20_000_000  # Of posteriors: enough to fill every thread's lanes, and no more memory than that needs.
+_CELLS_A_STEP = 4_000_000  # Of posteriors: enough to fill every thread's lanes, and no more memory than that needs.
+_FLAT = 1e-12  # A posterior with a smaller standard deviation varies only by rounding.
+_TIE = 1e-9
+
+
+class _Moments(NamedTuple):
+    """Of two models' posteriors side by side, as (positions, states of both): their means and centred products."""
+
+    positions: int
+    means: np.ndarray
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, posteriors: np.ndarray) -> "_Moments":
+        means = posteriors.mean(axis=0)
+        centred = posteriors - means
+        return cls(len(posteriors), means, centred.T @ centred)
+
+    def plus(self, other: "_Moments") -> "_Moments":
+        count, gap = self.positions + other.positions, other.means - self.means
+        between = np.outer(gap, gap) * (self.positions * other.positions / count)
+        return _Moments(count, self.means + gap * (other.positions / count), self.products + other.products + between)
 
 
 @dataclass(frozen=True, eq=False)
 class StateMatch:
-    """`together` is the (first's states, second's states) expected number of positions spent in both at once."""
+    """How alike the states of two models are, by their posteriors at the same positions."""
 
     first: HMM
     second: HMM
-    together: np.ndarray
+    _moments: _Moments = field(repr=False)
+
+    def _by_pair(self, values: np.ndarray) -> "pd.DataFrame":
+        return pd.DataFrame(values, pd.Index(self.first.states, name="state"), list(self.second.states))
+
+    @property
+    def _block(self) -> tuple[slice, slice]:
+        return slice(len(self.first.states)), slice(len(self.first.states), None)
+
+    @property
+    def together(self) -> np.ndarray:
+        """The (first's states, second's states) expected number of positions spent in both at once."""
+        count, means, products = self._moments
+        return np.maximum(products + count * np.outer(means, means), 0.0)[self._block]
+
+    @cached_property
+    def correlation(self) -> "pd.DataFrame":
+        """Pearson's, for each pair. A state whose posterior never varies has 1 with its like, and 0 with any other."""
+        count, means, products = self._moments
+        is_flat = products.diagonal() <= count * _FLAT**2
+        spreads = np.where(is_flat, np.inf, np.sqrt(products.diagonal()))
+        values = np.clip(products / np.outer(spreads, spreads), -1.0, 1.0)
+        values[np.outer(is_flat, is_flat) & np.isclose(means[:, None], means)] = 1.0
+        return self._by_pair(values[self._block])
 
     @property
     def overlap(self) -> "pd.DataFrame":
-        """For each pair, the positions that they share over the geometric mean of their own: from 0 to 1."""
-        scale = np.sqrt(np.outer(self.together.sum(axis=1), self.together.sum(axis=0)))
-        values = self.together / np.maximum(scale, 1e-300)
-        return pd.DataFrame(values, pd.Index(self.first.states, name="state"), list(self.second.states))
+        """`correlation` from 0 to 1: states that avoid each other have none."""
+        return self.correlation.clip(lower=0.0)
+
+    @property
+    def _ranks(self) -> np.ndarray:
+        """The correlations, with a tie going to the state of the same name."""
+        return self.correlation.to_numpy() + _TIE * (np.array(self.first.states)[:, None] == self.second.states)
 
     @property
     def table(self) -> "pd.DataFrame":
         """Each state of the first model, its closest in the second, and whether each is the other's closest."""
-        overlap = self.overlap.to_numpy()
-        best, own = overlap.argmax(axis=1), np.arange(len(overlap))
+        best, own = self._ranks.argmax(axis=1), np.arange(len(self.first.states))
         columns = {
             "closest": np.array(self.second.states)[best],
-            "overlap": overlap[own, best],
-            "mutual": overlap.argmax(axis=0)[best] == own,
+            "overlap": self.overlap.to_numpy()[own, best],
+            "mutual": self._ranks.argmax(axis=0)[best] == own,
             "positions": self.together.sum(axis=1),
         }
-        return pd.DataFrame(columns, pd.Index(self.first.states, name="state"))
+        return pd.DataFrame(columns, self.correlation.index)
+
+    @property
+    def pairs(self) -> "pd.DataFrame":
+        """Each state's `partner` and their `correlation`, in the one-to-one pairing with the largest sum.
+
+        States are paired within a class, unless the models name different classes or neither has several states in
+        one, as after training without labels. A state that is left over has no partner, and a correlation of 0.
+        """
+        from scipy.optimize import linear_sum_assignment
+
+        mine, theirs = np.array(self.first.printed_labels), np.array(self.second.printed_labels)
+        has_groups = any(len(model.classes) < len(model.states) for model in (self.first, self.second))
+        if not (has_groups and (set(mine) <= set(theirs) or set(theirs) <= set(mine))):
+            mine, theirs = np.zeros(len(mine)), np.zeros(len(theirs))
+        partners, correlations, ranks = np.full(len(mine), None), np.zeros(len(mine)), self._ranks
+        for label in set(mine):
+            rows, columns = np.flatnonzero(mine == label), np.flatnonzero(theirs == label)
+            left, right = linear_sum_assignment(ranks[np.ix_(rows, columns)], maximize=True)
+            partners[rows[left]] = [self.second.states[state] for state in columns[right]]
+            correlations[rows[left]] = self.correlation.to_numpy()[rows[left], columns[right]]
+        return pd.DataFrame({"partner": partners, "correlation": correlations}, self.correlation.index)
+
+
+def matches_so_far(first: HMM, others: Sequence[HMM], sequences: Sequences | None) -> Iterator[list[StateMatch]]:
+    """A match with each of the others, on ever more of the sequences. One group's posteriors are held at a time."""
+    records = examples(first) if sequences is None else sequences
+    width = len(first.states) + max(len(other.states) for other in others)
+    totals: dict[int, _Moments] = {}
+    for group in in_groups(as_records(records, first), _CELLS_A_STEP // width):
+        batch = encode(first, group)
+        mine = engine.posteriors(first, batch)[0]
+        for index, other in enumerate(others):
+            theirs = encode(other, group)
+            if batch.offsets != theirs.offsets:
+                raise InputError(
+                    f"{first.name} and {other.name} do not see the same positions, so they cannot be matched."
+                )
+            moments = _Moments.of(np.hstack([mine, engine.posteriors(other, theirs)[0]]))
+            totals[index] = totals[index].plus(moments) if index in totals else moments
+        yield [StateMatch(first, other, totals[index]) for index, other in enumerate(others)]
+    if not totals:
+        raise InputError("There are no sequences on which to match the states.")
 
 
 def matching_steps(first: HMM, second: HMM, sequences: Sequences | None = None) -> Iterator[StateMatch]:
     """`match_states` on ever more of the sequences."""
-    records, together = examples(first) if sequences is None else as_records(sequences, first), np.zeros(())
-    if not records:
-        raise InputError("There are no sequences on which to match the states.")
-    for group in in_groups(records, _CELLS_A_STEP // (len(first.states) + len(second.states))):
-        batches = [encode(model, group) for model in (first, second)]
-        if batches[0].offsets != batches[1].offsets:
-            raise InputError(
-                f"{first.name} and {second.name} do not see the same positions, so they cannot be matched."
-            )
-        mine, theirs = engine.posteriors(first, batches[0])[0], engine.posteriors(second, batches[1])[0]
-        yield StateMatch(first, second, together := together + mine.T @ theirs)
+    return (matches[0] for matches in matches_so_far(first, [second], sequences))
 
 
 def match_states(first: HMM, second: HMM, sequences: Sequences | None = None) -> StateMatch:
-    """Match states by the positions that both give to them, without labels. By default, on the first's examples.
+    """Match states by the correlation of their posteriors, without labels. By default, on the first's examples.
 
     >>> import hmmscope as hs
     >>> casino = hs.load("casino")

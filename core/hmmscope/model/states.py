@@ -24,11 +24,16 @@ def dwell(model: HMM) -> np.ndarray:
         return 1 / np.maximum(1 - model.transitions.diagonal(), 0.0)
 
 
-def reachable(model: HMM) -> np.ndarray:
-    """Whether some path from the start gets to each state."""
+def reached_from(steps: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Whether each state is one of the `sources`, or some run of `steps` that are not zero leads to it from one."""
     from scipy.sparse.csgraph import dijkstra
 
-    return np.isfinite(dijkstra(model.transitions > 0, indices=np.flatnonzero(model.start), min_only=True))
+    return np.isfinite(dijkstra(steps > 0, indices=np.flatnonzero(sources), min_only=True))
+
+
+def reachable(model: HMM) -> np.ndarray:
+    """Whether some path from the start gets to each state."""
+    return reached_from(model.transitions, model.start)
 
 
 def _occupancy(model: HMM) -> np.ndarray:

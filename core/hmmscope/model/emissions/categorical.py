@@ -166,6 +166,13 @@ class Categorical(Emissions):
         ties = None if self.ties is None else self.ties[states]
         return type(self)(self.probabilities[states], self.alphabet, ties, self.groups)
 
+    def blended(self, weights: np.ndarray) -> Self:
+        ties = None
+        if self.ties is not None:  # A blend of different tables is tied to no other state.
+            own, new = self.ties[weights.argmax(axis=1)], self.ties.max() + 1 + np.arange(len(weights))
+            ties = np.where(((weights > 0) & (self.ties != own[:, None])).any(axis=1), new, own)
+        return type(self)(weights @ self.probabilities, self.alphabet, ties, self.groups)
+
     def draw(self, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return sampling.draw(*self._alias_tables, paths.ravel(), random.random(paths.size)).reshape(paths.shape)
 

@@ -231,6 +231,26 @@ class Contextual(Emissions):
         kept = np.ix_(np.array(previous), states, contexts)
         return type(self)(self.tables[kept], self.alphabet, lags, self.marks, self.backoff, self.seen[kept])
 
+    def blended(self, weights: np.ndarray) -> Self:
+        """A blend looks back as far as its heaviest state. States with another lag give their context-free rows."""
+        lags = np.array(self.lags)[weights.argmax(axis=1)]
+        is_alike = np.array(self.lags) == lags[:, None]
+        previous = np.ones((1, 1))
+        if self.uses_previous_state:
+            previous = np.pad(weights, (0, 1))
+            previous[-1, -1] = 1.0
+
+        def mixed(before: np.ndarray, own: np.ndarray, values: np.ndarray) -> np.ndarray:
+            return np.einsum("qp,ns,ps...->qn...", before, own, values, optimize=True)
+
+        tables = mixed(previous, weights * is_alike, self.tables)
+        tables += mixed(previous, weights * ~is_alike, self.tables[:, :, NO_CONTEXT:])
+        seen = mixed(previous > 0, weights > 0, self.seen)
+        contexts = slice(0 if lags.any() else NO_CONTEXT, None)
+        return type(self)(
+            tables[:, :, contexts], self.alphabet, lags.tolist(), self.marks, self.backoff, seen[:, :, contexts]
+        )
+
     def draw(self, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Symbol indices; with marks, (symbol, mark) along a third axis."""
         previous = np.zeros_like(paths)

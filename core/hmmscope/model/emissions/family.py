@@ -13,6 +13,8 @@ from hmmscope.kernels.vectors import padded
 from hmmscope.model.probabilities import frozen
 from hmmscope.model.schema import Section
 
+_DRAWS = 20_000
+
 
 class Likelihoods(NamedTuple):
     """Position p has likelihood `table[rows[p], state] * exp(log_offsets[p])`.
@@ -112,6 +114,22 @@ class Emissions(ABC):
     @abstractmethod
     def selected(self, states: np.ndarray) -> Self:
         """The family with these states, in this order. A state may be repeated."""
+
+    def blended(self, weights: np.ndarray) -> Self:
+        """A state for each row of (new states, states) `weights`, fitted to that mixture of these states.
+
+        This fits seeded draws. A family that can do it exactly should.
+        """
+        result, random = self.selected(weights.argmax(axis=1)), np.random.default_rng(0)
+        for state in np.flatnonzero(np.count_nonzero(weights, axis=1) > 1):
+            path = np.repeat(np.arange(self.states, dtype=np.int32), np.ceil(weights[state] * _DRAWS).astype(int))
+            drawn = self.draw(path[None], random)[0]
+            values = result.prepare(drawn.astype(np.int32 if self.alphabet else np.float64), [0, len(drawn)])
+            table, rows = result.log_likelihoods(values)
+            counts = np.zeros((len(table), result.states))
+            counts[:, state] = np.bincount(rows, minlength=len(table))
+            result = result.reestimated(result.statistics(values, counts), 0.0)
+        return result
 
     @abstractmethod
     def draw(self, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:

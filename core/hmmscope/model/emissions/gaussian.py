@@ -216,6 +216,12 @@ class Gaussian(Emissions):
     def selected(self, states: np.ndarray) -> Self:
         return self._with(self.means[states], self.covariances[states])
 
+    def blended(self, weights: np.ndarray) -> Self:
+        means = weights @ self.means
+        within = np.tensordot(weights, self.covariances, 1)
+        gaps = (self.means - mean for mean in means)
+        return self._with(means, within + [(gap.T * row) @ gap for gap, row in zip(gaps, weights, strict=True)])
+
     def draw(self, paths: np.ndarray, random: np.random.Generator) -> np.ndarray:
         values = random.standard_normal((*paths.shape, self.size))
         for state in range(self.states):

@@ -14,7 +14,7 @@ from hmmscope_explorer.widgets.data_table import SortableTable
 from hmmscope_explorer.widgets.layout import Card, beside
 
 _MOST_RECORDS = 1_000
-_OVERLAP = "The positions that two states share, over the geometric mean of their own: from 0 to 1"
+_OVERLAP = "The correlation of two states' probabilities along the sequences: 1 if they rise and fall together"
 _TIPS = {"overlap": _OVERLAP, "mutual": "Whether each is the other's closest"}
 
 
@@ -35,7 +35,7 @@ def _closest(found: tuple[hs.StateMatch, int]) -> Any:
     match = found[0]
     titles = {
         "closest": f"closest state of {match.second.name}",
-        "overlap": "overlap, 0 to 1",
+        "overlap": "overlap (correlation, 0 to 1)",
         "mutual": "each is the other's closest",
         "positions": "expected positions in the state",
     }
@@ -85,7 +85,7 @@ class StateMatchSection(Section):
         match, count = self.match.value
         self._card.describe(hint=f"{_OVERLAP}. On {count:,} of {self.match.inputs.source[:40]}.")
         first, second, overlap, table = match.first, match.second, match.overlap.to_numpy(), match.table
-        self.heatmap.scale(palette.SEQUENTIAL, 0, float(overlap.max()), "overlap")
+        self.heatmap.scale(palette.SEQUENTIAL, 0, 1, "overlap")
         self.heatmap.show(first.states, second.states, overlap, row_groups=first.labels, column_groups=second.labels)
         self.heatmap.figure.yaxis.axis_label, self.heatmap.figure.xaxis.axis_label = first.name, second.name
         columns = {
