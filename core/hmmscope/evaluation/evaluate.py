@@ -10,7 +10,6 @@ import numpy as np
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import UNKNOWN, Record, join_symbols
 from hmmscope.errors import InputError, check_range, listing
-from hmmscope.evaluation.folds import folds_of, retrained
 from hmmscope.evaluation.predictions import Evaluation
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.decoding import checked_decoder, decode_stream
@@ -18,6 +17,7 @@ from hmmscope.inference.encoding import encode, true_classes
 from hmmscope.inference.labels import packed_classes
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES, SUBJECTS
+from hmmscope.training.cross_validation import folds_of, retrained, split
 
 HomologDecoder = Callable[[HMM, Record, str | None], Decoding | None]
 Skipped = Callable[[Record, InputError], None]
@@ -102,18 +102,18 @@ def evaluation_steps(
         raise InputError(f"No labelled position is left once {trim:,} are trimmed from each end.")
 
     parts = folds_of(usable, folds, seed) if cross_validate else [list(range(len(usable)))]
-    is_relabelled = cross_validate and not all(map(np.array_equal, truths, true_classes(model, usable)))
+    trainable = usable
+    if cross_validate and not all(map(np.array_equal, truths, true_classes(model, usable))):
+        # Train for the labels that will be scored.
+        trainable = [_relabelled(model, record, truth) for record, truth in zip(usable, truths, strict=True)]
     decodings: dict[int, Decoding] = {}
     with_family = 0
     for number, part in enumerate(parts, 1):
-        stage, current = f"Fold {number} of {len(parts)}: " * cross_validate, model
+        stage, current = "", model
         if cross_validate:
+            stage = f"Fold {number} of {len(parts)}: "
             yield f"{stage}training"
-            others = sorted(set(range(len(usable))) - set(part))
-            training = [usable[index] for index in others]
-            if is_relabelled:  # Train for the labels that will be scored.
-                training = [_relabelled(model, usable[index], truths[index]) for index in others]
-            current = retrained(model, training, seed)
+            current = retrained(model, split(trainable, part)[0], seed)
         found = _decoded(current, [usable[index] for index in part], decoder, with_homologs)
         for done, (index, (decoding, has_family)) in enumerate(zip(part, found, strict=True), 1):
             decodings[index] = decoding
@@ -125,17 +125,14 @@ def evaluation_steps(
     for truth in truths:
         truth[:trim] = truth[max(len(truth) - trim, 0) :] = -1
     kept, predictions = list(scored.values()), [decodings[index] for index in scored]
+    contents = (each.sequence or record.content for each, record in zip(predictions, kept, strict=True))
     yield Evaluation(
         model,
         kept,
         predictions,
         np.concatenate([truths[index] for index in scored]),
         SCORES.ask("verdicts", model, kept, predictions, min_overlap) or {},
-        seen=0
-        if cross_validate
-        else model.card.count_seen(
-            each.sequence or record.content for each, record in zip(predictions, kept, strict=True)
-        ),
+        seen=0 if cross_validate else model.card.count_seen(contents),
         with_family=with_family,
         folds=len(parts) if cross_validate else 0,
         seed=seed,

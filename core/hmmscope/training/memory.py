@@ -8,8 +8,8 @@ from hmmscope.inference.batch import Batch
 from hmmscope.inference.engine import expected_counts, posteriors
 from hmmscope.model.emissions.contextual import NO_CONTEXT, Contextual, table_shape
 from hmmscope.model.hmm import HMM
+from hmmscope.training.cross_validation import Fold
 
-_INNER_FOLDS = 5
 _WEIGHTS = 2.0 ** np.arange(0, 16.5, 0.5)
 
 
@@ -49,14 +49,13 @@ def backed_off(model: HMM, counts: np.ndarray, weight: float | None) -> HMM:
     return model.with_(emissions=Contextual(tables, emissions.alphabet, emissions.lags, emissions.marks, weight))
 
 
-def held_out_right(model: HMM, batch: Batch, weight: float | None, pseudocount: float) -> int:
+def held_out_right(model: HMM, batch: Batch, folds: Sequence[Fold], weight: float | None, pseudocount: float) -> int:
     """How many labels a `remembering` model gets right, by cross-validation within a labelled batch."""
-    folds = min(_INNER_FOLDS, len(batch))
-    parts = [batch.take(range(fold, len(batch), folds)) for fold in range(folds)]
+    parts = [batch.take(fold) for fold in folds]
     counts = np.array([expected_counts(model, part).emissions for part in parts])
     right = 0
-    for fold, part in enumerate(parts):
-        others = np.delete(counts, fold, axis=0).sum(axis=0)
+    for number, part in enumerate(parts):
+        others = np.delete(counts, number, axis=0).sum(axis=0)
         emissions = backed_off(model, others, weight).emissions.reestimated(others, pseudocount)
         classes = posteriors(model.with_(emissions=emissions), part.masked(None), by_class=True)[0].argmax(axis=1)
         assert part.mask is not None

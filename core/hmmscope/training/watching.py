@@ -19,9 +19,9 @@ from hmmscope.inference.encoding import encode
 from hmmscope.model.hmm import HMM
 from hmmscope.threads import keep_to_one_thread
 from hmmscope.training.architectures.design import design_for
+from hmmscope.training.cross_validation import folds_up_to, labels_right, split
 from hmmscope.training.em import Settings, Step
 from hmmscope.training.fitting import stage_name, train_with
-from hmmscope.training.held_out import labels_right, split
 from hmmscope.training.starts import States
 
 
@@ -69,7 +69,8 @@ def watch_training(
 ) -> Generator[Snapshot, None, None]:
     """`train`, as snapshots: the untrained model, the model after each pass, and the finished one.
 
-    One part in `folds` is held out, or nothing with 0. No work is done between snapshots, so to pause, stop asking.
+    One part in `folds` is held out, made of whole folds if the headers have `fold=`. Nothing is held out with 0, or
+    of a single sequence. No work is done between snapshots, so to pause, stop asking.
     A run in which one pass would take more than about `most_cycles` of the processor is refused.
 
     >>> import hmmscope as hs
@@ -81,7 +82,7 @@ def watch_training(
     design, use_labels = design.for_parts_of(records), design.uses_labels(states)
     if folds:
         check_range("folds, unless it is 0,", folds, 2)
-    training, held_out = split(records, folds, 0, seed) if folds else (records, [])
+    training, held_out = split(records, next(iter(folds_up_to(records, folds, seed)), []))
 
     def snapshot(model: HMM, stage: str, ending: str = "") -> Snapshot:
         right, labelled = labels_right(model, held_out) if use_labels and held_out else (0, 0)

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import hmmscope as hs
-from hmmscope.evaluation.folds import folds_of
+from hmmscope.training.cross_validation import folds_of
 
 CASINO = hs.load("casino")
 ROLLS = hs.sample(CASINO, n=60, length=300, seed=3)

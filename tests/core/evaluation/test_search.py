@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hmmscope.evaluation.comparison import distance
 from hmmscope.evaluation.selection.sizes import three_steps
 from hmmscope.inference.encoding import encode
 from hmmscope.training.criteria import supported_parameters
-from hmmscope.training.held_out import fold_numbers, split
+from hmmscope.training.cross_validation import folds_of, split
 
 QUICK = {"restarts": 2, "folds": 2, "max_iter": 25, "workers": 1}
 
@@ -94,8 +95,8 @@ def test_bic_without_labels_agrees_with_hmmlearn():
 
 def test_cross_validated_q3_is_that_of_models_which_never_saw_the_fold(records):
     expected = []
-    for fold in range(3):
-        training, held_out = split(records, 3, fold, seed=0)
+    for fold in folds_of(records, 3):
+        training, held_out = split(records, fold)
         guesses = "".join(each.labels for each in hs.decode(hs.train(training).model, held_out))
         expected.append(
             100 * np.mean([a == b for a, b in zip(guesses, "".join(r.labels for r in held_out), strict=True)])
@@ -105,10 +106,29 @@ def test_cross_validated_q3_is_that_of_models_which_never_saw_the_fold(records):
 
 
 def test_copies_share_a_fold_and_a_rare_symbol_may_be_held_out(records):
-    folds = fold_numbers(records * 2, 3, seed=1)
-    assert folds[:30] == folds[30:] and np.bincount(folds).tolist() == [20, 20, 20]
+    for fold in folds_of(records * 2, 3, seed=1):
+        assert len(fold) == 20 and fold[10:] == [index + 30 for index in fold[:10]]
     found = hs.select([*records, hs.Record("rare", "xw", "AB")], "A=1,B=1", **QUICK)
     assert found.results.best.q3 > 50
+
+
+def test_a_files_own_folds_are_used_and_never_mixed_with_others_on_resuming(records, tmp_path):
+    hs.select(records, "A=1,B=1", directory=tmp_path, **QUICK | {"folds": 3})
+    for parts in ([records[:4], records[4:12], records[12:]], [records[:20], records[20:23], records[23:]]):
+        marked = [replace(each, description=f"fold={at}") for at, part in enumerate(parts) for each in part]
+        expected = [
+            hs.evaluate(hs.train([each for each in records if each not in part]).model, part).q3 for part in parts
+        ]
+        found = hs.select(marked, "A=1,B=1", directory=tmp_path, **QUICK)
+        assert found.results.best.fold_q3s == pytest.approx(expected) and found.results.settings["folds"] == 3
+        assert hs.select(marked, "A=1,B=1", directory=tmp_path, **QUICK).fitted == 0
+
+
+def test_by_default_a_search_makes_do_with_few_sequences(records):
+    with pytest.warns(hs.InputNote, match="Cross-validation was skipped"):
+        alone = hs.select(records[:1], "1-2", workers=1).results
+    assert alone.settings["folds"] == 0 and alone.best.held_out_log_likelihood is None
+    assert len(hs.select(records[:3], "A=1,B=1", workers=1).results.best.fold_q3s) == 3
 
 
 def test_saved_fits_are_reused_only_for_the_same_data_and_settings(records, tmp_path):

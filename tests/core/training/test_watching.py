@@ -6,7 +6,7 @@ import pytest
 
 import hmmscope as hs
 from hmmscope.evaluation.evaluate import evaluate
-from hmmscope.training.held_out import split
+from hmmscope.training.cross_validation import folds_of, split
 
 STATES = {"H": 2, "E": 1, "C": 2}
 
@@ -19,7 +19,7 @@ def proteins():
 def test_watching_gives_what_training_on_the_same_part_gives(proteins):
     settings = {"restarts": 2, "max_iter": 4, "discriminative": 2, "seed": 3}
     snapshots = list(hs.watch_training(proteins, STATES, folds=4, **settings))
-    training, held_out = split(proteins, 4, 0, seed=3)
+    training, held_out = split(proteins, folds_of(proteins, 4, seed=3)[0])
     last = snapshots[-1]
     assert last.model == hs.train(training, STATES, **settings).model and last.ending == "step limit"
     assert last.held_out_q3 == pytest.approx(evaluate(last.model, held_out).q3)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hmmscope import defaults
 from hmmscope.data.files import FilePath
 from hmmscope.data.inputs import Sequences
-from hmmscope.errors import InputError, check_range
+from hmmscope.errors import InputError, check_range, note
 from hmmscope.evaluation.comparison import distance
 from hmmscope.evaluation.selection import workers as places
 from hmmscope.evaluation.selection.results import Candidate, SearchResults, search_text
@@ -31,15 +31,15 @@ from hmmscope.model.hmm import HMM
 from hmmscope.saving import write_atomically
 from hmmscope.threads import thread_count
 from hmmscope.training.architectures.design import design_for
+from hmmscope.training.cross_validation import folds_of, folds_up_to
 from hmmscope.training.em import Settings
-from hmmscope.training.held_out import fold_numbers
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SearchProgress = Callable[[str, int, int], None]  # The stage, and how many of its fits are done out of how many.
 
-_FINALISTS = 5
+_FOLDS, _FINALISTS = 4, 5
 
 
 @dataclass(frozen=True)
@@ -107,20 +107,23 @@ class _Search:
     def sizes(self) -> list[Size]:
         return distinct(size for sizes in self.stages.values() for size in sizes)
 
+    def _fold_trials(self, size: Size) -> list[Trial]:
+        return [Trial(size, 0, fold) for fold in range(len(self.study.folds))]
+
     def validate(self, sizes: list[Size]) -> None:
-        self._finish("cross-validation", [Trial(size, 0, fold) for size in sizes for fold in range(self.study.folds)])
+        self._finish("cross-validation", [trial for size in sizes for trial in self._fold_trials(size)])
         self.validated = sizes
 
     def model(self, size: Size) -> HMM:
         return parse_model(self.kept(size).model)
 
     def _held_out_scores(self, size: Size) -> dict[str, Any]:
-        folds = [self.outcomes[self.study.key(Trial(size, 0, fold))] for fold in range(self.study.folds)]
+        folds = [self.outcomes[self.study.key(trial)] for trial in self._fold_trials(size)]
         scores: dict[str, Any] = {"fold_q3s": [100 * each.right / each.labelled for each in folds if each.labelled]}
         if labelled := sum(each.labelled for each in folds):
             scores["q3"] = 100 * sum(each.right for each in folds) / labelled
         possible = [each.log_likelihood for each in folds if each.log_likelihood is not None]
-        if folds and len(possible) == len(folds):
+        if len(possible) == len(folds):
             scores["held_out_log_likelihood"] = sum(possible) / sum(each.positions for each in folds)
         return scores
 
@@ -153,7 +156,7 @@ def select(
     largest: int = 20,
     margin: int = 2,
     restarts: int = defaults.RESTARTS,
-    folds: int = 4,
+    folds: int | None = None,
     max_iter: int = defaults.MAX_ITER,
     tol: float = defaults.TOL,
     pseudocount: float = defaults.PSEUDOCOUNT,
@@ -171,8 +174,8 @@ def select(
         sizes: Each is states for each class, a plain number, or text for `size_grid`. With none, the three-step
             search runs: equal classes of 1 to `largest` states, each class alone, then within `margin` of the best.
         three_step: Run that search as well as the given sizes.
-        folds: For cross-validation, or 0 for none. It covers the given sizes, and of the three-step search its first
-            step and its five best sizes.
+        folds: For cross-validation, where the headers have no `fold=`; or 0 for none. By default 4, or as many as there
+            are sequences. It covers the given sizes, and of the three-step search its first step and five best sizes.
         directory: Each finished fit is saved here, and found again by a later call. So are `results.json` and
             `best.json` at the end.
         workers: Processes on this machine. By default, one for each core.
@@ -194,13 +197,13 @@ def select(
     like: Size = grid[0] if not three_step else dict.fromkeys(design.build(records, None, seed).classes, 1)
     grid = in_class_order(grid, like)
     settings = Settings(max_iter, tol, pseudocount, seed=seed, use_labels=design.uses_labels(like))
-    if folds:
-        check_range("folds, unless it is 0,", folds, 2)
-        fold_numbers(records, folds, seed)
+    if folds is None and not (folds := len(folds_up_to(records, _FOLDS, seed))):
+        note("Cross-validation was skipped, because it needs at least two different sequences.")
+    parts = folds_of(records, folds, seed) if folds else []
     # Bad data and bad sizes are refused here, before any worker starts.
     encode(design.build(records, max(grid, key=total_states, default=like), seed), records, settings.use_labels)
 
-    study, folder = Study(records, design, settings, folds), None if directory is None else Path(directory)
+    study, folder = Study(records, design, settings, parts), None if directory is None else Path(directory)
     outcomes = Outcomes(folder and folder / "fits")
     report = progress or (lambda *_: None)
     place = (
@@ -223,10 +226,10 @@ def select(
         report("distances", done, len(ranked))
         candidates.append(search.candidate(size, winner))
     best = design.finished(winner.with_(name="selected"), records, settings.use_labels)
-    stated = {"architecture": design.name(), "restarts": restarts, "folds": folds, "max_iter": max_iter, "tol": tol}
-    stated |= {"pseudocount": pseudocount, "seed": seed} | (
-        {"largest": largest, "margin": margin} if three_step else {}
-    )
+    stated = {"architecture": design.name(), "restarts": restarts, "folds": len(parts), "max_iter": max_iter}
+    stated |= {"tol": tol, "pseudocount": pseudocount, "seed": seed}
+    if three_step:
+        stated |= {"largest": largest, "margin": margin}
     stated |= {option: str(value) for option, value in options.items() if value is not None}
     results = SearchResults.model_validate(
         {"format": "hmmscope search 1", "data": best.card.trained_on, "settings": stated, "candidates": candidates}

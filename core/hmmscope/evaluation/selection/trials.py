@@ -20,8 +20,8 @@ from hmmscope.model.schema import Section
 from hmmscope.saving import write_atomically
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.criteria import bic
+from hmmscope.training.cross_validation import Fold, fold_mark, labels_right, split
 from hmmscope.training.em import Settings
-from hmmscope.training.held_out import labels_right, split
 
 
 class Trial(NamedTuple):
@@ -55,12 +55,10 @@ class Study:
     records: Sequence[Record]
     architecture: Architecture
     settings: Settings
-    folds: int
+    folds: Sequence[Fold]
 
     def run(self, trial: Trial) -> Outcome:
-        training, held_out = list(self.records), list[Record]()
-        if trial.fold is not None:
-            training, held_out = split(self.records, self.folds, trial.fold, self.settings.seed)
+        training, held_out = split(self.records, [] if trial.fold is None else self.folds[trial.fold])
         seed = int(np.random.SeedSequence([self.settings.seed, trial.restart]).generate_state(1)[0])
         settings = replace(self.settings, seed=seed)
         model = self.architecture.trained(self.architecture.build(training, trial.size, seed), training, settings).model
@@ -80,13 +78,14 @@ class Study:
         digest = hashlib.sha256(repr((self.architecture, self.settings)).encode())
         for record in self.records:
             digest.update(repr((record.sequence, record.labels, record.breaks)).encode())
+            digest.update(fold_mark(record).encode())  # Some architectures cross-validate within every fit.
             for name, values in sorted(record.tracks.items()):
                 digest.update(name.encode() + np.asarray(values).tobytes())
         return digest.hexdigest()
 
     def key(self, trial: Trial) -> str:
         """A name that changes with the data and with every setting that could change the outcome."""
-        folds = None if trial.fold is None else self.folds
+        folds = None if trial.fold is None else len(self.folds)
         return hashlib.sha256(repr((self._digest, tuple(trial), folds)).encode()).hexdigest()[:32]
 
 

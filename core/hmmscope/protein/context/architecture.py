@@ -19,6 +19,7 @@ from hmmscope.model.hmm import HMM, Encoder
 from hmmscope.protein.context import accessibility
 from hmmscope.training import em, memory
 from hmmscope.training.architectures.design import Architecture
+from hmmscope.training.cross_validation import folds_up_to
 from hmmscope.training.em import Fit, Settings
 from hmmscope.training.starts import States, initial_model
 
@@ -27,6 +28,7 @@ Lag = Annotated[int, Field(ge=0, le=LONGEST_LAG)]
 # The six choices that the paper lists, and the one that it reports as best.
 PAPER_LAGS = [*({"H": helix, "E": strand, "C": 1} for helix in (2, 3, 4) for strand in (1, 2)), dict.fromkeys("HEC", 2)]
 
+_LAG_FOLDS = 5
 _MEMORY_PASSES = 10  # Contexts have many parameters, and long runs of EM only fit their noise.
 
 
@@ -86,7 +88,8 @@ class Context(Architecture):
 
         def score(candidate: HMM) -> int:
             batch = encode(candidate, records, settings.use_labels)
-            return memory.held_out_right(candidate, batch, self.backoff, settings.pseudocount)
+            folds = folds_up_to(records, _LAG_FOLDS, seed=None)
+            return memory.held_out_right(candidate, batch, folds, self.backoff, settings.pseudocount)
 
         candidates = self._candidates(first.model)
         model = max(candidates, key=score) if len(candidates) > 1 else candidates[0]

@@ -10,7 +10,6 @@ from hmmscope import late_pandas as pd
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.errors import InputError, listing
-from hmmscope.evaluation.folds import folds_of
 from hmmscope.evaluation.scores import ratio
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.decoding import decode
@@ -19,6 +18,7 @@ from hmmscope.model.card import Table
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.context.accessibility import PROTEIN, observed_rsa
 from hmmscope.protein.context.architecture import PAPER_LAGS
+from hmmscope.training.cross_validation import folds_of, split
 from hmmscope.training.fitting import train
 
 Designs = Mapping[str, Mapping[str, Any]]
@@ -149,7 +149,7 @@ def compare_contexts(
     batch = Batch.of_letters(PROTEIN, records)
     if has_rsa := any("rsa" in each.tracks for each in records):
         observed_rsa(records, batch)  # Name a record that lacks it now, not minutes from now.
-    designs, parts = _designs(study, has_rsa), folds_of(records, folds, seed)
+    designs, parts = _designs(study, has_rsa), sorted(folds_of(records, folds, seed))
     codes = batch.split(batch.values)
     sizes = len(CLASSES), len(PROTEIN.codes), len(parts)
     right = np.zeros((len(designs), len(DECODERS), len(CLASSES) + len(PROTEIN) + len(parts)), np.int64)
@@ -160,10 +160,7 @@ def compare_contexts(
         return np.concatenate([classes, letters[: len(PROTEIN)], fold])
 
     for fold, part in enumerate(parts):
-        testing, training = (
-            [records[at] for at in part],
-            [records[at] for at in np.setdiff1d(range(len(records)), part)],
-        )
+        training, held_out = split(records, part)
         for row, (name, design) in enumerate(designs.items()):
             if progress:
                 progress(f"Fold {fold + 1} of {len(parts)}: {name}")
@@ -171,11 +168,11 @@ def compare_contexts(
             model = train(training, architecture="context", **keywords).model
             if model.classes != CLASSES:
                 raise InputError(f"{name} needs states for {listing(CLASSES)}, in that order.")
-            truth = np.concatenate(true_classes(model, testing))
+            truth = np.concatenate(true_classes(model, held_out))
             groups = [truth, np.concatenate([codes[at] for at in part]), np.full(len(truth), fold)]
             residues += tally(groups, truth >= 0) * (row == 0)
             for column, decoder in enumerate(DECODERS):
-                decodings = decode(model, testing, decoder, note_forbidden=False)
+                decodings = decode(model, held_out, decoder, note_forbidden=False)
                 predicted = np.concatenate([each.classes for each in decodings])
                 right[row, column] += tally(groups, predicted == truth)
     return ContextComparison(tuple(designs), right, residues)

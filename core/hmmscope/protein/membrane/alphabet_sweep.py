@@ -7,7 +7,6 @@ import numpy as np
 
 from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences
-from hmmscope.evaluation.folds import folds_of
 from hmmscope.evaluation.scores import bootstrap
 from hmmscope.inference.decoding import decode
 from hmmscope.protein.homologs.alignment import Family
@@ -17,6 +16,7 @@ from hmmscope.protein.homologs.reading import HomologFinder
 from hmmscope.protein.membrane.topology import topology_verdicts
 from hmmscope.protein.reduced import NAMES, residue_groups
 from hmmscope.training.architectures.design import design_for
+from hmmscope.training.cross_validation import folds_of, split
 from hmmscope.training.em import Settings
 
 SWEEP_TABLE = "accuracy by alphabet"
@@ -45,20 +45,20 @@ def alphabet_sweep_steps(
     aligned: dict[int, Family] = {}
     for name, row in rows.items():
         design, records = design_for(sequences, None, "membrane", {"alphabet": name, "passes": passes})
-        folds, blank = folds_of(records, seed=seed), design.build(records, None, seed)
+        folds, blank = sorted(folds_of(records, seed=seed)), design.build(records, None, seed)
         right: dict[str, list[np.ndarray]] = {}
         for number, fold in enumerate(folds, 1):
             yield f"{name}: fold {number} of {len(folds)}"
-            held, rest = [records[at] for at in fold], [records[at] for at in sorted({*range(len(records))} - {*fold})]
-            model = design.trained(blank, rest, Settings(seed=seed)).model
-            modes = {"": decode(model, held, note_forbidden=False)}
+            training, held_out = split(records, fold)
+            model = design.trained(blank, training, Settings(seed=seed)).model
+            modes = {"": decode(model, held_out, note_forbidden=False)}
             if families is not None:
-                for at, record in zip(fold, held, strict=True):
+                for at, record in zip(fold, held_out, strict=True):
                     if at not in aligned:
                         aligned[at] = homolog_mode(model, (families(record) or Family((record,))).with_query(record))[1]
                 modes[WITH_HOMOLOGS] = [decode_family(model, aligned[at]) for at in fold]
             for mode, decodings in modes.items():
-                for score, passed in topology_verdicts(model, held, decodings).items():
+                for score, passed in topology_verdicts(model, held_out, decodings).items():
                     right.setdefault(score + mode, []).append(passed)
         for score, parts in right.items():
             estimate = bootstrap(100.0 * np.concatenate(parts), seed=seed)

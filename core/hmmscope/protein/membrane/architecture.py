@@ -1,14 +1,13 @@
 """The architecture for the topology of helical membrane proteins."""
 
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import ClassVar
 
 from pydantic import Field
 
 from hmmscope.data.records import UNKNOWN, Record
 from hmmscope.errors import InputError, listing
-from hmmscope.evaluation.folds import folds_of
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.labels import packed_classes
 from hmmscope.model.hmm import HMM, Refit
@@ -19,23 +18,15 @@ from hmmscope.protein.membrane.wiring import membrane_model
 from hmmscope.protein.reduced import FULL, reduced_alphabet_of, with_reduced_alphabet
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.cards import composition, with_training_card
+from hmmscope.training.cross_validation import folds_up_to
 from hmmscope.training.em import Fit, Settings
 from hmmscope.training.starts import States
 
 PASSES = 10
 
 _REFIT_STEPS = 2
-_INNER_PARTS = 3
+_INNER_FOLDS = 3
 _FEWEST_TO_SPLIT = 12
-
-
-def _inner_parts(records: Sequence[Record], seed: int) -> list[list[int]]:
-    """Parts made of whole folds where the headers give them, since those keep homologs together."""
-    try:
-        folds = folds_of(records, _INNER_PARTS, seed)
-    except InputError:
-        folds = [[index] for index in range(len(records))]
-    return [sorted(chain(*folds[first::_INNER_PARTS])) for first in range(min(_INNER_PARTS, len(folds)))]
 
 
 class Membrane(Architecture):
@@ -83,8 +74,8 @@ class Membrane(Architecture):
         share = 1.0 if self.blend is None else self.blend
         # Soluble proteins are told from membrane ones by the discriminative passes, so there all of them are kept.
         if self.blend is None and self.passes and SIGNAL not in model.classes and len(records) >= _FEWEST_TO_SPLIT:
-            parts = _inner_parts(records, settings.seed)
-            share = schedule.best_share(model, batch, classes, parts, lambda step: report(settings.restarts + 1, step))
+            folds = folds_up_to(records, _INNER_FOLDS, settings.seed)
+            share = schedule.best_share(model, batch, classes, folds, lambda step: report(settings.restarts + 1, step))
         history = []
         for number, step in enumerate(islice(schedule.steps(model, batch, classes, share), settings.max_iter)):
             model = step.model

@@ -16,6 +16,7 @@ from hmmscope.model.hmm import HMM
 from hmmscope.protein.membrane.topology import HELIX, SIGNAL, verdict
 from hmmscope.protein.membrane.wiring import SOLUBLE_STATES
 from hmmscope.training import em
+from hmmscope.training.cross_validation import Fold, split
 from hmmscope.training.discriminative import discriminative_steps, labelling_counts
 from hmmscope.training.em import Step
 
@@ -129,26 +130,21 @@ class Schedule:
             yield Step(_open_to_soluble(blended(model, step.model, share)), step.objective)
 
     def best_share(
-        self,
-        model: HMM,
-        batch: Batch,
-        classes: np.ndarray,
-        parts: Sequence[Sequence[int]],
-        tick: Callable[[Step], None],
+        self, model: HMM, batch: Batch, classes: np.ndarray, folds: Sequence[Fold], tick: Callable[[Step], None]
     ) -> float:
-        """The share that gets most topologies and locations right when each part is held out in turn.
+        """The share that gets most topologies and locations right when each fold is held out in turn.
 
         On a small set the discriminative passes fit its accidents too. Counts of proteins are noisy, so the choice
         is the top of a parabola through them.
         """
         truths, right = batch.split(classes), np.zeros(len(_SHARES))
-        for part in parts:
-            rest, held = sorted(set(range(len(batch))) - set(part)), batch.take(part)
+        for fold in folds:
+            rest, held = split(range(len(batch)), fold)[0], batch.take(fold)
             models = []
             for step in self.steps(model, batch.take(rest), np.concatenate([truths[each] for each in rest])):
                 models.append(step.model)
                 tick(step)
-            true = np.concatenate([truths[each] for each in part]) + 1
+            true = np.concatenate([truths[each] for each in fold]) + 1
             labels = join_symbols((UNKNOWN, *model.classes), true, held.bounds)
             for number, share in enumerate(_SHARES):
                 found = decoders.decode(blended(models[EM_STEPS - 1], models[-1], share), held, model.decoder)

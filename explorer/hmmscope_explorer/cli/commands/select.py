@@ -47,7 +47,9 @@ def command(
     three_step: Annotated[bool, typer.Option("--three-step", help="Run that search as well as --states.")] = False,
     largest: Annotated[int, typer.Option(min=1, help="The most states for a class in the three-step search.")] = 20,
     margin: Annotated[int, typer.Option(min=0, help="How far its third step looks on each side.")] = 2,
-    folds: Annotated[int, typer.Option(min=0, help="For cross-validation; 0 skips it.")] = 4,
+    folds: Annotated[
+        int | None, typer.Option(min=0, help="Random folds, where the headers have no fold=. By default 4; 0 for none.")
+    ] = None,
     emissions: training_options.Emissions = None,
     architecture: training_options.Architecture = None,
     alphabet: training_options.Alphabet = None,

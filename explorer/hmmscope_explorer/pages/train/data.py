@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import hmmscope as hs
 from hmmscope.errors import InputError
+from hmmscope.training.cross_validation import folds_up_to
 from hmmscope_explorer.shell.results import Inputs
 
 SAMPLES, EXAMPLES = "samples", "examples"
@@ -41,12 +42,7 @@ class TrainingData(NamedTuple):
     @property
     def folds(self) -> int:
         """One of these is held out. It is 0 where there is only one sequence, or copies of one."""
-        different = set()
-        for record in self.records:
-            different.add(record.content)
-            if len(different) == _FOLDS:
-                break
-        return len(different) if len(different) > 1 else 0
+        return len(folds_up_to(self.records, _FOLDS, seed=None))
 
     def suggested_size(self, model: hs.HMM) -> hs.Size:
         """The model's own size, cut down. It says nothing about a visitor's data with no labels."""

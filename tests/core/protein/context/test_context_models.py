@@ -8,10 +8,10 @@ import pytest
 from scipy.stats import binomtest, entropy
 
 import hmmscope as hs
-from hmmscope.evaluation.folds import folds_of, retrained
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.encoding import encode
 from hmmscope.protein.context import accessibility
+from hmmscope.training.cross_validation import folds_of, retrained
 from hmmscope.training.memory import backoff_weight
 
 

@@ -8,7 +8,6 @@ from tests.enumeration import Enumeration, symbol_weights
 import hmmscope as hs
 from hmmscope.data.alphabet import AMINO_ACIDS
 from hmmscope.errors import InputNote
-from hmmscope.evaluation.folds import retrained
 from hmmscope.inference.encoding import encode
 from hmmscope.inference.labels import packed_classes
 from hmmscope.inference.regions import segment_table
@@ -20,6 +19,7 @@ from hmmscope.protein.membrane.schedule import loose_mask
 from hmmscope.protein.membrane.topology import verdict
 from hmmscope.protein.membrane.wiring import membrane_model
 from hmmscope.protein.reduced import reduced_alphabet_of
+from hmmscope.training.cross_validation import retrained
 
 HELIX = "M{17,25}"
 FROM_INSIDE = f"i+({HELIX}o+{HELIX}i+)*({HELIX}o+)?"
