@@ -1,6 +1,7 @@
 """A sequence and what is known about it."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -68,6 +69,10 @@ class Record:
     def residue_numbers(self) -> Sequence[str]:
         """`numbering`, or a count of the letters from 1."""
         return self.numbering or tuple(str(number) for number in range(1, len(self.sequence) + 1))
+
+    def tag(self, name: str) -> str:
+        """What follows `name=` in the header, as in `fold=3`; or nothing."""
+        return match[1] if (match := re.search(rf"(?:^|\s){re.escape(name)}=(\S+)", self.description)) else ""
 
 
 def join_words(words: Sequence[str]) -> str:

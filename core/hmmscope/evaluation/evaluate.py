@@ -13,7 +13,7 @@ from hmmscope.errors import InputError, check_range, listing
 from hmmscope.evaluation.predictions import Evaluation
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.decoding import checked_decoder, decode_stream
-from hmmscope.inference.encoding import encode, true_classes
+from hmmscope.inference.encoding import encode, readable, true_classes
 from hmmscope.inference.labels import packed_classes
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES, SUBJECTS
@@ -27,21 +27,13 @@ def _usable(model: HMM, records: list[Record], skipped: Skipped | None) -> list[
     """The records that have a known label, and that the model can read."""
     if not any(record.labels and record.labels.strip(UNKNOWN + " ") for record in records):
         raise InputError("The sequences have no labels. Give three-line records: header, sequence, true labels.")
+    labelled = [record for record in records if record.labels]
     if skipped is None:
-        return [record for record in records if record.labels]
-    usable, failures = [], []
+        return labelled
+    usable = readable(model, labelled, skipped)
     for record in records:
-        try:
-            if not record.labels:
-                raise InputError(f"{record.id} has no labels.")
-            encode(model, [record])
-            usable.append(record)
-        except InputError as error:
-            failures.append((record, error))
-    if not usable:
-        raise failures[0][1]
-    for failure in failures:
-        skipped(*failure)
+        if not record.labels:
+            skipped(record, InputError(f"{record.id} has no labels."))
     return usable
 
 
@@ -54,10 +46,9 @@ def _decoded(
         if has_homologs:
             yield from ((decoding, True) for _, decoding in run if decoding)
         else:
-            alone = decode_stream(
-                model, (record for record, _ in run), decoder, with_posteriors=True, note_forbidden=False
-            )
-            yield from ((decoding, False) for decoding in alone)
+            alone = (record for record, _ in run)
+            for each in decode_stream(model, alone, decoder, with_posteriors=True, note_forbidden=False):
+                yield each, False
 
 
 def _truth(model: HMM, records: list[Record], mapping: str | None, length_correction: bool) -> list[np.ndarray]:
@@ -105,7 +96,9 @@ def evaluation_steps(
     trainable = usable
     if cross_validate and not all(map(np.array_equal, truths, true_classes(model, usable))):
         # Train for the labels that will be scored.
-        trainable = [_relabelled(model, record, truth) for record, truth in zip(usable, truths, strict=True)]
+        names = (UNKNOWN, *model.classes)
+        labels = (join_symbols(names, truth + 1, [0, len(truth)])[0] for truth in truths)
+        trainable = [replace(record, labels=own) for record, own in zip(usable, labels, strict=True)]
     decodings: dict[int, Decoding] = {}
     with_family = 0
     for number, part in enumerate(parts, 1):
@@ -137,10 +130,6 @@ def evaluation_steps(
         folds=len(parts) if cross_validate else 0,
         seed=seed,
     )
-
-
-def _relabelled(model: HMM, record: Record, truth: np.ndarray) -> Record:
-    return replace(record, labels=join_symbols((UNKNOWN, *model.classes), truth + 1, [0, len(truth)])[0])
 
 
 def evaluate(

@@ -1,6 +1,5 @@
 """A model's predictions beside the truth, and every score that follows from them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,22 +11,12 @@ import numpy as np
 from hmmscope import late_pandas as pd
 from hmmscope.data.records import Record
 from hmmscope.errors import check_range
-from hmmscope.evaluation.scores import (
-    Estimate,
-    bootstrap,
-    class_rates,
-    pass_rate,
-    ratio,
-    resampled,
-    segment_overlap,
-    tally,
-)
+from hmmscope.evaluation.scores import Estimate, bootstrap, class_rates, pass_rate, resampled, segment_overlap, tally
 from hmmscope.inference.decoders import Decoding
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES
 
 CLASS_SCORES = ("sensitivity", "precision", "matthews", "sov")
-_TYPE = re.compile(r"(?:^|\s)type=(\S+)")
 _MOST_TYPES = 20
 
 
@@ -78,9 +67,8 @@ class Evaluation:
     def _offsets(self) -> list[int]:
         """Where each unbroken piece begins, and where the last ends."""
         bounds = [0, *accumulate(len(each.classes) for each in self.decodings)]
-        return sorted(
-            [*bounds, *(begin + at for begin, each in zip(bounds, self.decodings, strict=False) for at in each.breaks)]
-        )
+        breaks = (begin + at for begin, each in zip(bounds, self.decodings, strict=False) for at in each.breaks)
+        return sorted([*bounds, *breaks])
 
     @property
     def _shape(self) -> tuple[int, int]:
@@ -145,9 +133,11 @@ class Evaluation:
     @cached_property
     def types(self) -> dict[str, tuple[int, dict[str, Estimate]]]:
         """For each `type=` in the headers, if they differ: the number of records, and their verdicts and Q3."""
-        kinds = np.array([((mark := _TYPE.search(each.description)) and mark[1]) or "none" for each in self.records])
+        kinds = np.array([record.tag("type") or "none" for record in self.records])
+        if not 1 < len(set(kinds)) <= _MOST_TYPES:
+            return {}
         found = {}
-        for kind in dict.fromkeys(kinds.tolist()) if 1 < len(set(kinds)) <= _MOST_TYPES else ():
+        for kind in dict.fromkeys(kinds.tolist()):
             own = kinds == kind
             passed = {name: each[own] for name, each in self.verdicts.items()}
             classes = set(compress(self.model.classes, self._counts[1][own].any(axis=0)))
@@ -160,12 +150,7 @@ class Evaluation:
     def class_scores(self) -> dict[str, dict[str, Estimate]]:
         """For each class, its `sensitivity`, `precision`, `matthews` correlation and `sov`."""
 
-        def statistic(totals: np.ndarray) -> np.ndarray:
-            right, observed, predicted, sums, normalisers = np.split(totals, 5, axis=1)
-            rates = [*class_rates(right, observed, predicted), 100 * ratio(sums, normalisers)]
-            return np.stack(rates, axis=2).reshape(len(totals), -1)
-
-        estimates = iter(resampled(np.hstack([*self._counts, *self._overlap]), statistic, self.seed))
+        estimates = iter(resampled(np.hstack([*self._counts, *self._overlap]), class_rates, self.seed))
         return {label: {name: next(estimates) for name in CLASS_SCORES} for label in self.model.classes}
 
     @cached_property

@@ -26,9 +26,9 @@ class Estimate(NamedTuple):
         return f"{self.value:{spec}}{interval}"
 
 
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """NaN where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
+    """The quotient, or `otherwise` where there is nothing to divide by."""
+    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=bottom != 0)
 
 
 @lru_cache(maxsize=1)  # Drawing is most of the work, and every score of an evaluation needs the same draws.
@@ -52,9 +52,8 @@ def resampled(tallies: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]
     estimates = []
     for value, column in zip(values.tolist(), draws.T, strict=True):
         defined = column[~np.isnan(column)]
-        estimates.append(
-            Estimate(value, *(np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else [np.nan] * 2))
-        )
+        interval = np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else [np.nan, np.nan]
+        estimates.append(Estimate(value, *interval))
     return estimates
 
 
@@ -71,8 +70,10 @@ def bootstrap(numerators: np.ndarray, denominators: np.ndarray | None = None, se
 def pass_rate(passed: np.ndarray, seed: int = 0) -> Estimate:
     """The percentage of records that pass. If all or none do, the bootstrap sees no doubt: use the exact bound."""
     bound = 100 * 0.025 ** (1 / len(passed))
-    if passed.all() or not passed.any():
-        return Estimate(100.0, bound, 100.0) if passed.all() else Estimate(0.0, 0.0, 100 - bound)
+    if passed.all():
+        return Estimate(100.0, bound, 100.0)
+    if not passed.any():
+        return Estimate(0.0, 0.0, 100 - bound)
     return bootstrap(100.0 * passed, seed=seed)
 
 
@@ -83,12 +84,17 @@ def tally(
     return np.bincount(owners * shape[1] + classes, weights, shape[0] * shape[1]).reshape(shape)
 
 
-def class_rates(right: np.ndarray, observed: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
-    """Sensitivity and precision in percent, and the Matthews correlation, from counts with classes on the last axis."""
+def class_rates(totals: np.ndarray) -> np.ndarray:
+    """Each class's sensitivity, precision, Matthews correlation and SOV, side by side in a row for each resample.
+
+    `totals` has five blocks of a column for each class: right, observed, predicted, and SOV's sums and normalisers.
+    """
+    right, observed, predicted, sums, normalisers = np.split(totals, 5, axis=1)
     total = observed.sum(axis=-1, keepdims=True)
     spread = np.sqrt(observed * predicted * (total - observed) * (total - predicted))
     matthews = ratio(right * total - observed * predicted, spread)
-    return [100 * ratio(right, observed), 100 * ratio(right, predicted), matthews]
+    rates = [100 * ratio(right, observed), 100 * ratio(right, predicted), matthews, 100 * ratio(sums, normalisers)]
+    return np.stack(rates, axis=2).reshape(len(totals), -1)
 
 
 def segment_overlap(

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmscope.evaluation.scores import ratio
+
 
 class Correspondence(NamedTuple):
     """The singular value decomposition of a table's standardised residuals.
@@ -20,17 +22,13 @@ class Correspondence(NamedTuple):
     residuals: np.ndarray  # Pearson's: (observed - expected) / sqrt(expected).
 
 
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
-
-
 def correspondence_analysis(counts: np.ndarray) -> Correspondence:
     """Analyse a (rows, columns) table. One with a single row, or with no association, has no axes."""
     total = counts.sum()
     shares = counts / total
     row_mass, column_mass = shares.sum(axis=1), shares.sum(axis=0)
     expected = np.outer(row_mass, column_mass)
-    standardised = _ratio(shares - expected, np.sqrt(expected))
+    standardised = ratio(shares - expected, np.sqrt(expected), otherwise=0.0)
     left, singular, right = np.linalg.svd(standardised, full_matrices=False)
     axes = singular > 1e-10
     left, singular, right = left[:, axes], singular[axes], right[axes].T
@@ -40,8 +38,8 @@ def correspondence_analysis(counts: np.ndarray) -> Correspondence:
     return Correspondence(
         singular**2 / (singular**2).sum(),
         float((singular**2).sum()),
-        _ratio(left * singular, np.sqrt(row_mass)[:, None]),
-        _ratio(right * singular, np.sqrt(column_mass)[:, None]),
+        ratio(left * singular, np.sqrt(row_mass)[:, None], otherwise=0.0),
+        ratio(right * singular, np.sqrt(column_mass)[:, None], otherwise=0.0),
         left**2,
         right**2,
         standardised * np.sqrt(total),

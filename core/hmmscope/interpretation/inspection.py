@@ -15,8 +15,8 @@ from hmmscope.registry import SCORES
 _CYCLES_OF_A_SIZE = 3
 
 
-def _by_state(model: HMM, values: Any, columns: Any = None) -> "pd.DataFrame":
-    return pd.DataFrame(values, pd.Index(model.states, name="state"), columns)
+def by_state(names: tuple[str, ...], values: Any, columns: Any = None) -> "pd.DataFrame":
+    return pd.DataFrame(values, pd.Index(names, name="state"), columns)
 
 
 def state_columns(model: HMM) -> dict[str, Any]:
@@ -45,24 +45,24 @@ def state_table(model: HMM) -> "pd.DataFrame":
     >>> hs.state_table(hs.load("casino"))["dwell"].round().tolist()
     [20.0, 10.0]
     """
-    return _by_state(model, state_columns(model))
+    return by_state(model.states, state_columns(model))
 
 
 def emission_table(model: HMM) -> "pd.DataFrame":
     """Each state's emission probabilities, or for a model of numbers its means."""
     display = model.emissions.display()
-    return _by_state(model, display.values, list(display.columns))
+    return by_state(model.states, display.values, display.columns)
 
 
 def log_odds(model: HMM) -> "pd.DataFrame":
     """log2 of each emission probability over the symbol's background: 1 means twice as frequent as usual."""
     if not states.symbol_table(model).is_distribution:
         raise InputError(f"{model.name} emits numbers, which have no log-odds. emission_table gives their means.")
-    return _by_state(model, states.emission_log_odds(model), list(states.symbol_table(model).columns))
+    return by_state(model.states, states.emission_log_odds(model), states.symbol_table(model).columns)
 
 
 def transition_table(model: HMM) -> "pd.DataFrame":
-    return _by_state(model, model.transitions, list(model.states))
+    return by_state(model.states, model.transitions, model.states)
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def summarise(model: HMM) -> Summary:
     neq, (entries, exits) = states.neq(model), states.entry_and_exit_shares(model)
     present = model.transitions >= graph.PRESENT
     members = {label: labels == label for label in dict.fromkeys(model.labels)}
-    between = (table := np.array(list(members.values()), float)) @ present @ table.T
+    table = np.array(list(members.values()), float)
+    between = table @ present @ table.T
     classes = [
         ClassSummary(
             label,

@@ -9,6 +9,7 @@ from hmmscope import notebook
 from hmmscope.data.inputs import Sequences, listed
 from hmmscope.errors import InputError, listing
 from hmmscope.interpretation.correspondence import Correspondence, correspondence_analysis
+from hmmscope.interpretation.inspection import by_state
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import LABEL_DIALECTS
 from hmmscope.training.cards import loop_table_name, loop_tables
@@ -32,17 +33,14 @@ class Loops:
         """Each axis's share of the table's departure from independence."""
         return self.analysis.inertia
 
-    def _frame(self, values: np.ndarray) -> "pd.DataFrame":
-        return pd.DataFrame(values, pd.Index(self.states, name="state"), list(self.loop_types))
-
     @property
     def table(self) -> "pd.DataFrame":
-        return self._frame(self.counts)
+        return by_state(self.states, self.counts, self.loop_types)
 
     @property
     def residuals(self) -> "pd.DataFrame":
         """Pearson residuals: beyond 2 either way, a count is more than chance would give."""
-        return self._frame(self.analysis.residuals)
+        return by_state(self.states, self.analysis.residuals, self.loop_types)
 
     @property
     def points(self) -> "pd.DataFrame":

@@ -6,6 +6,7 @@ import numpy as np
 
 from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError, listing
+from hmmscope.interpretation.inspection import by_state
 from hmmscope.model.emissions.contextual import Contextual
 from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
@@ -71,7 +72,7 @@ def emissions_in_context(model: HMM, previous: str | None = None, earlier: str |
     """
     emissions, memory, rows, weights = _averaged(model, previous)
     part = _chosen(earlier, memory.earlier_symbols, "earlier symbol")
-    return pd.DataFrame(_mean(rows[:, part], weights[:, part]), pd.Index(model.states, name="state"), emissions.symbols)
+    return by_state(model.states, _mean(rows[:, part], weights[:, part]), emissions.symbols)
 
 
 def context_log_odds(model: HMM, previous: str | None = None, earlier: str | None = None) -> "pd.DataFrame":
@@ -96,16 +97,15 @@ def context_shifts(model: HMM, previous: str | None = None) -> "pd.DataFrame":
     bits = (rows * np.where(rows > 0, _log2_ratio(rows, usual), 0.0)).sum(axis=2)
     order, named = np.argsort(usual - rows, axis=2), min(_NAMED, len(symbols) // 2)
     can_occur = emissions.tables.sum(axis=(0, 1, 2)) > 0
-    table = pd.DataFrame(
-        [
-            (
-                *(name, lag, earlier, bits[state, context], round(weights[state, context])),
-                *(", ".join(symbols[own[:named]]) for own in (order[state, context], order[state, context, ::-1])),
-            )
-            for state, (name, lag) in enumerate(memory.lags.items())
-            for context, earlier in enumerate(memory.earlier_symbols)
-            if lag and can_occur[context]
-        ],
-        columns=["state", "lag", "earlier", "bits", "seen", "favours", "avoids"],
-    )
+
+    def extremes(ranked: np.ndarray) -> tuple[str, str]:
+        return ", ".join(symbols[ranked[:named]]), ", ".join(symbols[ranked[::-1][:named]])
+
+    shifts = [
+        (name, lag, earlier, bits[state, context], round(weights[state, context]), *extremes(order[state, context]))
+        for state, (name, lag) in enumerate(memory.lags.items())
+        for context, earlier in enumerate(memory.earlier_symbols)
+        if lag and can_occur[context]
+    ]
+    table = pd.DataFrame(shifts, columns=["state", "lag", "earlier", "bits", "seen", "favours", "avoids"])
     return table.sort_values("bits", ascending=False, ignore_index=True)

@@ -69,15 +69,13 @@ def two_starts(model: HMM, seed: int = 0) -> TwoStarts:
     """
     random = generator(seed)
     for _ in range(_MOST_TRIES):
-        sequences = [
-            each.sequence for each in sample(model, _SEQUENCES, SYMBOLS // _SEQUENCES, int(random.integers(2**31)))
-        ]
+        samples = sample(model, _SEQUENCES, SYMBOLS // _SEQUENCES, int(random.integers(2**31)))
+        sequences = [each.sequence for each in samples]
         batch = encode(model, sequences)
         runs = (_run(_random_start(model, batch, stickiness, random), batch) for stickiness in (8.0, 0.1))
         better, worse = sorted(runs, key=lambda run: -run.log_likelihoods[-1])
-        differ = (
-            better.converged and worse.converged and better.log_likelihoods[-1] > worse.log_likelihoods[-1] + _DISTINCT
-        )
+        lead = better.log_likelihoods[-1] - worse.log_likelihoods[-1]
+        differ = better.converged and worse.converged and lead > _DISTINCT
         if differ:
             break
     return TwoStarts(sequences, float(log_likelihoods(model, batch).sum()), (better, worse), differ)

@@ -114,7 +114,7 @@ class Draft:
 
     def with_model(self, model: HMM) -> "Draft":
         """After a renaming, or after states or symbols have come or gone. Every cell that is left keeps its number."""
-        if _shape(model) == _shape(self.model):
+        if model.emissions.display().values.shape == self.model.emissions.display().values.shape:
             return Draft(model, self.typed)
         draft, old_rows = Draft(model), self.rows
         for (table, index), row in draft.rows.items():
@@ -132,7 +132,3 @@ class Draft:
 
 def _columns(model: HMM, table: str) -> tuple[str, ...]:
     return tuple(model.emissions.display().columns if table == "emissions" else model.states)
-
-
-def _shape(model: HMM) -> tuple[int, ...]:
-    return model.emissions.display().values.shape

@@ -36,15 +36,12 @@ class Exercise:
         if isinstance(self.answer, float):
             return abs(parse_number(reply) - self.answer) <= _TOLERANCE * self.answer
         # A state goes by its name or, if no other state shares it, by its label.
-        for names in (self.model.states, self.model.labels):
+        has_own_labels = len({label.casefold() for label in self.model.labels}) == len(self.model.labels)
+        for names in (self.model.states, self.model.labels) if has_own_labels else (self.model.states,):
             known = [name.casefold() for name in names]
             pattern = "|".join([*map(re.escape, sorted(known, key=len, reverse=True)), r"[^\W_]"])
             path = re.findall(pattern, reply.casefold())
-            if (
-                len(path) == len(self.trellis)
-                and {*path} <= {*known}
-                and (names is self.model.states or len({*known}) == len(known))
-            ):
+            if len(path) == len(self.trellis) and set(path) <= set(known):
                 return path == [known[node] for node in self.trellis.path]
         raise InputError(f"Give {len(self.trellis)} states, each {' or '.join(self.model.states)}.")
 
@@ -85,25 +82,24 @@ def exercise(seed: int = 0, kind: str = "forward", model: HMM | None = None) -> 
     given = model
     for _ in range(_MOST_TRIES):
         model = given or _in_tenths(random, seed)
-        symbols = random.choice(model.emissions.display().columns, _LENGTH + (not model.ends.all())).tolist()
+        length = _LENGTH if model.ends.all() else _LENGTH + 1  # One more for the symbol that ends it.
+        sequence = "".join(random.choice(model.emissions.display().columns, length))
         if given is not None:  # Its own samples, since a random sequence may be impossible.
-            sequence = sample(given, 1, len(symbols), int(random.integers(2**31)))[0].sequence
-        else:
-            sequence = "".join(symbols)
+            sequence = sample(given, 1, length, int(random.integers(2**31)))[0].sequence
         table = trellis(model, sequence)
         if len(set(table.symbols)) > 1 and not (_has_close_call(table) and (given is None or kind == "viterbi")):
             break
     else:
         raise InputError("No short sequence gives this model a clear answer. Try another kind of question.")
-    questions: dict[str, tuple[str, float | str]] = {
-        "forward": (f"What is the probability that the model emits {sequence}?", float(np.exp(table.log_likelihood))),
-        "viterbi": (
-            f"Which path of states is the most probable, given {sequence}?",
-            (" " * (max(map(len, model.states)) > 1)).join(model.states[node] for node in table.path),
-        ),
-        "posterior": (
-            f"Given {sequence}, what is the probability that the second state was {model.states[0]}?",
-            float(np.exp(table.tables["posterior"][1, 0])),
-        ),
-    }
-    return Exercise(kind, seed, model, sequence, table, *questions[kind])
+    answer: float | str
+    if kind == "forward":
+        question = f"What is the probability that the model emits {sequence}?"
+        answer = float(np.exp(table.log_likelihood))
+    elif kind == "viterbi":
+        question = f"Which path of states is the most probable, given {sequence}?"
+        separator = " " if max(map(len, model.states)) > 1 else ""
+        answer = separator.join(model.states[node] for node in table.path)
+    else:
+        question = f"Given {sequence}, what is the probability that the second state was {model.states[0]}?"
+        answer = float(np.exp(table.tables["posterior"][1, 0]))
+    return Exercise(kind, seed, model, sequence, table, question, answer)

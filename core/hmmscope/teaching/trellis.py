@@ -19,7 +19,7 @@ from hmmscope.model.hmm import HMM
 from hmmscope.model.probabilities import logarithm
 from hmmscope.numeric import format_values
 
-ALGORITHMS = ("forward", "backward", "viterbi", "posterior")
+_WORKED = ("forward", "backward", "viterbi")
 LARGEST_TRELLIS = 2_000_000  # Cells.
 
 
@@ -93,10 +93,8 @@ class Trellis:
 
     def working(self, algorithm: str, position: int, node: int, most: int = 5) -> Working:
         """The arithmetic of one cell, with its `most` largest terms listed. Positions count from 0."""
-        if algorithm not in ALGORITHMS[:3]:
-            raise InputError(
-                f"Cells are worked out for {listing(ALGORITHMS[:3])}; a posterior is forward times backward."
-            )
+        if algorithm not in _WORKED:
+            raise InputError(f"Cells are worked out for {listing(_WORKED)}; a posterior is forward times backward.")
         table, is_backward = self.tables[algorithm], algorithm == "backward"
         emission, value = 0.0 if is_backward else float(self.emissions[position, node]), float(table[position, node])
         if position == (len(self) - 1 if is_backward else 0):
@@ -141,12 +139,10 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
     score = lattice.log_likelihood
     tables = {"forward": lattice.forward, "backward": lattice.backward, "viterbi": lattice.viterbi}
     tables["posterior"] = tables["forward"] + tables["backward"] - (score if score > -np.inf else 0.0)
-    before = [*model.states, "start"]
-    names = (
-        [f"{before[node // chain.states]} › {model.states[state]}" for node, state in enumerate(chain.owner.tolist())]
-        if chain.expanded
-        else model.states
-    )
+    names = list(model.states)
+    if chain.expanded:
+        before = [*model.states, "start"]
+        names = [f"{before[node // chain.states]} › {model.states[state]}" for node, state in enumerate(chain.owner)]
     symbols = batch.texts[0] if batch.texts else format_values(batch.values, digits=3)
     symbols = model.alphabet.split(batch.texts[0]) if model.alphabet else symbols
     numbering = batch.numberings[0] if batch.numberings else None

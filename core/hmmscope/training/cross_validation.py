@@ -3,7 +3,6 @@
 A fold is a list of indices. Copies of a sequence always share one, so that none is scored after being trained on.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import TypeVar
@@ -23,13 +22,7 @@ from hmmscope.training import em
 Fold = list[int]
 Item = TypeVar("Item")
 
-_MARK = re.compile(r"(?:^|\s)fold=(\S+)")
-_MOST_MARKS = 100
-
-
-def fold_mark(record: Record) -> str:
-    """What follows `fold=` in its header, or nothing."""
-    return match[1] if (match := _MARK.search(record.description)) else ""
+_MOST_TAGS = 100
 
 
 def _copies(records: Sequence[Record]) -> list[list[int]]:
@@ -49,14 +42,14 @@ def _dealt(groups: list[list[int]], count: int, seed: int | None) -> list[Fold]:
 
 def _own_folds(records: Sequence[Record]) -> list[Fold]:
     """The folds that the headers give. There are none unless they name at least two."""
-    marks = [fold_mark(record) for record in records]
-    if any(marks) and not all(marks):
-        raise InputError(f"{records[marks.index('')].id} has no fold= in its header, though other records do.")
+    tags = [record.tag("fold") for record in records]
+    if any(tags) and not all(tags):
+        raise InputError(f"{records[tags.index('')].id} has no fold= in its header, though other records do.")
     folds: dict[str, Fold] = {}
     for copies in _copies(records):
-        folds.setdefault(marks[copies[0]], []).extend(copies)
-    check_range("The number of different fold= values", len(folds), 0, _MOST_MARKS)
-    if moved := sum(marks[index] != mark for mark, fold in folds.items() for index in fold):
+        folds.setdefault(tags[copies[0]], []).extend(copies)
+    check_range("The number of different fold= values", len(folds), 0, _MOST_TAGS)
+    if moved := sum(tags[index] != tag for tag, fold in folds.items() for index in fold):
         note(f"Moved {counted(moved, 'record')} to the fold= of an earlier copy of the same sequence.")
     return [sorted(fold) for fold in folds.values()] if len(folds) > 1 else []
 

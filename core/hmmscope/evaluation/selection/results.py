@@ -74,17 +74,14 @@ class SearchResults(Section):
     def cautions(self) -> list[str]:
         """Reasons to doubt that the best size is better than every other, in sentences."""
         best, found = self.best, []
-
-        def counts(candidate: Candidate) -> dict[str, int]:
-            return {"all": candidate.size} if isinstance(candidate.size, int) else candidate.size
-
-        for label, count in counts(best).items():
-            tried = {counts(each)[label] for each in self.candidates}
+        sizes = [{"all": each.size} if isinstance(each.size, int) else each.size for each in self.candidates]
+        counts = sizes[self.candidates.index(best)]
+        for label, count in counts.items():
+            tried = {size[label] for size in sizes}
             if count == max(tried) > min(tried):
                 found.append(f"No more than {count} states were tried for {label}, and more may be better.")
         if not found and self.stage(AROUND):
-            sizes = [counts(each) for each in self.candidates]
-            near = (counts(best) | {label: count + step} for label, count in counts(best).items() for step in (-1, 1))
+            near = (counts | {label: count + step} for label, count in counts.items() for step in (-1, 1))
             if untried := [size_name(size) for size in near if size not in sizes and 0 not in size.values()]:
                 found.append(f"The search ended before it tried {' or '.join(untried)}, next to the best.")
         spread = best.bic - min(best.restart_bics)

@@ -11,7 +11,6 @@ from hmmscope.data.files import FilePath
 from hmmscope.data.inputs import Sequences
 from hmmscope.errors import InputError, check_range, note
 from hmmscope.evaluation.comparison import distance
-from hmmscope.evaluation.selection import workers as places
 from hmmscope.evaluation.selection.results import Candidate, SearchResults, search_text
 from hmmscope.evaluation.selection.sizes import (
     EQUAL,
@@ -25,6 +24,7 @@ from hmmscope.evaluation.selection.sizes import (
     total_states,
 )
 from hmmscope.evaluation.selection.trials import Outcome, Outcomes, Study, Trial
+from hmmscope.evaluation.selection.workers import Runner, on_cluster, on_this_machine
 from hmmscope.inference.encoding import encode
 from hmmscope.model.files.loading import parse_model, save
 from hmmscope.model.hmm import HMM
@@ -68,29 +68,31 @@ class Selection:
         return parse_model(self._texts[size_name(size)])
 
 
+@dataclass
 class _Search:
     """Runs the trials that are not saved yet, and remembers which stages asked for each size."""
 
-    def __init__(
-        self, study: Study, outcomes: Outcomes, run: places.Runner, restarts: int, progress: SearchProgress
-    ) -> None:
-        self.study, self.outcomes, self.run, self.restarts, self.progress = study, outcomes, run, restarts, progress
-        self.stages: dict[str, list[Size]] = {}
-        self.validated: list[Size] = []
-        self.fitted = 0
+    study: Study
+    outcomes: Outcomes
+    run: Runner
+    restarts: int
+    progress: SearchProgress
+    stages: dict[str, list[Size]] = field(default_factory=dict)
+    validated: list[Size] = field(default_factory=list)
+    fitted: int = 0
 
     def _finish(self, stage: str, trials: list[Trial]) -> None:
-        missing = [trial for trial in trials if self.study.key(trial) not in self.outcomes]
+        missing = [trial for trial in trials if trial not in self.outcomes]
         missing.sort(key=lambda trial: -total_states(trial.size))  # So that no worker is left with a long one last.
         done = len(trials) - len(missing)
         self.progress(stage, done, len(trials))
         for trial, outcome in self.run(missing) if missing else ():
-            self.outcomes[self.study.key(trial)] = outcome
+            self.outcomes[trial] = outcome
             self.fitted, done = self.fitted + 1, done + 1
             self.progress(stage, done, len(trials))
 
     def starts(self, size: Size) -> list[Outcome]:
-        return [self.outcomes[self.study.key(Trial(size, restart))] for restart in range(self.restarts)]
+        return [self.outcomes[Trial(size, restart)] for restart in range(self.restarts)]
 
     def kept(self, size: Size) -> Outcome:
         return max(self.starts(size), key=lambda outcome: outcome.log_likelihood or 0.0)
@@ -118,7 +120,7 @@ class _Search:
         return parse_model(self.kept(size).model)
 
     def _held_out_scores(self, size: Size) -> dict[str, Any]:
-        folds = [self.outcomes[self.study.key(trial)] for trial in self._fold_trials(size)]
+        folds = [self.outcomes[trial] for trial in self._fold_trials(size)]
         scores: dict[str, Any] = {"fold_q3s": [100 * each.right / each.labelled for each in folds if each.labelled]}
         if labelled := sum(each.labelled for each in folds):
             scores["q3"] = 100 * sum(each.right for each in folds) / labelled
@@ -204,14 +206,13 @@ def select(
     encode(design.build(records, max(grid, key=total_states, default=like), seed), records, settings.use_labels)
 
     study, folder = Study(records, design, settings, parts), None if directory is None else Path(directory)
-    outcomes = Outcomes(folder and folder / "fits")
+    outcomes = Outcomes(study, folder and folder / "fits")
     report = progress or (lambda *_: None)
-    place = (
-        places.on_cluster(study, scheduler, lambda: report("waiting for the cluster's first worker", 0, 0))
-        if scheduler
-        else places.on_this_machine(study, workers or thread_count())
-    )
-    with place as run:
+    if scheduler:
+        runner = on_cluster(study, scheduler, lambda: report("waiting for the cluster's first worker", 0, 0))
+    else:
+        runner = on_this_machine(study, workers or thread_count())
+    with runner as run:
         search = _Search(study, outcomes, run, restarts, report)
         if three_step and isinstance(like, dict):
             three_steps(list(like), largest, margin, search.rank)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +21,7 @@ from hmmscope.model.schema import Section
 from hmmscope.saving import write_atomically
 from hmmscope.training.architectures.design import Architecture
 from hmmscope.training.criteria import bic
-from hmmscope.training.cross_validation import Fold, fold_mark, labels_right, split
+from hmmscope.training.cross_validation import Fold, labels_right, split
 from hmmscope.training.em import Settings
 
 
@@ -78,7 +79,7 @@ class Study:
         digest = hashlib.sha256(repr((self.architecture, self.settings)).encode())
         for record in self.records:
             digest.update(repr((record.sequence, record.labels, record.breaks)).encode())
-            digest.update(fold_mark(record).encode())  # Some architectures cross-validate within every fit.
+            digest.update(record.tag("fold").encode())  # Some architectures cross-validate within every fit.
             for name, values in sorted(record.tracks.items()):
                 digest.update(name.encode() + np.asarray(values).tobytes())
         return digest.hexdigest()
@@ -90,10 +91,10 @@ class Study:
 
 
 class Outcomes:
-    """Finished trials by their keys, each in a file of its own if there is a folder."""
+    """A study's finished trials, each in a file of its own if there is a folder."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, study: Study, folder: Path | None) -> None:
+        self._key, self._folder = study.key, folder
         self._known: dict[str, Outcome] = {}
         try:
             if folder:
@@ -101,18 +102,17 @@ class Outcomes:
         except OSError as error:
             raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, trial: Trial) -> bool:
+        key = self._key(trial)
         if key not in self._known and self._folder:
-            try:
+            with suppress(FileNotFoundError, ValidationError):  # A damaged file is fitted again.
                 self._known[key] = Outcome.model_validate_json((self._folder / f"{key}.json").read_bytes())
-            except (FileNotFoundError, ValidationError):
-                return False  # A damaged file is fitted again.
         return key in self._known
 
-    def __getitem__(self, key: str) -> Outcome:
-        return self._known[key]
+    def __getitem__(self, trial: Trial) -> Outcome:
+        return self._known[self._key(trial)]
 
-    def __setitem__(self, key: str, outcome: Outcome) -> None:
-        self._known[key] = outcome
+    def __setitem__(self, trial: Trial, outcome: Outcome) -> None:
+        self._known[self._key(trial)] = outcome
         if self._folder:
-            write_atomically(self._folder / f"{key}.json", [outcome.model_dump_json()])
+            write_atomically(self._folder / f"{self._key(trial)}.json", [outcome.model_dump_json()])

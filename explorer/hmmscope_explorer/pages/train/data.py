@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.training.cross_validation import folds_up_to
 from hmmscope_explorer.shell.results import Inputs
 
 SAMPLES, EXAMPLES = "samples", "examples"
@@ -13,7 +12,6 @@ MOST_SYMBOLS = 5_000_000
 _MOST_RECORDS = 50_000
 _DRAWN, _DRAWN_LENGTH = 300, 200
 _SUGGESTED_STATES = 4  # At most, for a class: few enough for the graph to be read as it changes.
-_FOLDS = 5
 
 
 class TrainingData(NamedTuple):
@@ -38,11 +36,6 @@ class TrainingData(NamedTuple):
     @property
     def is_own(self) -> bool:
         return self.choice not in (SAMPLES, EXAMPLES)
-
-    @property
-    def folds(self) -> int:
-        """One of these is held out. It is 0 where there is only one sequence, or copies of one."""
-        return len(folds_up_to(self.records, _FOLDS, seed=None))
 
     def suggested_size(self, model: hs.HMM) -> hs.Size:
         """The model's own size, cut down. It says nothing about a visitor's data with no labels."""

@@ -152,7 +152,7 @@ class TrainingForm:
         check_range("On this page, the number of states", hs.total_states(size), 1, MOST_STATES)
         return {name: field.value.strip() or None for name, field in self.options.items()} | {
             "states": size if self._sizes.visible else None,
-            "folds": self.data.folds,
+            "folds": 5,  # One is held out.
             "architecture": self._architecture,
             "restarts": page.restarts,
             "max_iter": page.passes,
