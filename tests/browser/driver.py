@@ -55,7 +55,9 @@ def serving(*command, cwd=ROOT):
             process.wait()
 
 
-_FIGURE = "Bokeh.index.find_one(Bokeh.documents[0].get_model_by_name(name))"
+# The newest of its name: the browser keeps a chart for a while after it is replaced.
+_NAMED = "[...Bokeh.documents[0].all_models].findLast((model) => model.name == name)"
+_FIGURE = f"Bokeh.index.find_one({_NAMED})"
 
 
 class Visitor:
@@ -169,14 +171,14 @@ class Visitor:
 
     def source(self, name):
         """The columns of a named data source, as the browser has them."""
-        script = """name => Object.fromEntries(Object.entries(Bokeh.documents[0].get_model_by_name(name).data)
+        script = f"""name => Object.fromEntries(Object.entries({_NAMED}.data)
             .map(([key, column]) => [key, Array.from(column)]))"""
         return self.page.evaluate(script, name)
 
     def wait_for_source(self, name, condition):
         """Wait until a JavaScript condition on a named source's `data` holds."""
         self.page.wait_for_function(
-            f"name => (data => data && ({condition}))(Bokeh.documents[0].get_model_by_name(name)?.data)",
+            f"name => (data => data && ({condition}))({_NAMED}?.data)",
             arg=name,
         )
 

@@ -2,10 +2,10 @@ def test_a_point_of_the_comparison_opens_its_record(visitor):
     visitor.open("page=evaluate")
     visitor.choose("Compare with", "ss3")
     visitor.sees("Welch's test")
-    points = visitor.settle().source("record scores")
+    points = visitor.settle().source("records 1")
     worst = points["y"].index(min(points["y"]))
     visitor.tap("records", points["x"][worst], points["y"][worst])
-    visitor.wait_for_link(page="decode", example=points["id"][worst])
+    visitor.wait_for_link(page="decode", example=points["tip"][worst].splitlines()[0])
 
 
 def test_an_uploaded_alignment_is_drawn_with_its_names_as_text(visitor):

@@ -20,19 +20,18 @@ from hmmscope_explorer.figures.palette import DARK_INK, LIGHT_INK
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 INK = "ink"  # Tag a glyph with this, and `set_theme` makes it black or white.
+FIGURE_OPTIONS = {
+    "toolbar_location": None,
+    "sizing_mode": "stretch_both",
+    "outline_line_color": None,
+    "frame_align": False,
+    "styles": {"clip-path": "inset(1px)"},  # Bokeh never clears the outermost pixels of its upper canvas.
+}
 
 
 def new_figure(name: str, **options: Any) -> Any:
     """A figure that fills its card. `name` is how tests find it."""
-    defaults = {
-        "tools": "",
-        "toolbar_location": None,
-        "sizing_mode": "stretch_both",
-        "outline_line_color": None,
-        "frame_align": False,
-        "styles": {"clip-path": "inset(1px)"},  # Bokeh never clears the outermost pixels of its upper canvas.
-    }
-    plot = figure(name=name, **defaults | options)
+    plot = figure(name=name, **{"tools": ""} | FIGURE_OPTIONS | options)
     plot.toolbar.logo = None
     plot.axis.axis_label_text_font_style = "normal"
     plot.axis.minor_tick_line_color = None

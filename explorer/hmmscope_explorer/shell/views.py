@@ -11,6 +11,7 @@ import param
 
 import hmmscope as hs
 from hmmscope_explorer.figures.base import set_theme
+from hmmscope_explorer.figures.chart.screen import ChartBox
 from hmmscope_explorer.shell import links
 from hmmscope_explorer.shell.jobs import Job
 from hmmscope_explorer.shell.store import Store
@@ -67,6 +68,18 @@ class View(param.Parameterized):
             return None
 
         return printed
+
+    def chart(self, name: str) -> ChartBox:
+        """A place in a card for a chart, which follows the theme and can be saved for print."""
+
+        def draw(_: Any) -> Any:
+            from hmmscope_explorer.figures.chart.printed import chart_figure
+
+            return chart_figure(box.chart)
+
+        box = ChartBox(name, self.printer(name.replace(" ", "-"), draw))
+        self.follow(lambda: box.set_theme(self.store.dark), "dark")
+        return box
 
     def start_job(self, steps: Iterator[Any], on_step: Callable[[Any], None], **options: Any) -> Job:
         """Run `steps` in the background, in place of this view's earlier job. See `Jobs.start`."""

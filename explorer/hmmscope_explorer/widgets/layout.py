@@ -72,7 +72,7 @@ class Card(pn.Column):
     Args:
         objects: Its contents. A Bokeh figure fills the room that is left, and can be saved as SVG.
         table: Gives the DataFrame behind the card, to be saved as CSV.
-        printed: Draws its figure for print, to be saved in place of the one on screen.
+        printed: Draws its figure for print, to be saved in place of the one on screen. A chart brings its own.
         anchor: A name by which `prose.action` can scroll to it.
         height: A CSS height. Needed for a figure, unless a `beside` row has one.
     """
@@ -88,6 +88,7 @@ class Card(pn.Column):
         anchor: str = "",
     ) -> None:
         figures = [each for each in objects if hasattr(each, "toolbar")]
+        printed = printed or next((each.printed for each in objects if hasattr(each, "printed")), None)
         self._head = CardHead(
             table, printed, title=title, hint=hint, anchor=anchor, figure_id=figures[0].id if figures else ""
         )

@@ -16,7 +16,9 @@ def test_a_link_sets_the_scores():
     page = shown(EvaluatePage, against="ss3", mapping="CK", correct="1", trim="5")
     expected = hs.evaluate(hs.load("oss36"), page.store.records, mapping="CK", length_correction=True, trim=5)
     assert f"<b>{expected.q3:.1f}</b>" in page.scores.content and "Welch" in page.scores.content
-    assert page.scatter.source.data["y"] == pytest.approx(expected.protein_q3)
+    assert sorted(y for layer in page.scatter.chart.layers[1:] for y in layer.element["y"]) == pytest.approx(
+        sorted(expected.protein_q3)
+    )
 
 
 def test_a_rival_keeps_the_first_scores_and_a_setting_redoes_them():

@@ -20,8 +20,10 @@ def _checksum(model: hs.HMM) -> str:
     return hashlib.sha256(hs.model_text(model).encode()).hexdigest()[:12]
 
 
-def caption(model: hs.HMM, subject: str, *sentences: str) -> str:
+def caption(model: hs.HMM | None, subject: str, *sentences: str) -> str:
     """Empty sentences are left out."""
+    if model is None:
+        return plain(" ".join(filter(None, (f"{subject}.", *sentences, f"Drawn with {program()}."))))
     card, count = model.card, len(model.states)
     facts = (
         card.title or counted(count, "state"),

@@ -3,108 +3,70 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from bokeh.models import HoverTool, Legend, LegendItem, Range1d, TapTool
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
+from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, holoviews
 from hmmscope_explorer.figures.score_text import worded
 
 MODEL_COLOURS = (palette.SKY, palette.ORANGE)
 _MOST_POINTS = 20_000
 
 
-class ConfidencePlot:
+def _against_diagonal(layers: list[Layer], x_title: str, y_title: str) -> tuple[list[Layer], Axis, Axis]:
+    lowest = min([90, *(value for layer in layers for axis in "xy" for value in layer.element[axis])])
+    limits = (10 * (lowest // 10) - 2, 102)
+    diagonal = Layer(holoviews().Curve([(0, 0), (100, 100)]), width=1, dash="dashed")
+    return [diagonal, *layers], Axis(x_title, limits), Axis(y_title, limits)
+
+
+def confidence_chart(results: Sequence[hs.Evaluation], source: str) -> Chart:
     """The share of positions that are right against the model's own confidence, for one or two evaluations."""
-
-    def __init__(self) -> None:
-        ranges = {"x_range": Range1d(0, 102), "y_range": Range1d(0, 102)}
-        labels = {"x_axis_label": "posterior of the predicted class, %", "y_axis_label": "positions right, %"}
-        self.figure = plot = new_figure("confidence", **ranges, **labels)
-        plot.line([0, 100], [0, 100], color=palette.NEUTRAL, line_dash="dashed")
-        self._sources, self._items, points = [], [], []
-        for number, (colour, marker) in enumerate(zip(MODEL_COLOURS, ("circle", "diamond"), strict=True), 1):
-            source = empty_source(
-                "from", "to", "positions", "confidence", "accuracy", "size", name=f"confidence {number}"
-            )
-            line = plot.line("confidence", "accuracy", source=source, color=colour, line_width=2)
-            points.append(
-                plot.scatter("confidence", "accuracy", source=source, color=colour, size="size", marker=marker)
-            )
-            self._sources.append(source)
-            self._items.append(LegendItem(label={"value": ""}, renderers=[line]))
-        plot.add_layout(
-            Legend(
-                items=self._items,
-                location="top_left",
-                border_line_color=None,
-                background_fill_alpha=0,
-                padding=2,
-                spacing=0,
-            )
-        )
-        tips = [
-            ("posterior", "@from to @to%, mean @confidence{0.0}%"),
-            ("right", "@accuracy{0.0}% of @positions{0,0} positions"),
+    hv, layers = holoviews(), []
+    tip = "posterior {from} to {to}%, mean {confidence:.1f}%\nright: {accuracy:.1f}% of {positions:,} positions"
+    for result, colour, marker in zip(results, MODEL_COLOURS, ("circle", "diamond"), strict=False):
+        bins = result.confidence_bins()
+        most = max((row["positions"] for row in bins), default=1)
+        rows = [
+            (row["confidence"], row["accuracy"], 4 + 12 * (row["positions"] / most) ** 0.5, tip.format(**row))
+            for row in bins
         ]
-        plot.add_tools(HoverTool(renderers=points, tooltips=tips))
+        layers += [
+            Layer(hv.Curve([row[:2] for row in rows]), colour, result.model.name[:24]),
+            Layer(hv.Scatter(rows, "x", ["y", "size", "tip"]), colour, marker=marker, size="size"),
+        ]
+    return Chart(
+        *_against_diagonal(layers, "posterior of the predicted class, %", "positions right, %"),
+        "Accuracy against confidence",
+        f"On the dashed line, a model is right as often as it claims. Larger points hold more positions of {source}.",
+        results[0].model,
+        legend="top_left",
+    )
 
-    def show(self, results: Sequence[hs.Evaluation]) -> None:
-        lowest = 100.0
-        for number, (source, item) in enumerate(zip(self._sources, self._items, strict=True)):
-            bins = results[number].confidence_bins() if number < len(results) else []
-            most = max((row["positions"] for row in bins), default=1)
-            set_rows(source, [(*row.values(), 4 + 12 * (row["positions"] / most) ** 0.5) for row in bins])
-            item.update(label={"value": results[number].model.name[:24] if bins else ""}, visible=bool(bins))
-            lowest = min([lowest, *(min(row["from"], row["accuracy"]) for row in bins)])
-        self.figure.x_range.start = self.figure.y_range.start = 10 * (min(lowest, 90) // 10) - 2
 
-
-class RecordScatter:
+def record_chart(results: Sequence[hs.Evaluation], source: str, pick: Callable[[int], None]) -> Chart:
     """A point for each record: one model's Q3 against the other's or, for a lone model, against its mean confidence."""
+    first, score = results[0], worded("Q3", results[0].model)
+    y = first.protein_q3[:_MOST_POINTS]
+    if len(results) > 1:
+        x, x_name = results[1].protein_q3[:_MOST_POINTS], f"{score} of {results[1].model.name[:24]}"
+        groups = {MODEL_COLOURS[0]: y > x, MODEL_COLOURS[1]: y < x, palette.GREY: y == x}
+    else:
+        x, x_name = first.protein_confidence[:_MOST_POINTS], "mean posterior of its labels"
+        groups = {MODEL_COLOURS[0]: np.ones(len(y), bool)}
 
-    def __init__(self) -> None:
-        self.figure = plot = new_figure("records", x_range=Range1d(0, 102), y_range=Range1d(0, 102))
-        self.source = empty_source("id", "positions", "x", "y", "colour", name="record scores")
-        plot.line([0, 100], [0, 100], color=palette.NEUTRAL, line_dash="dashed")
-        self._points = plot.scatter("x", "y", source=self.source, color="colour", size=9, fill_alpha=0.6)
-        self._points.selection_glyph = self._points.nonselection_glyph = None
-        self._hover = HoverTool(renderers=[self._points])
-        plot.add_tools(self._hover, TapTool(renderers=[self._points], mode="replace"))
+    def points(colour: str, rows: np.ndarray) -> Layer:
+        tips = [
+            f"{first.records[at].id}\n{first.scored[at]:,} positions\n{score}: {y[at]:.1f}%\n{x_name}: {x[at]:.1f}%"
+            for at in rows
+        ]
+        element = holoviews().Scatter((x[rows], y[rows], tips), "x", ["y", "tip"])
+        return Layer(element, colour, alpha=0.6, size=9 if len(y) < 150 else 6, on_pick=lambda at: pick(int(rows[at])))
 
-    def on_pick(self, act: Callable[[int], None]) -> None:
-        """Call `act` with the index of a clicked record."""
-
-        def picked(_: str, __: list[int], rows: list[int]) -> None:
-            if len(rows):
-                self.source.selected.indices = []
-                act(rows[0])
-
-        self.source.selected.on_change("indices", picked)
-
-    def show(self, results: Sequence[hs.Evaluation]) -> None:
-        first, plot = results[0], self.figure
-        y, score = first.protein_q3, worded("Q3", first.model)
-        tips = [("record", "@id"), ("positions", "@positions{0,0}"), (score, "@y{0.0}%")]
-        if len(results) > 1:
-            x = results[1].protein_q3
-            colours = np.select([y > x, y < x], MODEL_COLOURS, palette.GREY)
-            plot.xaxis.axis_label = f"{score} of {results[1].model.name[:24]}, %"
-            tips.append(("the other's", "@x{0.0}%"))
-        else:
-            x = first.protein_confidence
-            colours = np.full(len(y), MODEL_COLOURS[0])
-            plot.xaxis.axis_label = "mean posterior of its labels, %"
-            tips.append(("mean posterior", "@x{0.0}%"))
-        plot.yaxis.axis_label = f"{score} of {first.model.name[:24]}, %"
-        columns = {
-            "id": [each.id for each in first.records],
-            "positions": first.scored,
-            "x": x,
-            "y": y,
-            "colour": colours.tolist(),
-        }
-        self.source.data = {name: values[:_MOST_POINTS] for name, values in columns.items()}
-        self._points.glyph.size = 9 if len(y) < 150 else 6
-        self._hover.tooltips = tips
-        plot.x_range.start = plot.y_range.start = float(10 * (min(x.min(), y.min(), 90) // 10) - 2)
+    layers = [points(colour, np.flatnonzero(chosen)) for colour, chosen in groups.items() if chosen.any()]
+    return Chart(
+        *_against_diagonal(layers, f"{x_name}, %", f"{score} of {first.model.name[:24]}, %"),
+        f"{score}, record by record,",
+        f"Each point is a record of {source}. On the dashed line, the two percentages are equal.",
+        first.model,
+    )

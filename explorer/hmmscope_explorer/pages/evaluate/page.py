@@ -11,7 +11,7 @@ from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures import score_text
 from hmmscope_explorer.pages.evaluate import report as evaluation_report
 from hmmscope_explorer.pages.evaluate import tables as evaluation_tables
-from hmmscope_explorer.pages.evaluate.charts import ConfidencePlot, RecordScatter
+from hmmscope_explorer.pages.evaluate.charts import confidence_chart, record_chart
 from hmmscope_explorer.pages.evaluate.report import Report, report_steps
 from hmmscope_explorer.shell.results import Inputs, Result, Slot
 from hmmscope_explorer.shell.store_links import EXAMPLES
@@ -59,9 +59,8 @@ class EvaluatePage(Page):
         self.follow(self._show_controls, "model", "source", "own_models", "against")
         self.slot: Slot[Any] = Slot(self, "report", self._score, *_SCORED_BY, "rival", is_long=_is_long)
         csv = self.slot.csv
-        self.confidence, self.scatter = ConfidencePlot(), RecordScatter()
+        self.confidence, self.scatter = self.chart("confidence"), self.chart("records")
         self.records = SortableTable(self._decode, shows="scores")
-        self.scatter.on_pick(self._decode)
         self.status = Prose(on_action=lambda _: self.slot.cancel())
         self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
         self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
@@ -93,10 +92,10 @@ class EvaluatePage(Page):
             "Scores", "", self.scores, table=csv("scores", evaluation_tables.scores), anchor="scores"
         )
         record_table = csv("records", evaluation_tables.records)
-        self._scatter_card = Card("Record by record", "", self.scatter.figure, table=record_table)
+        self._scatter_card = Card("Record by record", "", self.scatter, table=record_table)
         honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
         confidence = Card(
-            "Confidence", honesty, self.confidence.figure, table=csv("confidence", evaluation_tables.calibration)
+            "Confidence", honesty, self.confidence, table=csv("confidence", evaluation_tables.calibration)
         )
         self._class_card = by_class = Card(
             "By class",
@@ -190,8 +189,8 @@ class EvaluatePage(Page):
         better = f"{first.model.name[:24]} does better" if comparison else "the model does better than it expects"
         guide = f"Above the dashed line, {better}."
         self._scatter_card.describe(hint=f"{guide} Click a point to decode it.")
-        self.scatter.show(results)
-        self.confidence.show(results)
+        self.scatter.show(record_chart(results, inputs.source, self._decode))
+        self.confidence.show(confidence_chart(results, inputs.source))
         columns = {"id": [each.id for each in first.records], "positions": first.scored}
         columns |= {name: ["right" if each else "wrong" for each in passed] for name, passed in first.verdicts.items()}
         numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
