@@ -7,11 +7,11 @@ from dataclasses import replace
 from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.errors import InputError, check_range
-from hmmscope.evaluation.folds import retrained
 from hmmscope.inference.encoding import encode
 from hmmscope.interpretation.ablation import known_classes
 from hmmscope.interpretation.state_matching import matches_so_far
 from hmmscope.model.hmm import HMM
+from hmmscope.training.cross_validation import retrained
 
 
 def stability_steps(
