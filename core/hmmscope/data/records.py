@@ -54,6 +54,11 @@ class Record:
         return len(self.sequence.split()) if " " in self.sequence else len(self.sequence)
 
     @property
+    def is_labelled(self) -> bool:
+        """Whether any of its labels is known."""
+        return bool(self.labels and self.labels.strip(f"{UNKNOWN} "))
+
+    @property
     def text(self) -> str:
         """The sequence as a file holds it. Numbers are spelt out."""
         return self.sequence if self.sequence or self.values is None else " ".join(format_values(self.values))

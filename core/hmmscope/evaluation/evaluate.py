@@ -25,7 +25,7 @@ Skipped = Callable[[Record, InputError], None]
 
 def _usable(model: HMM, records: list[Record], skipped: Skipped | None) -> list[Record]:
     """The records that have a known label, and that the model can read."""
-    if not any(record.labels and record.labels.strip(UNKNOWN + " ") for record in records):
+    if not any(record.is_labelled for record in records):
         raise InputError("The sequences have no labels. Give three-line records: header, sequence, true labels.")
     labelled = [record for record in records if record.labels]
     if skipped is None:

@@ -143,7 +143,7 @@ def compare_contexts(
             record has it. Or your own: names, each with keywords for `train(architecture="context")`.
         progress: Is handed a line of text before each fit. It may raise to cancel.
     """
-    records = [each for each in as_records(records) if each.labels and each.labels.strip("?")]
+    records = [each for each in as_records(records) if each.is_labelled]
     if not records:
         raise InputError("The comparison needs proteins labelled with secondary structure, and none has labels.")
     batch = Batch.of_letters(PROTEIN, records)

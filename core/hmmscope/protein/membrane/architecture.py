@@ -56,7 +56,7 @@ class Membrane(Architecture):
         if not used <= TOPOLOGY_LABELS or not used & set("Mm"):
             found = f"the labels are {listing(sorted(used))}" if used else "the sequences have no labels"
             raise InputError(f"The membrane architecture needs the labels i, M and o, with some helix, but {found}.")
-        return [record for record in records if record.labels and record.labels.strip(UNKNOWN)]
+        return [record for record in records if record.is_labelled]
 
     def build(self, records: Sequence[Record], states: States, seed: int) -> HMM:
         if states is not None:

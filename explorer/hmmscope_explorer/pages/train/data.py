@@ -30,7 +30,7 @@ class TrainingData(NamedTuple):
             )
         if not records:
             raise InputError(f"There are no sequences to train on in {name}. Choose other data.")
-        is_labelled = any(each.labels and each.labels.strip(f"{hs.UNKNOWN} ") for each in records)
+        is_labelled = any(each.is_labelled for each in records)
         return cls(choice, name, records, _classes(records) if is_labelled else ())
 
     @property
