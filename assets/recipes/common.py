@@ -10,6 +10,7 @@ from hmmscope.model.card import Figure
 from hmmscope.model.emissions.categorical import Categorical
 
 ASSETS = Path(__file__).resolve().parents[1]
+MODELS = ASSETS / "hmmscope_assets" / "models"
 DATA = Path(os.environ.get("HMMSCOPE_DATA", ASSETS.parents[1] / "shared" / "data"))
 
 SECONDARY_CREDIT = "NetSurfP-2.0's set (Klausen et al. 2019) as packaged by FLIP (Dallago et al. 2021), AFL-3.0"
@@ -45,9 +46,11 @@ def rounded(model: hs.HMM) -> hs.HMM:
 
 
 def ship(model: hs.HMM, **card: object) -> None:
-    """Save the model among the bundled ones, with these additions to its card."""
+    """Save the model among the bundled ones, with these additions and its atlas on its card."""
+    from recipes.atlases import described  # Which imports this module.
+
     recipe = f"assets/recipes/{model.name.replace('-', '_')}.py"
     model = model.with_(card=model.card.updated(recipe=recipe, **card))
-    hs.save(model, ASSETS / "hmmscope_assets" / "models" / f"{model.name}.json")
+    hs.save(described(model), MODELS / f"{model.name}.json")
     for figure in model.card.figures:
         print(f"{model.name}: {figure.name} = {figure.value:g}")

@@ -5,6 +5,9 @@ from .data.account import NO_COLUMN as NO_COLUMN
 from .data.account import Preview as Preview
 from .data.account import Reading as Reading
 from .data.alphabet import Alphabet as Alphabet
+from .data.annotations import Annotation as Annotation
+from .data.annotations import parse_annotation as parse_annotation
+from .data.annotations import read_annotation as read_annotation
 from .data.files import ASSETS as ASSETS
 from .data.files import parse as parse
 from .data.files import read as read
@@ -83,6 +86,15 @@ from .interpretation.inspection import summarise as summarise
 from .interpretation.inspection import transition_table as transition_table
 from .interpretation.loops import Loops as Loops
 from .interpretation.loops import loops as loops
+from .interpretation.meaning.atlas import Atlas as Atlas
+from .interpretation.meaning.atlas import AtlasStep as AtlasStep
+from .interpretation.meaning.atlas import atlas as atlas
+from .interpretation.meaning.atlas import atlas_steps as atlas_steps
+from .interpretation.meaning.interpret import interpret as interpret
+from .interpretation.meaning.result import Interpretation as Interpretation
+from .interpretation.meaning.stored import has_stored_atlas as has_stored_atlas
+from .interpretation.meaning.stored import stored_atlas as stored_atlas
+from .interpretation.meaning.stored import with_atlas as with_atlas
 from .interpretation.memory import context_log_odds as context_log_odds
 from .interpretation.memory import context_shifts as context_shifts
 from .interpretation.memory import emissions_in_context as emissions_in_context
@@ -110,6 +122,8 @@ from .model.files.loading import save as save
 from .model.files.model_file import model_text as model_text
 from .model.hmm import DECODERS as DECODERS
 from .model.hmm import HMM as HMM
+from .model.naming import name_state as name_state
+from .model.naming import order_states as order_states
 from .model.states import background as background
 from .model.states import emission_log_odds as emission_log_odds
 from .model.states import observation_spread as observation_spread

@@ -1,8 +1,9 @@
 """What a caller in Python may hand over as sequences: text, records, arrays, lists and pandas objects."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, islice
 from numbers import Number
 from typing import Any
 
@@ -113,3 +114,15 @@ def as_records(sequences: Sequences, model: Reader | None = None) -> list[Record
     """Whatever is taken as sequences, as records. Bare strings are numbered."""
     items = enumerate(listed(sequences, model), 1)
     return [Record(f"sequence {number}", item) if isinstance(item, str) else item for number, item in items]
+
+
+def streamed(sequences: Iterator[Any], model: Reader | None = None) -> Iterator[Record]:
+    """`as_records`, without holding more than one. An iterator of bare numbers is still one sequence."""
+    first = list(islice(sequences, 1))
+    if _is_one_array(first):
+        yield from as_records([*first, *sequences], model)
+        return
+    for number, item in enumerate(chain(first, sequences), 1):
+        records = [item] if isinstance(item, Record) else as_records([item], model)
+        is_named = isinstance(item, Record) or _is_pandas(item)
+        yield from records if is_named else [replace(records[0], id=f"sequence {number}")]

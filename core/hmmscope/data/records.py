@@ -27,6 +27,8 @@ class Record:
         tracks: Further values with a row for each residue, such as `"rsa"` or `"ca"` coordinates.
             `"values"` is the (positions, features) array of a sequence of numbers, with NaN where one is missing.
         features: The names of the table's columns that it was read from, if they had any.
+        annotations: What else is known of each position, or of the whole sequence, such as the table's other columns.
+        bin_size: How many bases each position stands for.
 
     >>> Record("p1", "MKV", labels="CHH").labels
     'CHH'
@@ -40,6 +42,8 @@ class Record:
     numbering: Sequence[str] | None = None
     tracks: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
     features: tuple[str, ...] = ()
+    annotations: Mapping[str, np.ndarray] = field(default_factory=dict, compare=False, repr=False)
+    bin_size: int = field(default=1, repr=False)
 
     @property
     def values(self) -> np.ndarray | None:
@@ -71,6 +75,11 @@ class Record:
         return hashlib.blake2b(np.ascontiguousarray(self.values, np.float64).data).hexdigest()
 
     @property
+    def position_title(self) -> str:
+        """The heading of the table's column that `numbering` came from, if it did."""
+        return getattr(self.numbering, "title", "")
+
+    @property
     def residue_numbers(self) -> Sequence[str]:
         """`numbering`, or a count of the letters from 1."""
         return self.numbering or tuple(str(number) for number in range(1, len(self.sequence) + 1))
@@ -89,6 +98,12 @@ def join_words(words: Sequence[str]) -> str:
 def split_labels(labels: str) -> str | list[str]:
     """One item for each position. Labels are letters, unless spaces show that they are words."""
     return labels.split() if " " in labels else labels
+
+
+def label_array(labels: str, length: int) -> np.ndarray:
+    """A label for each of `length` positions, if that is how many there are."""
+    words = [labels] if length == 1 else split_labels(labels)
+    return np.array([words]).view("U1") if isinstance(words, str) else np.array(words, object)
 
 
 def join_symbols(names: tuple[str, ...], codes: np.ndarray, offsets: list[int]) -> list[str]:

@@ -13,6 +13,7 @@ from hmmscope.data.entries import Entry
 from hmmscope.data.features import columns_for
 from hmmscope.data.label_lines import labels_for
 from hmmscope.data.numbers import digits_of
+from hmmscope.data.other_columns import OtherColumns
 from hmmscope.data.positions import Positions
 from hmmscope.data.records import MISSING_LETTER, MISSING_WORD, UNKNOWN, Record, join_symbols, join_words
 from hmmscope.data.roles import Roles, roles_of
@@ -87,7 +88,7 @@ def _symbols(column: Column, source: Source, rows: np.ndarray | slice, offsets: 
     return _texts(column, rows, offsets, MISSING_LETTER if word is None else MISSING_WORD)
 
 
-def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
+def _by_position(roles: Roles, source: Source, length: int, others: OtherColumns) -> list[Record]:
     """A row for each position."""
     names, rows, offsets, is_sorted = row_order(roles, length)
     if is_sorted:
@@ -112,6 +113,7 @@ def _by_position(roles: Roles, source: Source, length: int) -> list[Record]:
             numbering=Positions([each[begin:end] for each in times], title) if times else None,
             tracks={} if values is None else {"values": values[begin:end]},
             features=features,
+            annotations=others.at(slice(begin, end) if isinstance(rows, slice) else rows[begin:end]) if others else {},
         )
         for name, text, own, (begin, end) in zip(names, texts, labels, pairwise(offsets), strict=True)
     ]
@@ -124,7 +126,7 @@ def _cell_texts(column: Column | None, length: int) -> list[str]:
     return np.array([*cells, ""], object)[codes].tolist()
 
 
-def _by_row(roles: Roles, source: Source, length: int) -> list[Record]:
+def _by_row(roles: Roles, source: Source, length: int, others: OtherColumns) -> list[Record]:
     """A row for each sequence, which is in one cell or has a cell for each position."""
     columns = [_cell_texts(column, length) for column in roles.observed]
     texts = columns[0]
@@ -152,7 +154,7 @@ def _by_row(roles: Roles, source: Source, length: int) -> list[Record]:
             own = labels_for(record.length, [labels[row]], reader.spelling == "words") if labels[row] else None
             if labels[row] and own is None:
                 raise InputError(f"does not have one label for each of its {record.length:,} symbols.")
-            records.append(replace(record, labels=own))
+            records.append(replace(record, labels=own, annotations=others.at(row) if others else {}))
         except InputError as error:
             problem = str(error).replace(" on line 1", "")
             source.skip(entry.name, InputError(f"{roles.observed[0].place(row)}: {entry.name} {problem}"))
@@ -172,6 +174,16 @@ def _preview(columns: Sequence[Column], roles: Roles) -> Preview:
     )
 
 
+def _others(columns: Sequence[Column], roles: Roles) -> OtherColumns:
+    """What may annotate the positions. Their labels do under the column's own name too, and so do a date's parts."""
+    taken = [*roles.observed, roles.id]
+    if len(roles.times) == 1:
+        taken += roles.times
+    if roles.label and (roles.has_a_sequence_a_row or roles.label.name == "labels"):
+        taken.append(roles.label)
+    return OtherColumns.of(column for column in columns if column not in taken)
+
+
 def table_records(columns: Sequence[Column], source: Source) -> list[Record]:
     """The table's records. How they were read goes into `source.reading`."""
     reading, length = source.reading, len(columns[0].held) if columns else 0
@@ -189,4 +201,4 @@ def table_records(columns: Sequence[Column], source: Source) -> list[Record]:
     uses = zip(columns, reading.preview.uses, strict=True)
     if unused := [column.name for column, use in uses if not use and column.name and column.kind != "empty"]:
         reading.remarks.append(f"not used: {listing(unused, 6)}")
-    return (_by_row if roles.has_a_sequence_a_row else _by_position)(roles, source, length)
+    return (_by_row if roles.has_a_sequence_a_row else _by_position)(roles, source, length, _others(columns, roles))

@@ -53,10 +53,14 @@ def _observations(model: HMM, items: list[Any]) -> Batch:
     return batch
 
 
-def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
-    """Check and pack sequences. With `use_labels`, each position is held to the states that its label allows."""
+def check_model(model: object) -> None:
     if not isinstance(model, HMM):
         raise InputError(f"The model must be an HMM, not {type(model).__name__}. Get one with hmmscope.load.")
+
+
+def encode(model: HMM, sequences: Sequences, use_labels: bool = False) -> Batch:
+    """Check and pack sequences. With `use_labels`, each position is held to the states that its label allows."""
+    check_model(model)
     items = listed(sequences, model)
     if not items:
         return Batch(np.empty(0, np.int32), [0])

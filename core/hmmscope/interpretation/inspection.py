@@ -19,10 +19,17 @@ def by_state(names: tuple[str, ...], values: Any, columns: Any = None) -> "pd.Da
     return pd.DataFrame(values, pd.Index(names, name="state"), columns)
 
 
+def given_columns(model: HMM) -> dict[str, list[str]]:
+    """The states' names, groups and colours: those of the three that any state was given."""
+    keys = [key for key in ("name", "group", "colour") if any(getattr(info, key) for info in model.state_info)]
+    return {key: [getattr(model.info(state), key) for state in model.states] for key in keys}
+
+
 def state_columns(model: HMM) -> dict[str, Any]:
     """The columns of `state_table`, as arrays."""
     entries, exits = states.entry_and_exit_shares(model)
     columns = {
+        **given_columns(model),
         "label": list(model.labels),
         "neq": states.neq(model),
         "occupancy": states.occupancy(model),

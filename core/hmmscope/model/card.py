@@ -2,10 +2,10 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
+from pydantic import NonNegativeFloat, NonNegativeInt, field_serializer, model_validator
 
 from hmmscope.model.schema import Section
 
@@ -34,6 +34,18 @@ class Table(Section):
         if len(self.values) != len(self.rows) or any(len(row) != len(self.columns) for row in self.values):
             raise ValueError("needs a value for each row and column")
         return self
+
+    def reordered(self, renamed: Mapping[str, str]) -> "Table":
+        """With the rows that `renamed` has, in its order and under its new names. So too the columns, if they match."""
+        rows, names = [self.rows.index(old) for old in renamed], tuple(renamed.values())
+        if self.columns != self.rows:
+            return self.model_copy(update={"rows": names, "values": tuple(self.values[row] for row in rows)})
+        values = tuple(tuple(self.values[row][column] for column in rows) for row in rows)
+        return self.model_copy(update={"rows": names, "columns": names, "values": values})
+
+    @field_serializer("values")
+    def _without_needless_points(self, values: tuple[tuple[float, ...], ...]) -> list[list[float | int]]:
+        return [[int(value) if value % 1 == 0 and abs(value) < 1e15 else value for value in row] for row in values]
 
 
 class Example(Section):
@@ -69,6 +81,11 @@ class Card(Section):
 
     def updated(self, **changes: object) -> "Card":
         return Card.model_validate(dict(self) | changes)
+
+    def reordered(self, states: tuple[str, ...], renamed: Mapping[str, str]) -> "Card":
+        """Tables with a row for each of the `states` follow them into the order and the names of `renamed`."""
+        tables = tuple(table.reordered(renamed) if table.rows == states else table for table in self.tables)
+        return self.model_copy(update={"tables": tables}) if tables else self
 
     def after_training(self) -> "Card":
         """What stays true once the model is trained further. Its scores and tables would describe another model."""

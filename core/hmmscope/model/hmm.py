@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from hmmscope import notebook
 from hmmscope.data.alphabet import Alphabet
@@ -59,6 +59,29 @@ class ClassInfo(Section):
     prints: str = ""
 
 
+class StateInfo(Section):
+    """What a person calls a state, the colour that it is drawn in, and the group that it is listed under."""
+
+    state: str
+    name: str = Field(default="", max_length=80)
+    colour: str = ""
+    group: str = Field(default="", max_length=80)
+
+    @field_validator("name", "group")
+    @classmethod
+    def _is_one_line(cls, text: str) -> str:
+        if _UNPRINTABLE.search(text):
+            raise ValueError("it cannot hold control characters such as line breaks and tabs")
+        return text
+
+    @field_validator("colour")
+    @classmethod
+    def _is_a_colour(cls, text: str) -> str:
+        if not re.fullmatch("(#[0-9a-fA-F]{6})?", text):
+            raise ValueError("write # and six hexadecimal digits, as in #0072b2")
+        return text
+
+
 def _names(values: Iterable[object], what: str, count: int) -> tuple[str, ...]:
     names = tuple(str(value) for value in values)
     if len(names) != count:
@@ -82,6 +105,7 @@ class HMM:
         labels: A class for each state. Decoding and labelled training speak of classes.
         ends: (states,) whether a sequence may end in each state.
         decoder: The decoder to use unless another is named.
+        state_info: The names, colours and groups that some states were given. See `name_state`.
         notes: Harmless corrections made to the input.
 
     >>> coin = HMM.categorical([1, 0], [[0.9, 0.1], [0.2, 0.8]], [[0.5, 0.5], [0.9, 0.1]], alphabet="ht", labels="FB")
@@ -101,6 +125,7 @@ class HMM:
     refit: Refit | None = None
     class_info: tuple[ClassInfo, ...] = ()
     card: Card = field(default_factory=Card)
+    state_info: tuple[StateInfo, ...] = ()
     notes: tuple[str, ...] = field(init=False, default=())
 
     def __post_init__(self) -> None:
@@ -119,6 +144,8 @@ class HMM:
         if ends.shape != (count,) or not ends.any():
             raise InputError("ends needs true or false for each state, and at least one state must be allowed to end.")
         notes: list[str] = []
+        given = {info.state: info for info in self.state_info}
+        described = [given[state] for state in states if state in given]
         self.__dict__.update(
             start=checked_rows(self.start, "start", (count,), notes),
             transitions=checked_rows(self.transitions, "transitions", (count, count), notes, states),
@@ -126,6 +153,7 @@ class HMM:
             labels=labels,
             ends=ends,
             class_info=tuple(self.class_info),
+            state_info=tuple(info for info in described if info.name or info.colour or info.group),
             notes=(*notes, *self.emissions.notes),
             _derived={},
         )
@@ -188,13 +216,17 @@ class HMM:
     def reordered(self, order: Sequence[int] | np.ndarray, states: Sequence[str] | None = None) -> "HMM":
         """The same model with its states in another order, and perhaps renamed."""
         order = np.asarray(order)
+        names = list(states or [self.states[state] for state in order])
+        renamed = {self.states[state]: name for state, name in zip(order, names, strict=False)}
         return self.with_(
             start=self.start[order],
             transitions=self.transitions[np.ix_(order, order)],
             emissions=self.emissions.selected(order),
-            states=states or [self.states[state] for state in order],
+            states=names,
             labels=[self.labels[state] for state in order],
             ends=self.ends[order],
+            card=self.card.reordered(self.states, renamed),
+            state_info=[self.info(old).model_copy(update={"state": new}) for old, new in renamed.items()],
         )
 
     @property
@@ -245,6 +277,22 @@ class HMM:
         """(classes, states): 1 where the state belongs to the class."""
         return frozen(self.class_of == np.arange(len(self.classes))[:, None], "labels")
 
+    def state_index(self, state: str) -> int:
+        if str(state) not in self.states:
+            raise InputError(f"{self.name} has no state {state}. Its states are {listing(self.states)}.")
+        return self.states.index(str(state))
+
+    def info(self, state: str) -> StateInfo:
+        """A state's name, colour and group. Each is empty unless it was given."""
+        state = self.states[self.state_index(state)]
+        return next((info for info in self.state_info if info.state == state), None) or StateInfo(state=state)
+
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        """What figures call each state: its entry in `states`, and after that its name if it was given one."""
+        named = {info.state: f"{info.state} ({info.name})" for info in self.state_info if info.name}
+        return tuple(named.get(state, state) for state in self.states)
+
     def class_name(self, label: str) -> str:
         """A label in words, such as "helix" for H."""
         return next((info.name for info in self.class_info if info.label == label and info.name), label)
@@ -279,7 +327,7 @@ class HMM:
 
     def _repr_html_(self) -> str:
         columns, values, _ = self.emissions.display()
-        steps = zip(self.states, self.labels, self.start.tolist(), self.transitions.tolist(), strict=True)
+        steps = zip(self.titles, self.labels, self.start.tolist(), self.transitions.tolist(), strict=True)
         return notebook.block(
             self.name,
             f"{len(self.states)} states. {self.card.title}",

@@ -7,6 +7,10 @@ from hmmscope.data.records import Record
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.consensus import homolog_decoder as homolog_decoder
 from hmmscope.protein.labels import is_structure_model, is_topology_model
+from hmmscope.protein.meaning import angle_pair as angle_pair
+from hmmscope.protein.meaning import annotation_words as annotation_words
+from hmmscope.protein.meaning import derived_counts as derived_counts
+from hmmscope.protein.meaning import segment_words as segment_words
 from hmmscope.protein.membrane.topology import HELIX, Topology
 from hmmscope.protein.reduced import with_reduced_alphabet as with_reduced_alphabet
 from hmmscope.protein.residues import symbol_order as symbol_order

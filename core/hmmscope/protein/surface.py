@@ -44,17 +44,17 @@ class Surface:
 
 
 class ChainTracks(Mapping[str, np.ndarray]):
-    """A chain's `"ca"` coordinates and, if it has side chains, its `"acc"` and `"rsa"`, worked out when first read."""
+    """A chain's `given` tracks and, if it has side chains, its `"acc"` and `"rsa"`, worked out when first read."""
 
-    def __init__(self, sequence: str, trace: np.ndarray, surface: Surface, residues: slice) -> None:
-        self._sequence, self._trace, self._surface, self._residues = sequence, trace, surface, residues
-        self._names = ("ca", "acc", "rsa") if surface.has_side_chains(residues) else ("ca",)
+    def __init__(self, sequence: str, given: dict[str, np.ndarray], surface: Surface, residues: slice) -> None:
+        self._sequence, self._given, self._surface, self._residues = sequence, given, surface, residues
+        self._names = (*given, "acc", "rsa") if surface.has_side_chains(residues) else tuple(given)
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name not in self._names:
             raise KeyError(name)
-        if name == "ca":
-            return self._trace
+        if name in self._given:
+            return self._given[name]
         areas = self._surface.areas[self._residues]
         return areas if name == "acc" else relative_accessibility(self._sequence, areas)
 

@@ -95,7 +95,7 @@ def rename_state(model: HMM, state: int, name: str) -> HMM:
     if labels.count(labels[state]) == 1:
         labels[state] = _free_label(name, labels[:state] + labels[state + 1 :])
         info = [each for each in info if each.label != labels[state]] + [ClassInfo(label=labels[state], name=name)]
-    return _edited(model, states=states, labels=labels, class_info=info)
+    return _edited(model.reordered(range(len(states)), states), labels=labels, class_info=info)
 
 
 def relabel_state(model: HMM, state: int, label: str) -> HMM:

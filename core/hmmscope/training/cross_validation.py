@@ -101,6 +101,7 @@ def retrained(model: HMM, records: Sequence[Record], seed: int = 0) -> HMM:
         transitions=steps / steps.sum(axis=1, keepdims=True),
         emissions=model.emissions.randomised(batch.values, generator(seed)),
         card=Card(),
+        state_info=(),
     )
     return em.scouted_fit(blank, batch, em.Settings(seed=seed)).model
 

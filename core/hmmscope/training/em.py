@@ -137,7 +137,7 @@ def fit(model: HMM, batch: Batch, settings: Settings) -> Fit:
         random = np.random.default_rng([settings.seed, restart]) if restart or settings.batch_size else None
         current = model
         if random is not None and restart:
-            current = model.with_(emissions=model.emissions.randomised(batch.values, random))
+            current = model.with_(emissions=model.emissions.randomised(batch.values, random), state_info=())
         if random is not None and settings.batch_size:
             steps = mini_batch_steps(current, batch, settings.pseudocount, settings.batch_size, random)
         else:

@@ -40,6 +40,7 @@ def split_states(model: HMM, noise: float = 0.2, seed: int = 0) -> HMM:
         labels=labels,
         ends=model.ends[parents],
         card=Card(examples=model.card.examples),
+        state_info=(),
     )
 
 

@@ -27,6 +27,8 @@ def write(decodings: Iterable[Decoding]) -> Iterator[str]:
             "forbidden": [numbers[position] for position in each.forbidden],
             "posteriors": dict(zip(each.model.classes, each.class_posteriors.T.round(6).tolist(), strict=True)),
         }
+        if each.model.state_info:
+            fields["state_info"] = [info.model_dump(exclude_defaults=True) for info in each.model.state_info]
         yield f"{opening}\n{json.dumps(fields)}"
         opening = ","
     yield "[]\n" if opening == "[" else "\n]\n"

@@ -17,7 +17,8 @@ def to_graphml(model: HMM, threshold: float) -> str:
     graph = networkx.DiGraph()
     numbers = zip(model.start.tolist(), states.neq(model).tolist(), states.occupancy(model).tolist(), strict=True)
     for name, label, (start, neq, occupancy) in zip(model.states, model.labels, numbers, strict=True):
-        graph.add_node(name, **{"class": label}, start=start, neq=neq, occupancy=occupancy)
+        given = model.info(name).model_dump(exclude={"state"}, exclude_defaults=True)
+        graph.add_node(name, **{"class": label}, **given, start=start, neq=neq, occupancy=occupancy)
     graph.add_weighted_edges_from(
         (model.states[source], model.states[target], weight) for source, target, weight in _edges(model, threshold)
     )
@@ -29,10 +30,16 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
 
+def _node(model: HMM, at: int) -> str:
+    info = model.info(model.states[at])
+    given = {"label": model.titles[at], "color": info.colour, "group": info.group}
+    return f"s{at} [{', '.join(f'{key}={_quoted(value)}' for key, value in given.items() if value)}];"
+
+
 def to_dot(model: HMM, threshold: float) -> str:
     lines = ["digraph {", "  rankdir=LR;", "  node [shape=circle];"]
     for box, label in enumerate(dict.fromkeys(model.labels)):
-        nodes = [f"s{at} [label={_quoted(model.states[at])}];" for at, own in enumerate(model.labels) if own == label]
+        nodes = [_node(model, at) for at, own in enumerate(model.labels) if own == label]
         if len(nodes) > 1:
             nodes = [
                 f"subgraph cluster_{box} {{",

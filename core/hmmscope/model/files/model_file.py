@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from hmmscope.errors import MOST_STATES, InputError, check_range, listing
 from hmmscope.model.card import Card
-from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit
+from hmmscope.model.hmm import HMM, ClassInfo, Decoder, Encoder, Refit, StateInfo
 from hmmscope.model.schema import Row, Rows, Section, first_problem, indexed, named_rows, row_values, table_values
 from hmmscope.registry import EMISSIONS
 
@@ -27,6 +27,7 @@ class ModelFile(Section):
     states: list[str] | None = None
     labels: str | list[str] = []  # noqa: RUF012
     classes: list[ClassInfo] = []  # noqa: RUF012
+    state_info: list[StateInfo] = []  # noqa: RUF012
     start: Row
     transitions: Rows
     ends: list[str] | None = None
@@ -96,6 +97,9 @@ def from_fields(fields: Any, default_name: str) -> HMM:
     family = EMISSIONS[emissions.pop("family", "categorical")]
     if unknown := set(file.ends or ()) - set(states):
         raise InputError(f"ends names {listing(sorted(unknown))}, which is not a state.")
+    described = Counter(info.state for info in file.state_info)
+    if wrong := [state for state, count in described.items() if count > 1 or state not in states]:
+        raise InputError(f"state_info names {listing(wrong)}, which is not a state or is there twice.")
     if file.encoder:
         file.encoder.hook("encode")  # Refuses an encoder that is not installed.
     return HMM(
@@ -111,6 +115,7 @@ def from_fields(fields: Any, default_name: str) -> HMM:
         refit=file.refit,
         class_info=tuple(file.classes),
         card=file.card or Card(),
+        state_info=tuple(file.state_info),
     )
 
 
@@ -139,6 +144,7 @@ def to_fields(model: HMM) -> dict[str, Any]:
         "states": list(model.states),
         "labels": list(model.labels),
         "classes": [info.model_dump(exclude_defaults=True) for info in model.class_info],
+        "state_info": [info.model_dump(exclude_defaults=True) for info in model.state_info],
         "decoder": model.decoder,
         "encoder": model.encoder.model_dump(exclude_defaults=True),
         "refit": model.refit and model.refit.model_dump(),

@@ -163,6 +163,16 @@ def _heavy_atoms(residue: Any) -> list[tuple[str, list[float]]]:
     return [(atom.name, atom.pos.tolist()) for atom in residue.first_conformer() if not atom.is_hydrogen()]
 
 
+def _angles(residues: list[Any], breaks: tuple[int, ...]) -> dict[str, np.ndarray]:
+    """Phi and psi in degrees, with NaN at an end, a break or a missing atom. A bare trace has neither."""
+    import gemmi
+
+    befores = [None if at in (0, *breaks) else residues[at - 1] for at in range(len(residues))]
+    afters = [None if at in (len(residues), *breaks) else residues[at] for at in range(1, len(residues) + 1)]
+    angles = np.degrees(list(map(gemmi.calculate_phi_psi, befores, residues, afters)))
+    return {} if np.isnan(angles).all() else {"phi": angles[:, 0], "psi": angles[:, 1]}
+
+
 def chain_records(structure: Any, spans: list[Span], source: Source) -> Iterator[Record]:
     if not len(structure) or not structure[0].count_atom_sites():
         raise InputError(f"{source.name} holds no atoms, so it is not a whole PDB or mmCIF file.")
@@ -180,12 +190,13 @@ def chain_records(structure: Any, spans: list[Span], source: Source) -> Iterator
         sequence = "".join(_letter(residue, parents) or "" for residue in chain.residues)
         numbers = tuple(str(residue.seqid) for residue in chain.residues)
         begin, end = end, end + len(numbers)
+        breaks = tuple(at for at, pair in enumerate(pairwise(chain.residues), 1) if not _are_bonded(*pair))
         yield Record(
             name,
             sequence,
             _labels(numbers, _own_spans(chain, spans, uses[chain.name] > 1)) if spans else None,
             " ".join(facts.get("_struct.title", "").split()),
-            tuple(at for at, pair in enumerate(pairwise(chain.residues), 1) if not _are_bonded(*pair)),
+            breaks,
             numbers,
-            ChainTracks(sequence, trace, surface, slice(begin, end)),
+            ChainTracks(sequence, {"ca": trace, **_angles(chain.residues, breaks)}, surface, slice(begin, end)),
         )

@@ -1,4 +1,4 @@
-"""JSON Lines with a chain on each: `id`, `sequence`, `rsa` or `acc`, and perhaps `dssp8` or `labels`, and `breaks`."""
+"""JSON Lines with a chain on each: `id`, `sequence`, `rsa` or `acc`, and perhaps labels, angles and `breaks`."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from hmmscope.data.records import Record
+from hmmscope.data.records import Record, label_array
 from hmmscope.data.source import Source
 from hmmscope.errors import InputError
 from hmmscope.model.schema import first_problem
@@ -24,6 +24,8 @@ class _Chain(BaseModel):
     labels: str | None = Field(None, validation_alias=AliasChoices("dssp8", "labels"))
     rsa: list[float | None] | None = None
     acc: list[float | None] | None = None
+    phi: list[float | None] | None = None
+    psi: list[float | None] | None = None
     breaks: tuple[int, ...] = ()
 
 
@@ -38,18 +40,19 @@ def _record(line: str, number: int, source: Source) -> Record:
         chain = _Chain.model_validate_json(line)
     except ValidationError as failure:
         raise InputError(f"{where}: {first_problem(failure)}. Write one whole chain on each line.") from None
-    for name, values in (("labels", chain.labels), ("rsa values", chain.rsa), ("acc values", chain.acc)):
+    numbers = {"rsa": chain.rsa, "acc": chain.acc, "phi": chain.phi, "psi": chain.psi}
+    for name, values in [("labels", chain.labels), *((f"{key} values", own) for key, own in numbers.items())]:
         if values is not None and len(values) != len(chain.sequence):
             raise InputError(f"{where} has {len(chain.sequence):,} residues but {len(values):,} {name}.")
     if not all(0 <= at <= len(chain.sequence) for at in chain.breaks):
         raise InputError(f"{where} has a break outside its {len(chain.sequence):,} residues.")
-    sequence, tracks = chain.sequence.upper(), {}
-    if chain.rsa is not None:
-        tracks["rsa"] = np.array(chain.rsa, float)
-    elif chain.acc is not None:
-        tracks["rsa"] = relative_accessibility(sequence, np.array(chain.acc, float))
+    sequence = chain.sequence.upper()
+    tracks = {name: np.array(values, float) for name, values in numbers.items() if values is not None}
+    if "rsa" not in tracks and "acc" in tracks:
+        tracks["rsa"] = relative_accessibility(sequence, tracks["acc"])
     labels = chain.labels and chain.labels.replace(" ", "-")
     if labels and '"dssp8"' in line:
+        tracks["dssp8"] = label_array(labels, len(labels))
         labels = with_plain_bends(labels)
     return Record(chain.id or f"line{number}", sequence, labels, breaks=chain.breaks, tracks=tracks)
 

@@ -1,4 +1,4 @@
-"""DSSP's classic output: a record for each chain, with its labels, accessibility and C-alpha coordinates."""
+"""DSSP's classic output: a record for each chain, with its labels, accessibility, angles and C-alpha coordinates."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ TITLE = "DSSP file"
 
 _HEADER = re.compile(r"\s*=*\**\s*Secondary Structure Definition by the program DSSP", re.IGNORECASE)
 _COLUMNS = "  #  RESIDUE AA"
+_NO_ANGLE = 360.0
 _TOTAL = re.compile(r"\s*(\d+) .*TOTAL NUMBER OF RESIDUES")
 
 
@@ -27,6 +28,7 @@ class _Residue(NamedTuple):
     label: str
     area: float
     position: list[float]
+    angles: list[float]
     follows_break: bool
 
 
@@ -48,6 +50,7 @@ def _residue(line: str, follows_break: bool) -> _Residue:
         label,
         float(line[34 + shift : 38 + shift]),
         [float(value) for value in tail[:3]],
+        [float(line[at + shift : at + shift + 6].strip() or _NO_ANGLE) for at in (103, 109)],
         follows_break,
     )
 
@@ -95,7 +98,8 @@ def read(source: Source) -> Iterator[Record]:
     entry, residues = _parsed(source)
     chains = _chains(residues)
     for name, own in zip(chain_ids(entry, [(own[0].chain.strip(), "") for own in chains], source), chains, strict=True):
-        _, numbers, letters, labels, areas, positions, follow = zip(*own, strict=True)
+        _, numbers, letters, labels, areas, positions, angles, follow = zip(*own, strict=True)
+        phi, psi = np.where(np.equal(angles, _NO_ANGLE), np.nan, angles).T
         sequence = "".join(letters)
         yield Record(
             name,
@@ -107,5 +111,8 @@ def read(source: Source) -> Iterator[Record]:
                 "ca": np.array(positions),
                 "acc": np.array(areas),
                 "rsa": relative_accessibility(sequence, np.array(areas)),
+                "dssp8": np.array(labels),
+                "phi": phi,
+                "psi": psi,
             },
         )

@@ -1,0 +1,1 @@
+"""What each state means: where it is used, what goes with it, and a sentence that says so."""

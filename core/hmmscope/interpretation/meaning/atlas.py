@@ -1,0 +1,129 @@
+"""One row and one sentence for each state."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from hmmscope.data.annotations import AnnotationSources
+from hmmscope.data.inputs import Sequences, as_records
+from hmmscope.interpretation.ablation import ablation_steps
+from hmmscope.interpretation.inspection import given_columns
+from hmmscope.interpretation.meaning import sentences
+from hmmscope.interpretation.meaning.counting import LABELS
+from hmmscope.interpretation.meaning.interpret import Totals
+from hmmscope.interpretation.meaning.result import Interpretation, by_state
+from hmmscope.interpretation.stability import stability_steps
+from hmmscope.model.hmm import HMM
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    """All that is known of a model's states.
+
+    Attributes:
+        ablation: What `ablate` gave, if it was run.
+        stability: What `stability` gave, if there were other models.
+        source: For stored tables, the data that they were counted on, in words.
+    """
+
+    interpretation: Interpretation
+    ablation: pd.DataFrame | None = None
+    stability: pd.DataFrame | None = None
+    source: str = ""
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each state. A column that the data cannot give is left out.
+
+        The columns are `name`, `group`, `colour`, `label`, `use`, `dwell`, `emits`, `place`, `enriched` with its
+        `enrichment` and `count`, the changes in `log_likelihood` and `accuracy` when the state is bypassed,
+        `stability`, and `sentence`.
+        """
+        found, model = self.interpretation, self.interpretation.model
+        columns = {"label": model.labels, "use": found.use, "dwell": found.dwell, "emits": sentences.emitted(found)}
+        if found.labelled:
+            columns["place"] = sentences.placed(found)
+        if found.annotations:
+            columns |= dict(sentences.enriched(found).items())
+        if self.ablation is not None:
+            columns |= dict(self.ablation[["log_likelihood", "accuracy"]].dropna(axis=1, how="all").items())
+        if self.stability is not None:
+            columns["stability"] = self.stability["correlation"]
+        table = by_state(model, given_columns(model) | columns)
+        return table.assign(sentence=sentences.sentences(found, table))
+
+    @property
+    def missing(self) -> list[str]:
+        """What further input would add, in sentences."""
+        found = self.interpretation
+        missing = []
+        if not found.labelled:
+            missing.append("Labels that are the model's classes would add each state's place in a segment.")
+        if set(found.annotations) <= ({LABELS} if found.labelled else set()):
+            missing.append("A further column in the table, or a BED file, would add what each state is enriched for.")
+        if self.stability is None:
+            missing.append("Other training runs would add how stable each state is.")
+        return missing
+
+
+class AtlasStep(NamedTuple):
+    """What is being done, the share of it that is done, and the atlas so far once there is one."""
+
+    stage: str
+    done: float
+    atlas: Atlas | None
+
+
+def atlas_steps(
+    model: HMM,
+    records: Sequences,
+    annotations: AnnotationSources = (),
+    *,
+    others: Sequence[HMM] = (),
+    ablate: bool = True,
+    use_labels: bool = True,
+) -> Iterator[AtlasStep]:
+    """`atlas` in short steps, for a job that shows its progress. The last step has the whole atlas."""
+    totals, records = Totals(model), as_records(records, model)
+    for count in totals.count(records, annotations, use_labels):
+        yield AtlasStep("Counting", count / len(records), None)
+    found = Atlas(totals.result())
+    yield AtlasStep("Counting", 1.0, found)
+    if ablate:
+        scored = records if found.interpretation.labelled else [replace(record, labels=None) for record in records]
+        for table in ablation_steps(model, scored):
+            if len(table) == len(model.states):
+                found = replace(found, ablation=table)
+            yield AtlasStep("Bypassing each state", len(table) / len(model.states), found)
+    if others:
+        for table in stability_steps(model, others, records):  # noqa: B007
+            yield AtlasStep("Comparing with the other models", 0.0, found)
+        yield AtlasStep("Comparing with the other models", 1.0, replace(found, stability=table))
+
+
+def atlas(
+    model: HMM,
+    records: Sequences,
+    annotations: AnnotationSources = (),
+    *,
+    others: Sequence[HMM] = (),
+    ablate: bool = True,
+    use_labels: bool = True,
+) -> Atlas:
+    """`interpret`, `ablate` and, against any `others`, `stability`, with a sentence for each state.
+
+    Ablation takes a pass over the records for each state.
+
+    >>> import hmmscope as hs
+    >>> casino = hs.load("casino")
+    >>> atlas(casino, hs.examples(casino)).table.loc["loaded", "sentence"]
+    'Favours 6; lasts 10 positions on average.'
+    """
+    steps = atlas_steps(model, records, annotations, others=others, ablate=ablate, use_labels=use_labels)
+    whole = deque(steps, maxlen=1).pop().atlas
+    assert whole is not None
+    return whole

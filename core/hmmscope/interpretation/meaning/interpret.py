@@ -1,0 +1,95 @@
+"""One pass over the records, which counts all that describes the states."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from hmmscope.data.annotations import AnnotationSources, annotated
+from hmmscope.data.inputs import Sequences, as_records, streamed
+from hmmscope.data.records import Record
+from hmmscope.errors import InputError, check_range
+from hmmscope.inference.encoding import check_model
+from hmmscope.interpretation.meaning.counting import ANGLE_BINS, Annotations
+from hmmscope.interpretation.meaning.result import Interpretation, by_state
+from hmmscope.interpretation.meaning.surroundings import Context, Peaks, Places
+from hmmscope.interpretation.meaning.weighing import weighed_groups
+from hmmscope.model.hmm import HMM
+from hmmscope.registry import SUBJECTS
+from hmmscope.threads import in_parallel
+
+REACH = 5
+
+
+class Totals:
+    """All that is kept of the records counted so far. Its size does not depend on their number."""
+
+    def __init__(self, model: HMM, reach: int = REACH) -> None:
+        check_model(model)
+        check_range("The reach", reach, 0, 100)
+        self._model, self._sequences, self._labelled = model, 0, 0
+        self._places, self._context, self._peaks = Places(model), Context(model, reach), Peaks(model, reach)
+        self._annotations = Annotations(model)
+
+    def count(self, records: Iterable[Record], annotations: AnnotationSources, use_labels: bool) -> Iterator[int]:
+        """Add the records a group at a time, and after each give the number of sequences so far."""
+        for group in weighed_groups(self._model, annotated(records, annotations), use_labels):
+            jobs: list[Callable[[], None]] = [
+                partial(part.add, group) for part in (self._context, self._peaks, self._places)
+            ]
+            deque(in_parallel(lambda job: job(), [*jobs, *self._annotations.jobs(group)]), maxlen=0)
+            self._sequences += len(group.records)
+            self._labelled += int(np.count_nonzero(group.classes >= 0))
+            yield self._sequences
+        self._annotations.note_omissions()
+
+    def result(self) -> Interpretation:
+        if not self._sequences:
+            raise InputError("There are no sequences to interpret the states on.")
+        model, annotations, context = self._model, self._annotations, self._context.values()
+        counts = {name: by_state(model, own) for name, tally in annotations.tallies.items() if (own := tally.columns())}
+        for more in list(SUBJECTS.answers("derived_counts", model, counts)):
+            counts = counts | more
+        means = {name: mean for name, tally in annotations.tallies.items() if (mean := tally.mean()) is not None}
+        if model.alphabet is None:
+            means = dict(zip(self._context.columns, context[:, context.shape[1] // 2].T, strict=True)) | means
+        pairs = annotations.angle_counts
+        return Interpretation(
+            model,
+            self._sequences,
+            self._labelled,
+            by_state(model, {"weight": self._places.weight})["weight"],
+            by_state(model, self._places.columns()),
+            by_state(model, means),
+            () if pairs is None else annotations.angles,
+            counts,
+            None if pairs is None else pairs.T.reshape(-1, len(ANGLE_BINS), len(ANGLE_BINS)),
+            self._context.columns,
+            context,
+            self._peaks.surest,
+        )
+
+
+def interpret(
+    model: HMM, records: Sequences, annotations: AnnotationSources = (), *, use_labels: bool = True, reach: int = REACH
+) -> Interpretation:
+    """Where each state is used in the records, and what goes with it. An iterator is read once, in bounded memory.
+
+    Each position counts for its posterior, held to its label where that is one of the model's classes. The records'
+    labels, their tracks and their table's other columns are all annotations.
+
+    Args:
+        annotations: Further ones, as paths or as what `read_annotation` gives.
+        use_labels: If false, labels are only an annotation.
+        reach: How many positions to either side the context and the occurrences show.
+
+    >>> import hmmscope as hs
+    >>> casino = hs.load("casino")
+    >>> interpret(casino, hs.examples(casino)).context("loaded").loc[0].idxmax()
+    '6'
+    """
+    totals = Totals(model, reach)
+    given = streamed(records, model) if isinstance(records, Iterator) else as_records(records, model)
+    deque(totals.count(given, annotations, use_labels), maxlen=0)
+    return totals.result()

@@ -1,0 +1,128 @@
+"""What was counted about each state, as tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmmscope.data.cells import plain_name
+from hmmscope.errors import InputError, counted, listing
+from hmmscope.interpretation.meaning.counting import ANGLE_BINS, LABELS
+from hmmscope.interpretation.meaning.surroundings import Occurrence, Surest
+from hmmscope.model import states
+from hmmscope.model.hmm import HMM
+
+
+def by_state(model: HMM, columns: Mapping[Any, Any]) -> pd.DataFrame:
+    return pd.DataFrame(dict(columns), pd.Index(model.states, name="state"))
+
+
+def _shares(counts: pd.DataFrame) -> pd.DataFrame:
+    return counts.div(counts.sum(axis=1), axis=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Interpretation:
+    """Tables with a row for each state. A count is a sum of posteriors, and a state with no weight has NaN shares.
+
+    Attributes:
+        sequences: How many were counted.
+        labelled: How many positions had a label that is one of the model's classes.
+        weight: The expected number of positions in each state.
+        place_counts: The counts behind `places`.
+        means: The weighted mean of each annotation that is a number, and of each number that the model reads.
+        angles: The two annotations that `angle_counts` is of, or () if the records do not have them.
+    """
+
+    model: HMM
+    sequences: int
+    labelled: int
+    weight: pd.Series
+    place_counts: pd.DataFrame
+    means: pd.DataFrame
+    angles: tuple[str, ...]
+    annotation_counts: Mapping[str, pd.DataFrame]
+    angle_values: np.ndarray | None  # (states, bins of the second angle, bins of the first)
+    context_columns: tuple[str, ...]
+    context_values: np.ndarray  # (states, offsets, columns): counts of symbols, or means of numbers.
+    surest: Surest | None
+
+    @property
+    def positions(self) -> int:
+        return round(self.weight.sum())
+
+    @property
+    def use(self) -> pd.Series:
+        """Each state's share of the positions."""
+        return (self.weight / self.weight.sum()).rename("use")
+
+    @property
+    def dwell(self) -> pd.Series:
+        """The mean number of positions in a row that the model spends in each state."""
+        return pd.Series(states.dwell(self.model), self.weight.index, name="dwell")
+
+    @property
+    def places(self) -> pd.DataFrame:
+        """The share of a state's weight that is `first` or `last` in its segment, or `before X` or `after X`.
+
+        Only a change between two known labels bounds a segment, so without labels all shares are 0.
+        """
+        return self.place_counts.div(self.weight, axis=0)
+
+    @property
+    def annotations(self) -> tuple[str, ...]:
+        """The names that `counts`, `distribution` and `enrichment` take."""
+        return tuple(self.annotation_counts)
+
+    def counts(self, name: str) -> pd.DataFrame:
+        """Each state's weight on each value of an annotation. Numbers are binned, unless few of them differ."""
+        known = self.annotation_counts
+        loosely = {"label": LABELS} | {plain_name(own): own for own in known}
+        found = name if name in known else loosely.get(plain_name(str(name)), "")
+        if found not in known:
+            others = f"They have {listing(known, 30)}." if known else "They have none: give labels or an annotation."
+            raise InputError(f"The sequences have no annotation called {name}. {others}")
+        return known[found].copy()
+
+    def distribution(self, name: str) -> pd.DataFrame:
+        """P(value | state), over the positions where the annotation is known."""
+        return _shares(self.counts(name))
+
+    def enrichment(self, name: str) -> pd.DataFrame:
+        """P(value | state) / P(value). Read it beside `counts`, since a rare state's ratios rest on few positions."""
+        counts = self.counts(name)
+        return _shares(counts) / (counts.sum() / counts.to_numpy().sum())
+
+    def angle_counts(self, state: str | None = None) -> pd.DataFrame:
+        """The weight of one state, or of all, with a column for each bin of `angles[0]` and a row for `angles[1]`."""
+        if self.angle_values is None:
+            raise InputError("The sequences have no pair of angles. Structures and DSSP files have them.")
+        values = self.angle_values.sum(axis=0) if state is None else self.angle_values[self.model.state_index(state)]
+        return pd.DataFrame(values, ANGLE_BINS.rename(self.angles[1]), ANGLE_BINS.rename(self.angles[0]))
+
+    def context(self, state: str) -> pd.DataFrame:
+        """A row for each offset from the state: the share of each symbol there, or the mean of each number."""
+        values, reach = self.context_values[self.model.state_index(state)], self.context_values.shape[1] // 2
+        table = pd.DataFrame(values, pd.RangeIndex(-reach, reach + 1, name="offset"), list(self.context_columns))
+        return _shares(table) if self.model.alphabet else table
+
+    @property
+    def background(self) -> pd.Series:
+        """What `context` is to be compared with: each symbol's share of all positions, or each number's mean."""
+        here = self.context_values[:, self.context_values.shape[1] // 2]
+        overall = here.sum(axis=0) / here.sum() if self.model.alphabet else self.use.to_numpy() @ np.nan_to_num(here)
+        return pd.Series(overall, list(self.context_columns), name="background")
+
+    def occurrences(self, state: str) -> pd.DataFrame:
+        """Up to 20 of the highest peaks of the state's posterior, surest first, with what is observed around each.
+
+        `sequence` is the record's index and `position` counts from 0. `number` is what the file calls that position.
+        """
+        at = self.model.state_index(state)
+        return pd.DataFrame(self.surest.of_state(self.model, at) if self.surest else [], columns=Occurrence._fields)
+
+    def __repr__(self) -> str:
+        sizes = f"{counted(self.sequences, 'sequence')}, {counted(self.positions, 'position')}"
+        return f"<Interpretation of {self.model.name}: {sizes}; annotations: {listing(self.annotations) or 'none'}>"

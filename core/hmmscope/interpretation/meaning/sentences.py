@@ -1,0 +1,156 @@
+"""A state's numbers in words. docs/states.md states these rules and thresholds."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hmmscope.interpretation.meaning.counting import LABELS
+from hmmscope.interpretation.meaning.result import Interpretation
+from hmmscope.model import states
+from hmmscope.model.hmm import HMM
+from hmmscope.registry import SUBJECTS
+
+_LEAST_COUNT = 10  # Positions behind any claim about the data.
+_PLACE_SHARE = 0.4
+_FAVOURED_FOLD, _MOST_NAMED = 1.5, 3
+_ENRICHED_FOLD, _ENRICHED_SHARE = 2.0, 0.05
+_DEVIATIONS = 0.5
+_RARE_USE = 0.001
+_LONG_DWELL = 5
+_UNSTABLE = 0.5
+_NO_ACCURACY = 0.05  # Points.
+
+
+def _and(items: Sequence[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _favoured(model: HMM) -> list[str]:
+    symbols, table, _ = states.symbol_table(model)
+    odds = states.emission_log_odds(model)
+    scores = table * np.where(odds >= np.log2(_FAVOURED_FOLD), np.nan_to_num(odds, posinf=64), 0.0)
+    best = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_NAMED]
+    chosen = [[symbols[at] for at in own if row[at] > 0] for row, own in zip(scores, best, strict=True)]
+    return [f"favours {_and(own)}" if own else "" for own in chosen]
+
+
+def _unusual_numbers(model: HMM, use: np.ndarray) -> list[str]:
+    features, means, _ = model.emissions.display()
+    spread = states.observation_spread(model)
+    distances = np.divide(means - use @ means, spread, out=np.zeros_like(means), where=spread > 0)
+    phrases = []
+    for row, own in zip(means, distances, strict=True):
+        far = [at for at in np.argsort(-np.abs(own))[:_MOST_NAMED] if abs(own[at]) >= _DEVIATIONS]
+        phrases.append(_and([f"{'high' if own[at] > 0 else 'low'} {features[at]} ({_number(row[at])})" for at in far]))
+    return phrases
+
+
+def emitted(found: Interpretation) -> list[str]:
+    """What each state emits that sets it apart."""
+    model = found.model
+    return _favoured(model) if model.alphabet else _unusual_numbers(model, found.use.to_numpy())
+
+
+def placed(found: Interpretation) -> list[str]:
+    """Where in a segment each state mostly falls. To border on the commonest class says no more than first or last."""
+    model, places = found.model, found.places
+    nouns = SUBJECTS.ask("segment_words", model) or {}
+    segments = {label: nouns.get(label) or f"a run of {model.class_name(label)}" for label in model.classes}
+    commonest = model.classes[int((model.membership @ found.weight.to_numpy()).argmax())]
+    borders = {
+        f"{side} {label}": f"directly {side} {segments[label]}"
+        for side in ("before", "after")
+        for label in model.classes
+        if label != commonest
+    }
+    phrases = []
+    for state, label in zip(model.states, model.printed_labels, strict=True):
+        shares = places.loc[state][
+            (places.loc[state] >= _PLACE_SHARE) & (found.place_counts.loc[state] >= _LEAST_COUNT)
+        ]
+        ends = {end: f"{end} in {segments[label]}" for end in ("first", "last")}
+        words = borders if label == commonest and shares.index.isin(list(borders)).any() else ends
+        best = max((column for column in words if column in shares), key=shares.get, default=None)
+        phrases.append(f"{words[best]} {shares[best]:.0%} of the time" if best else "")
+    return phrases
+
+
+def _annotation_words(found: Interpretation) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """Each annotation that is worth a mention, with its words and counts. A named one comes before the bare labels."""
+    words = {LABELS: "the label"} | (SUBJECTS.ask("annotation_words", found.model) or {})
+    for name in sorted(found.annotations, key=lambda name: name == LABELS):
+        if words.get(name, name):
+            yield name, words.get(name, name), found.annotation_counts[name]
+
+
+def _restates_a_class(found: Interpretation, counts: np.ndarray) -> np.ndarray:
+    """(states, values): whether the value is found only in the state's class, and in most of it."""
+    by_class = (found.model.membership @ counts)[found.model.class_of]
+    return (by_class > 0.99 * counts.sum(axis=0)) & (by_class > 0.5 * by_class.sum(axis=1, keepdims=True))
+
+
+def enriched(found: Interpretation) -> pd.DataFrame:
+    """For each state, the value whose share times log ratio is largest: `enriched`, `enrichment` and `count`."""
+    best: list[tuple[Any, ...]] = [(0.0, "", np.nan, np.nan)] * len(found.weight)
+    for name, words, table in _annotation_words(found):
+        if isinstance(table.columns, pd.IntervalIndex):
+            continue
+        counts, shares, ratios = (each.to_numpy() for each in (table, found.distribution(name), found.enrichment(name)))
+        passes = (counts >= _LEAST_COUNT) & (shares >= _ENRICHED_SHARE) & (ratios >= _ENRICHED_FOLD)
+        if found.labelled:
+            passes &= ~_restates_a_class(found, counts)
+        values = table.columns.tolist()
+        for state, at in np.argwhere(passes).tolist():
+            score = shares[state, at] * np.log(ratios[state, at])
+            if score > best[state][0] * 1.01 and values[at] is not False:
+                what = words if values[at] is True else f"{words} {values[at]}"
+                best[state] = (score, what, ratios[state, at], counts[state, at])
+    return pd.DataFrame([own[1:] for own in best], found.weight.index, ["enriched", "enrichment", "count"])
+
+
+def _unusual_means(found: Interpretation) -> list[str]:
+    """The binned annotation whose mean is the most standard deviations from its mean over all positions."""
+    best = [(_DEVIATIONS, "")] * len(found.weight)
+    for name, words, table in _annotation_words(found):
+        if isinstance(table.columns, pd.IntervalIndex):
+            means, known = found.means[name].fillna(0.0).to_numpy(), table.sum(axis=1).to_numpy()
+            overall = np.average(means, weights=known)
+            spread = np.sqrt(np.average((table.columns.mid - overall) ** 2, weights=table.sum()))
+            for state in np.flatnonzero(known >= _LEAST_COUNT):
+                side = "high" if means[state] > overall else "low"
+                phrase = f"{side} {words} ({_number(means[state])}, against {_number(overall)} overall)"
+                best[state] = max(best[state], (abs(means[state] - overall) / spread, phrase))
+    return [phrase for _, phrase in best]
+
+
+def _clauses(row: pd.Series, mean: str, is_costly: bool) -> Iterator[str]:
+    if row["use"] < _RARE_USE:
+        yield "hardly used"
+    yield row.get("place", "")
+    yield row["emits"]
+    if row["dwell"] >= _LONG_DWELL:
+        yield f"lasts {row['dwell']:,.0f} positions on average" if np.isfinite(row["dwell"]) else "never left"
+    if row.get("enriched"):
+        yield f"enriched {row['enrichment']:.1f} times for {row['enriched']} ({row['count']:,.0f} positions)"
+    yield mean
+    if is_costly and row.get("accuracy", np.nan) > -_NO_ACCURACY:
+        yield "helps the likelihood but not the accuracy"
+    if row.get("stability", np.nan) < _UNSTABLE:
+        yield "may not come back in another run"
+
+
+def sentences(found: Interpretation, table: pd.DataFrame) -> list[str]:
+    """A sentence for each row of an atlas's `table`."""
+    change = table.get("log_likelihood", pd.Series(0.0, table.index))
+    are_costly = (change < 0) & (change.rank() <= len(change) / 4)
+    texts = []
+    for (_, row), mean, is_costly in zip(table.iterrows(), _unusual_means(found), are_costly, strict=True):
+        text = "; ".join(filter(None, _clauses(row, mean, is_costly))) or "nothing sets it apart in these data"
+        texts.append(f"{text[0].upper()}{text[1:]}.")
+    return texts

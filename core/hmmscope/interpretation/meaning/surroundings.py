@@ -1,0 +1,149 @@
+"""Running totals of where each state is used: its place in a segment, its neighbours and its surest occurrences."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.interpretation.meaning.weighing import Weighed
+from hmmscope.kernels import tallies
+from hmmscope.model.hmm import HMM
+from hmmscope.numeric import format_values
+
+_KEPT_OCCURRENCES = 20
+
+
+class Places:
+    """Each state's weight, and the part of it that borders on a segment of each class."""
+
+    def __init__(self, model: HMM) -> None:
+        self._classes = model.classes
+        self.weight = np.zeros(len(model.states))
+        self._before, self._after = np.zeros((2, len(model.classes), len(model.states)))
+
+    def add(self, group: Weighed) -> None:
+        self.weight += np.ones(len(group.weights)) @ group.weights
+        classes = group.classes
+        changes = (classes[:-1] != classes[1:]) & (classes[:-1] >= 0) & (classes[1:] >= 0)
+        changes[group.offsets[1:-1] - 1] = False
+        lasts = np.flatnonzero(changes)
+        self._before += tallies.sums_by_code(group.weights[lasts], classes[lasts + 1], len(self._classes))
+        self._after += tallies.sums_by_code(group.weights[lasts + 1], classes[lasts], len(self._classes))
+
+    def columns(self) -> dict[str, np.ndarray]:
+        columns = {"first": self._after.sum(axis=0), "last": self._before.sum(axis=0)}
+        for side, totals in (("before", self._before), ("after", self._after)):
+            columns |= {f"{side} {label}": row for label, row in zip(self._classes, totals, strict=True)}
+        return columns
+
+
+def context_columns(model: HMM) -> tuple[str, ...]:
+    return model.alphabet.symbols if model.alphabet else model.emissions.display().columns
+
+
+class Context:
+    """The symbols, or the numbers, at each offset from each state. Nothing is counted across an end or a break."""
+
+    def __init__(self, model: HMM, reach: int) -> None:
+        self._reach = reach
+        self.columns = context_columns(model)
+        self._sums = np.zeros((2 * reach + 1, len(self.columns), len(model.states)))
+        self._known = np.ones(1) if model.alphabet else np.zeros_like(self._sums)
+
+    def add(self, group: Weighed) -> None:
+        if group.symbols is None:
+            self._add_numbers(group)
+        else:
+            plain = np.where(group.symbols < len(self.columns), group.symbols, -1)
+            tallies.add_neighbours(group.weights, plain, group.offsets, self._sums)
+
+    def _add_numbers(self, group: Weighed) -> None:
+        """The pieces are laid apart, with nothing between them, so that each offset is one matrix product."""
+        values, reach, lengths = group.batch.values, self._reach, np.diff(group.offsets)
+        is_known = ~np.isnan(values)
+        is_whole = is_known.all()
+        columns = np.hstack([values, is_known[:, :1]] if is_whole else [np.where(is_known, values, 0.0), is_known])
+        rows = np.arange(len(values)) + reach * np.repeat(np.arange(len(lengths)), lengths)
+        weights = np.zeros((rows[-1] + 1, group.weights.shape[1]))
+        apart = np.zeros((len(weights) + 2 * reach, columns.shape[1]))
+        weights[rows], apart[rows + reach] = group.weights, columns
+        totals = np.array([apart[step : step + len(weights)].T @ weights for step in range(2 * reach + 1)])
+        self._sums += totals[:, : len(self.columns)]
+        self._known += totals[:, len(self.columns) :]
+
+    def values(self) -> np.ndarray:
+        """(states, offsets, columns): expected counts of symbols, or weighted means of numbers."""
+        with np.errstate(invalid="ignore"):
+            return np.moveaxis(self._sums / self._known, 2, 0)
+
+
+class Occurrence(NamedTuple):
+    """`sequence` and `position` count from 0, and `number` is what the file calls the position."""
+
+    id: str
+    sequence: int
+    position: int
+    number: str
+    probability: float
+    before: str
+    here: str
+    after: str
+
+
+class Surest(NamedTuple):
+    """Each state's highest peaks. Every array has the axes (states, kept), and a height of 0 marks an empty place."""
+
+    heights: np.ndarray
+    ids: np.ndarray
+    sequences: np.ndarray
+    positions: np.ndarray
+    numbers: np.ndarray  # The file's own, or None.
+    windows: np.ndarray  # With a further axis for the offsets, and one for features if they are numbers.
+    is_inside: np.ndarray  # Whether each offset is in the same piece.
+
+    def of_state(self, model: HMM, state: int) -> list[Occurrence]:
+        alphabet, found = model.alphabet, []
+        separator = "" if alphabet and not alphabet.has_words else " "
+        for height, name, sequence, position, number, window, inside in zip(*(own[state] for own in self), strict=True):
+            if height > 0:
+                words = [alphabet.codes[code] for code in window] if alphabet else format_values(window, 3)
+                shown, middle = np.array(words, object), len(words) // 2
+                before = separator.join(shown[:middle][inside[:middle]])
+                after = separator.join(shown[middle + 1 :][inside[middle + 1 :]])
+                number = number or str(position + 1)
+                found.append(Occurrence(name, sequence, position, number, height, before, words[middle], after))
+        return found
+
+
+class Peaks:
+    """Keeps the surest occurrences so far, and nothing else of the records."""
+
+    def __init__(self, model: HMM, reach: int) -> None:
+        self._shape, self._reach, self._seen = (len(model.states), _KEPT_OCCURRENCES), reach, 0
+        self.surest: Surest | None = None
+
+    def _described(self, group: Weighed, heights: np.ndarray, places: np.ndarray) -> Surest:
+        batch, offsets, bounds = group.batch, group.offsets, np.array(group.batch.bounds)
+        owners, pieces = (np.searchsorted(each, places, side="right") - 1 for each in (bounds, offsets))
+        positions = places - bounds[owners] if batch.places is None else batch.places[places]
+        numbers = np.full(self._shape, None, object)
+        for at in map(tuple, np.argwhere((places >= 0) & bool(batch.numberings))):
+            if numbering := batch.numberings[owners[at]]:
+                numbers[at] = numbering[positions[at]]
+        near = places[..., None] + np.arange(-self._reach, self._reach + 1)
+        is_inside = (near >= offsets[pieces, None]) & (near < offsets[pieces + 1, None])
+        windows = (batch.values if group.symbols is None else group.symbols).take(near, axis=0, mode="clip")
+        ids = np.array([record.id for record in group.records], object)[owners]
+        return Surest(heights, ids, owners + self._seen, positions, numbers, windows, is_inside)
+
+    def add(self, group: Weighed) -> None:
+        earlier = self.surest
+        heights = np.zeros(self._shape) if earlier is None else earlier.heights.copy()
+        # An earlier peak is marked by its rank less the number kept, which is negative.
+        places = np.tile(np.arange(-_KEPT_OCCURRENCES, 0), (len(heights), 1))
+        tallies.keep_peaks(group.weights, group.offsets, heights, places)
+        self.surest = self._described(group, heights, places)
+        if earlier is not None:
+            states, ranks = np.nonzero(places < 0)
+            for new, old in zip(self.surest, earlier, strict=True):
+                new[states, ranks] = old[states, places[states, ranks]]
+        self._seen += len(group.records)

@@ -1,0 +1,43 @@
+"""Names, colours, groups and an order for a model's states. None of them changes a probability."""
+
+from collections.abc import Iterable
+
+from pydantic import ValidationError
+
+from hmmscope.errors import InputError, listing
+from hmmscope.model.hmm import HMM, StateInfo
+from hmmscope.model.schema import first_problem
+
+
+def name_state(
+    model: HMM, state: str, name: str | None = None, *, colour: str | None = None, group: str | None = None
+) -> HMM:
+    """The model with a name, a colour such as `"#0072b2"`, or a group for one state. None keeps, and `""` clears.
+
+    The state is still known by its entry in `model.states`.
+
+    >>> import hmmscope as hs
+    >>> name_state(hs.load("casino"), "loaded", "mostly sixes").titles
+    ('fair', 'loaded (mostly sixes)')
+    """
+    given = {"name": name, "colour": colour, "group": group}
+    changes = {key: " ".join(str(value).split()) for key, value in given.items() if value is not None}
+    try:
+        info = StateInfo.model_validate(dict(model.info(state)) | changes)
+    except ValidationError as failure:
+        raise InputError(f"The state {state} cannot have this {first_problem(failure)}.") from None
+    return model.with_(state_info=[*model.state_info, info])
+
+
+def order_states(model: HMM, first: Iterable[str]) -> HMM:
+    """The model with these states first, in this order, and then the others as they were.
+
+    >>> import hmmscope as hs
+    >>> order_states(hs.load("casino"), ["loaded"]).states
+    ('loaded', 'fair')
+    """
+    names = [first] if isinstance(first, str) else list(first)
+    order = [model.state_index(name) for name in names]
+    if len(set(order)) < len(order):
+        raise InputError(f"An order names each state once, but this is {listing(names)}.")
+    return model.reordered(list(dict.fromkeys([*order, *range(len(model.states))])))
