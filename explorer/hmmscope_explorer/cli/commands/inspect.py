@@ -8,7 +8,7 @@ from hmmscope_explorer.cli.console import print_json, print_table, printable
 
 def _as_json(model: "hs.HMM") -> dict[str, Any]:
 
-    states = hs.state_table(model).reset_index(names="name").to_dict("records")
+    states = hs.state_table(model).rename(columns={"name": "given_name"}).reset_index(names="name").to_dict("records")
     tables = {"emissions": hs.emission_table(model)}
     if hs.symbol_table(model).is_distribution:
         tables["log_odds"] = hs.log_odds(model)
