@@ -78,6 +78,10 @@ from .inference.tracks import up_to_failure as up_to_failure
 from .interpretation.ablation import ablate as ablate
 from .interpretation.ablation import ablation_steps as ablation_steps
 from .interpretation.ablation import scores_beside as scores_beside
+from .interpretation.explanation import Explanation as Explanation
+from .interpretation.explanation import explain as explain
+from .interpretation.goodness_of_fit import GoodnessOfFit as GoodnessOfFit
+from .interpretation.goodness_of_fit import goodness_of_fit as goodness_of_fit
 from .interpretation.inspection import Summary as Summary
 from .interpretation.inspection import emission_table as emission_table
 from .interpretation.inspection import log_odds as log_odds
@@ -99,6 +103,8 @@ from .interpretation.memory import context_log_odds as context_log_odds
 from .interpretation.memory import context_shifts as context_shifts
 from .interpretation.memory import emissions_in_context as emissions_in_context
 from .interpretation.memory import memory_of as memory_of
+from .interpretation.residuals import has_residuals as has_residuals
+from .interpretation.residuals import residuals as residuals
 from .interpretation.stability import restarts as restarts
 from .interpretation.stability import stability as stability
 from .interpretation.stability import stability_steps as stability_steps

@@ -13,9 +13,11 @@ PRESENT = 0.001  # EM seldom gives an exact zero, so a transition counts as pres
 GATE_SHARE = 0.15  # A state that takes this share of its class's entries, or exits, is an entry or exit state.
 
 _DEAD_OCCUPANCY = 1e-5
+_DEAD_CHANCE = 0.9  # That a long path visits a state which is entered at 1 position in 100,000.
 _DUPLICATE_DISTANCE = 0.05
+_NEGLIGIBLE = 1e-6
 _CYCLE_FAN = 5  # Cycles are sought among each state's likeliest successors.
-_CYCLE_FLOOR = 0.02
+_CYCLE_FLOOR = 0.02  # Of the steps that leave a state, since one that is seldom left is on cycles too.
 _HUB_LINK = 0.08
 
 
@@ -29,14 +31,14 @@ class Cycle(NamedTuple):
 def _cycles(model: HMM) -> tuple[Cycle, ...]:
     import networkx
 
-    steps = model.transitions * (1 - np.eye(len(model.states)))
-    likeliest = np.argsort(-steps, axis=1)[:, :_CYCLE_FAN].tolist()
+    steps = model.transitions * (1 - np.eye(len(model.states))) * ~model.derived(_is_dead)
+    likeliest, floors = np.argsort(-steps, axis=1)[:, :_CYCLE_FAN].tolist(), _CYCLE_FLOOR * steps.sum(axis=1)
     graph = networkx.DiGraph(
         [
             (source, target)
             for source, row in enumerate(likeliest)
             for target in row
-            if steps[source, target] >= _CYCLE_FLOOR
+            if steps[source, target] > floors[source]
         ]
     )
     found = []
@@ -61,29 +63,44 @@ def hubs(model: HMM) -> list[int]:
         (flows[labels == label].sum(axis=0) / inflow >= _HUB_LINK) & (labels != label) for label in set(model.labels)
     )
     neq = states.neq(model)
-    return np.flatnonzero((sources >= 2) & (neq > np.median(neq))).tolist()
+    leads_widely = neq > max(np.median(neq) + _NEGLIGIBLE, 2)
+    return np.flatnonzero((sources >= 2) & leads_widely & ~model.derived(_is_dead)).tolist()
+
+
+def _is_dead(model: HMM) -> np.ndarray:
+    can_end = states.reached_from(model.transitions.T, model.ends)
+    steps, start = model.transitions * can_end, model.start * can_end
+    if not start.any():
+        return np.ones(len(start), bool)
+    visits = states.expected_visits(steps / np.maximum(steps.sum(axis=1, keepdims=True), 1e-300))
+    from_start = start / start.sum() @ visits
+    is_rare = np.maximum(states.occupancy(model), from_start / states.LONG_PATH) < _DEAD_OCCUPANCY
+    return ~can_end | (is_rare & (from_start / visits.diagonal() < _DEAD_CHANCE))
 
 
 def dead_states(model: HMM) -> list[int]:
-    """States that paths never, or all but never, visit."""
-    return np.flatnonzero(states.occupancy(model) < _DEAD_OCCUPANCY).tolist()
+    """States that paths never, or all but never, visit. One that most paths pass through, however briefly, is alive."""
+    return np.flatnonzero(model.derived(_is_dead)).tolist()
 
 
 def duplicate_states(model: HMM) -> list[tuple[int, int]]:
-    """Pairs in one class that emit alike and lead on alike, so that merging them would change little."""
-    from scipy.spatial.distance import cdist
+    """Pairs that emit alike and lead on alike, so that merging them would change little.
 
-    display = model.emissions.display()
-    values = display.values if display.is_distribution else display.values / (display.values.std(axis=0) + 1e-300)
+    They must be of one class, unless each state is a class of its own, as after training without labels.
+    """
+    steps, count = model.transitions, len(model.states)
+    may_pair = (states.same_label(model) | (len(set(model.labels)) == count)) & (model.ends[:, None] == model.ends)
+    # Steps within the pair count as one, since the merged state would take them all.
+    leaving = 1 - steps.diagonal()[:, None] - steps
+    allowed = _DUPLICATE_DISTANCE * np.maximum(leaving, leaving.T) + _NEGLIGIBLE
+    candidates = np.triu(may_pair & (np.abs(leaving - leaving.T) < allowed), 1)
     pairs = []
-    alike = np.triu((cdist(values, values, "cityblock") / 2 < _DUPLICATE_DISTANCE) & states.same_label(model), 1)
-    for first in np.flatnonzero(alike.any(axis=1)):
-        others = np.flatnonzero(alike[first])
-        gaps = model.transitions[others] - model.transitions[first]
+    for first in np.flatnonzero(candidates.any(axis=1)).tolist():
+        others = np.flatnonzero(candidates[first] & (model.emissions.distances(first) < _DUPLICATE_DISTANCE))
+        gaps = steps[others] - steps[first]
         to_first, to_other = gaps[:, first], gaps[np.arange(len(others)), others]
-        # Steps within the pair count as one, since the merged state would take them all.
         distance = np.abs(gaps).sum(axis=1) - np.abs(to_first) - np.abs(to_other) + np.abs(to_first + to_other)
-        pairs += [(int(first), int(other)) for other in others[distance / 2 < _DUPLICATE_DISTANCE]]
+        pairs += [(first, other) for other in others[distance / 2 < allowed[first, others]].tolist()]
     return pairs
 
 

@@ -10,6 +10,8 @@ from hmmscope.model.probabilities import frozen, logarithm
 from hmmscope.registry import SUBJECTS
 
 _TYPICAL_LENGTH = 200
+_UNREACHED = 1e-3  # Expected visits in a typical length.
+LONG_PATH = 1_000_000
 
 
 def neq(model: HMM) -> np.ndarray:
@@ -36,20 +38,43 @@ def reachable(model: HMM) -> np.ndarray:
     return reached_from(model.transitions, model.start)
 
 
+def expected_visits(steps: np.ndarray) -> np.ndarray:
+    """(from, to): the positions spent in each state by a path that stops at random, after `LONG_PATH` on average."""
+    return np.maximum(np.linalg.inv(np.eye(len(steps)) - (1 - 1 / LONG_PATH) * steps), 0.0)
+
+
+def _add_visits(model: HMM, current: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Follow the chain for a typical length, and return where it then is."""
+    for _ in range(_TYPICAL_LENGTH):
+        visits += current
+        current = current @ model.transitions
+    return current
+
+
+def _add_late_visits(model: HMM, current: np.ndarray, passing: np.ndarray, visits: np.ndarray) -> None:
+    """Follow the paths that are still in the `passing` states until they have left them, and a typical length more."""
+    late = current[passing] @ expected_visits(model.transitions[np.ix_(passing, passing)])
+    settling = late @ model.transitions[passing]
+    settling[passing] = 0.0
+    visits[passing] += late
+    _add_visits(model, settling, visits)
+
+
 def _occupancy(model: HMM) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
 
     used = reachable(model)
     steps = model.transitions[np.ix_(used, used)]
     result = np.zeros(len(used))
-    if connected_components(steps > 0, connection="strong")[0] == 1:
+    count, parts = connected_components(steps > 0, connection="strong")
+    if count == 1:
         balance = np.vstack([steps.T - np.eye(len(steps)), np.ones(len(steps))])
         result[used] = np.maximum(np.linalg.lstsq(balance, np.eye(len(balance))[-1])[0], 0.0)
     else:
-        current = model.start
-        for _ in range(_TYPICAL_LENGTH):
-            result += current
-            current = current @ model.transitions
+        current = _add_visits(model, model.start, result)
+        if result[used].min() < _UNREACHED:
+            is_left = ((steps > 0) & (parts[:, None] != parts)).any(axis=1)
+            _add_late_visits(model, current, np.flatnonzero(used)[np.isin(parts, parts[is_left])], result)
     return frozen(result / result.sum(), "occupancy")
 
 
@@ -57,6 +82,7 @@ def occupancy(model: HMM) -> np.ndarray:
     """The share of positions spent in each state.
 
     That is the long-run share, unless some states are left for good: then it is the mean over the first 200 positions.
+    If those hardly reach some state, paths are followed until they settle, and for 200 positions more.
     """
     return model.derived(_occupancy)
 

@@ -128,6 +128,9 @@ class Categorical(Emissions):
     def log_likelihoods(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._log_table, values
 
+    def distances(self, state: int) -> np.ndarray:
+        return np.abs(self.probabilities - self.probabilities[state]).sum(axis=1) / 2
+
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """(states, symbols) expected counts. An ambiguity code's count is shared out as the state would emit it."""
         plain, ambiguous = row_counts[: len(self.alphabet)], row_counts[len(self.alphabet) :]

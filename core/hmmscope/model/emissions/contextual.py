@@ -176,6 +176,23 @@ class Contextual(Emissions):
     def log_likelihoods(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._looked_up(self._log_table, values)
 
+    def without_context(self, values: np.ndarray) -> list[np.ndarray]:
+        lags, codes = np.array(self._distinct_lags[0]), len(self._members)
+        looks_back = np.where(np.arange(len(values))[:, None] < lags, 1, lags)
+        context_free = (self.tables.shape[2] - 1) * codes + values % codes
+        return [np.where(looks_back == distance, context_free, values) for distance in range(1, lags.max() + 1)]
+
+    def distances(self, state: int) -> np.ndarray:
+        """The largest over contexts, both in what the states emit and in what others emit after them."""
+
+        def largest(tables: np.ndarray) -> np.ndarray:
+            return np.abs(tables - tables[state]).sum(axis=-1).max(axis=(1, 2)) / 2
+
+        # States that look back by different distances read different symbols, so any two of their rows may meet.
+        spreads = np.abs(self.tables - self.tables[:, :, NO_CONTEXT:]).sum(axis=-1).max(axis=(0, 2)) / 2
+        result = largest(self.tables.swapaxes(0, 1)) + np.not_equal(self.lags, self.lags[state]) * spreads[state]
+        return np.maximum(result, largest(self.tables[:-1])) if self.uses_previous_state else result
+
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """Expected counts, shaped as the tables. An ambiguous observation is shared out as its row would emit it."""
         counts = row_counts.T

@@ -91,6 +91,27 @@ class Emissions(ABC):
         peaks = np.nan_to_num(peaks, neginf=0.0)
         return Likelihoods(padded(np.exp(logs - peaks[:, None])), rows, log_offsets=peaks[rows])
 
+    def without_context(self, values: np.ndarray) -> list[np.ndarray]:
+        """One unbroken piece as each position would see it if the symbol 1, 2, ... places back were missing."""
+        return []
+
+    def log_tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        """For residuals: (positions, states, features) logs of the chance of a lower value, and of a higher one.
+
+        A family of counts adds half the chance of the value itself to each. Entries for a missing value are not used.
+        """
+        return None
+
+    def distances(self, state: int) -> np.ndarray:
+        """The total variation between what one state emits and what each does. This estimates it from seeded draws."""
+        drawn = self.draw(np.full((1, _DRAWS // 10), state, np.int32), np.random.default_rng(0))[0]
+        table, rows = self.log_likelihoods(self._prepared(drawn))
+        logs = table[rows, : self.states]
+        return -np.expm1(np.minimum(logs - logs[:, [state]], 0.0)).mean(axis=0)
+
+    def _prepared(self, drawn: np.ndarray) -> np.ndarray:
+        return self.prepare(drawn.astype(np.int32 if self.alphabet else np.float64), [0, len(drawn)])
+
     @abstractmethod
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """Sufficient statistics, from the expected count of each (table row, column). They may be added and scaled."""
@@ -123,8 +144,7 @@ class Emissions(ABC):
         result, random = self.selected(weights.argmax(axis=1)), np.random.default_rng(0)
         for state in np.flatnonzero(np.count_nonzero(weights, axis=1) > 1):
             path = np.repeat(np.arange(self.states, dtype=np.int32), np.ceil(weights[state] * _DRAWS).astype(int))
-            drawn = self.draw(path[None], random)[0]
-            values = result.prepare(drawn.astype(np.int32 if self.alphabet else np.float64), [0, len(drawn)])
+            values = result._prepared(self.draw(path[None], random)[0])
             table, rows = result.log_likelihoods(values)
             counts = np.zeros((len(table), result.states))
             counts[:, state] = np.bincount(rows, minlength=len(table))

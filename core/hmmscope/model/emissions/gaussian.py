@@ -155,6 +155,12 @@ class Gaussian(Emissions):
         np.exp(table, out=table)[:, self.states :] = 0.0
         return Likelihoods(table, rows, smallest, peaks)
 
+    def log_tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        from scipy.special import log_ndtr
+
+        scores = (values[:, None, :] - self.means) / self.deviations()
+        return log_ndtr(scores), log_ndtr(-scores)
+
     def statistics(self, values: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
         """(states, 1 + features, 1 + features) sums of y y', where y is 1 followed by a centred position."""
         rows, columns = np.tril_indices(self.size + 1)

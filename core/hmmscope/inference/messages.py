@@ -1,0 +1,131 @@
+"""What reaches each position from one side, before its own evidence: in plain numbers if that is safe, else in logs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmscope.inference.chain import Chain
+from hmmscope.kernels import logspace, messages
+from hmmscope.model.hmm import HMM
+from hmmscope.model.probabilities import logarithm
+
+_NEGLIGIBLE = -50.0
+Evidence = tuple[np.ndarray, np.ndarray]  # A table, and each position's row in it.
+
+
+class Messages(NamedTuple):
+    """(positions, nodes) `values`, and the log of the factor that each row stands to be multiplied by."""
+
+    values: np.ndarray
+    shifts: np.ndarray
+
+    @classmethod
+    def empty(cls, length: int, nodes: int) -> "Messages":
+        return cls(np.empty((length, nodes)), np.zeros(length))
+
+    def part(self, where: slice) -> "Messages":
+        return Messages(self.values[where], self.shifts[where])
+
+
+class InLogs:
+    """Arithmetic in which nothing underflows."""
+
+    times: np.ufunc = np.add
+
+    def __init__(self, model: HMM) -> None:
+        self.emissions, self.chain = model.emissions, model.derived(Chain)
+
+    def of(self, probabilities: np.ndarray) -> np.ndarray:
+        return logarithm(probabilities)
+
+    def logs(self, values: np.ndarray) -> np.ndarray:
+        return values.copy()
+
+    def evidence(self, observations: np.ndarray) -> Evidence:
+        return self.emissions.log_likelihoods(observations)
+
+    def no_evidence(self, length: int) -> Evidence:
+        return self.of(np.ones((1, self.chain.size))), np.zeros(length, np.int32)
+
+    def fill(self, result: Messages, table: np.ndarray, rows: np.ndarray, backward: bool = False) -> None:
+        """Carry the first row of `result` through the others. Going `backward`, all is in reverse order."""
+        sources, targets, weights = self.chain.edges
+        edges = (targets, sources, weights) if backward else (sources, targets, weights)
+        evidence = np.ascontiguousarray(table[rows, : self.chain.size])
+        result.values[:], shifts = logspace.sweep(result.values[0].copy(), *edges, evidence, False)
+        result.shifts[:] = result.shifts[0] + shifts.cumsum()
+
+    def step(self, values: np.ndarray) -> np.ndarray:
+        """Each row after one transition."""
+        result = np.full(values.shape, -np.inf)
+        for source, target, weight in zip(*self.chain.edges, strict=True):
+            np.logaddexp(result[:, target], values[:, source] + weight, out=result[:, target])
+        return result
+
+    def log_dot(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        terms = first + second
+        peaks = np.maximum(terms.max(axis=1), np.finfo(float).min)
+        terms -= peaks[:, None]
+        return peaks + logarithm(np.exp(terms, out=np.zeros_like(terms), where=terms > _NEGLIGIBLE).sum(axis=1))
+
+
+def _raised(factors: np.ndarray) -> np.ndarray:
+    return np.where(factors > 0, np.maximum(factors, messages.LEAST_FACTOR), 0.0)
+
+
+def _with_spans(steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    is_used = steps > 0
+    spans = np.column_stack([is_used.argmax(axis=1), len(steps) - is_used[:, ::-1].argmax(axis=1)])
+    # Unsigned, so that the kernel's inner loop needs no test for a negative index and runs on vectors.
+    return np.ascontiguousarray(_raised(steps)), (spans * is_used.any(axis=1, keepdims=True)).astype(np.uint64)
+
+
+def _checked(values: np.ndarray) -> np.ndarray:
+    if ((values > 0) & (values < messages.FLOOR)).any():
+        raise FloatingPointError
+    return values
+
+
+class InPlainNumbers(InLogs):
+    """The same, many times faster. It raises `FloatingPointError` where it cannot vouch for a result."""
+
+    times = np.multiply
+
+    def __init__(self, model: HMM) -> None:
+        super().__init__(model)
+        self._onward, self._backward = _with_spans(self.chain.transitions), _with_spans(self.chain.transitions.T)
+
+    def of(self, probabilities: np.ndarray) -> np.ndarray:
+        return _checked(probabilities)
+
+    def logs(self, values: np.ndarray) -> np.ndarray:
+        return logarithm(values)
+
+    def evidence(self, observations: np.ndarray) -> Evidence:
+        table, rows, smallest, _ = self.emissions.likelihoods(observations)
+        if smallest < messages.LEAST_FACTOR:
+            is_possible = np.isfinite(self.emissions.log_likelihoods(observations)[0])
+            table = np.maximum(table, messages.LEAST_FACTOR) * is_possible
+        return table, rows
+
+    def fill(self, result: Messages, table: np.ndarray, rows: np.ndarray, backward: bool = False) -> None:
+        if not messages.sweep(*(self._backward if backward else self._onward), table, rows, *result):
+            raise FloatingPointError
+
+    def step(self, values: np.ndarray) -> np.ndarray:
+        return _checked(values @ self._onward[0])
+
+    def log_dot(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return logarithm(_checked(np.einsum("tn,tn->t", first, second)))
+
+
+def from_chain_alone(arithmetic: InLogs, length: int, backward: bool = False) -> Messages:
+    """The messages of a sequence whose every observation is missing, in the order of the sweep."""
+    chain = arithmetic.chain
+    result = Messages.empty(length, chain.size)
+    if backward and chain.ends.all():
+        result.values[:] = arithmetic.of(chain.ends)
+    else:
+        result.values[0] = arithmetic.of(chain.ends if backward else chain.start)
+        arithmetic.fill(result, *arithmetic.no_evidence(length), backward)
+    return result
