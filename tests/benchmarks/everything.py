@@ -203,6 +203,9 @@ def main():
     functions = {name: each for name, each in functions.items() if not inspect.isclass(each) and callable(each)}
     with tempfile.TemporaryDirectory() as folder:
         small, large = inputs(folder, False), inputs(folder, True)
+        if untimed := sorted(functions.keys() - calls(small).keys()):
+            print(f"Not timed here, for want of arguments: {', '.join(untimed)}\n")
+            functions = {name: each for name, each in functions.items() if name not in untimed}
         _, *times = (
             {name: seconds(function, arguments[name]) for name, function in functions.items()}
             for arguments in map(calls, (small, small, large))

@@ -71,7 +71,7 @@ class Card(pn.Column):
 
     Args:
         objects: Its contents. A Bokeh figure fills the room that is left, and can be saved as SVG.
-        table: Gives the DataFrame behind the card, to be saved as CSV.
+        table: For its CSV button: a function that gives the DataFrame, or a `Slot.csv`, which saves the file itself.
         printed: Draws its figure for print, to be saved in place of the one on screen. A chart brings its own.
         anchor: A name by which `prose.action` can scroll to it.
         height: A CSS height. Needed for a figure, unless a `beside` row has one.

@@ -1,5 +1,6 @@
 """Formats for decoded sequences, named as `--format` names them.
 
-Each module has `write(decodings) -> Iterator[str]`, which consumes an iterable as it goes; `SUFFIX`; and
-`NEEDS_POSTERIORS`. One that holds only some models' results has `suits(model) -> bool`.
+Each module has `write(decodings) -> Iterator[str]`, which consumes an iterable as it goes; `SUFFIX`;
+`HOLDS`, a few words for a menu; and `NEEDS_POSTERIORS`.
+One that holds only some models' results has `suits(model) -> bool`.
 """

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from hmmscope.data.writing import header
 from hmmscope.inference.decoders import Decoding
 
-SUFFIX = ".fasta"
+SUFFIX, HOLDS = ".fasta", "labels alone"
 NEEDS_POSTERIORS = False
 
 

@@ -11,7 +11,7 @@ from hmmscope.inference.results._numbers import numbering_remark
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import LABEL_DIALECTS
 
-SUFFIX = ".gff3"
+SUFFIX, HOLDS = ".gff3", "segments, for genome tools"
 NEEDS_POSTERIORS = True
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.results._numbers import format_columns, numbering_remark
 
-SUFFIX = ".jva"
+SUFFIX, HOLDS = ".jva", "annotations"
 NEEDS_POSTERIORS = True
 
 _MOST_GRAPHS = 8

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from hmmscope.inference.decoders import Decoding
 
-SUFFIX = ".json"
+SUFFIX, HOLDS = ".json", "everything, for programs"
 NEEDS_POSTERIORS = True
 
 

@@ -9,7 +9,7 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.registry import SCORES
 from hmmscope.spreadsheet import tab_separated
 
-SUFFIX = ".summary.tsv"
+SUFFIX, HOLDS = ".summary.tsv", "a row for each sequence"
 NEEDS_POSTERIORS = True
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from hmmscope.data.writing import header
 from hmmscope.inference.decoders import Decoding
 
-SUFFIX = ".3line"
+SUFFIX, HOLDS = ".3line", "sequence and labels"
 NEEDS_POSTERIORS = False
 
 

@@ -7,7 +7,7 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.results._numbers import format_columns
 from hmmscope.spreadsheet import tab_separated
 
-SUFFIX = ".tsv"
+SUFFIX, HOLDS = ".tsv", "a row for each position"
 NEEDS_POSTERIORS = True
 
 _PLAIN_CELLS = re.compile(r"(?:\w[\w :./+-]*+\0?)*+")

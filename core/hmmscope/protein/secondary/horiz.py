@@ -8,7 +8,7 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.protein.labels import is_structure_model
 from hmmscope.protein.secondary.psipred import ORDER, heading, three_classes
 
-SUFFIX = ".horiz"
+SUFFIX, HOLDS = ".horiz", "as PSIPRED"
 NEEDS_POSTERIORS = True
 suits = is_structure_model
 

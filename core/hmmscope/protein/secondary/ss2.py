@@ -7,7 +7,7 @@ from hmmscope.inference.results._numbers import format_columns
 from hmmscope.protein.labels import is_structure_model
 from hmmscope.protein.secondary.psipred import heading, three_classes
 
-SUFFIX = ".ss2"
+SUFFIX, HOLDS = ".ss2", "as PSIPRED"
 NEEDS_POSTERIORS = True
 suits = is_structure_model
 

@@ -6,6 +6,7 @@ import typer
 
 import hmmscope as hs
 from hmmscope.errors import InputError
+from hmmscope.registry import RESULT_FORMATS
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note
 from hmmscope_explorer.cli.reading import Reader, reads_data
@@ -60,8 +61,7 @@ def command(
     format: Annotated[
         str | None,
         typer.Option(
-            help="three-line, summary, gff3, tsv, json, fasta, ss2, horiz or jalview. "
-            "By default, as the output is named, or three-line."
+            help=f"One of {', '.join(RESULT_FORMATS.names())}. By default, as the output is named, or three-line."
         ),
     ] = None,
     family: Annotated[

@@ -8,6 +8,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
+from hmmscope.registry import RESULT_FORMATS
 from hmmscope_explorer.pages.decode.pins import usable_pins
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
@@ -27,16 +28,6 @@ _TIPS = {
     "confidence": "The mean posterior probability of the chosen labels",
     "pins": "Stretches that were held to a class while the rest was decoded",
     "right": "The share of labelled positions at which the chosen label is the true one",
-}
-_FORMATS = {
-    "three-line": "sequence and labels",
-    "summary": "a row for each sequence",
-    "gff3": "segments, for genome tools",
-    "tsv": "a row for each position",
-    "fasta": "labels alone",
-    "ss2": "as PSIPRED",
-    "horiz": "as PSIPRED",
-    "jalview": "annotations",
 }
 
 
@@ -138,7 +129,7 @@ class AllSequences(Section):
     def _offer_formats(self) -> None:
         offered = hs.formats_for(self.store.model)
         self.format = self.format if self.format in offered else "three-line"
-        titles = {f"{name}: {_FORMATS[name]}" if name in _FORMATS else name: name for name in offered}
+        titles = {f"{name}: {RESULT_FORMATS[name].HOLDS}": name for name in offered}
         controls.set_options(self._formats, titles, self.format)
 
     def _find_pins(self) -> None:
