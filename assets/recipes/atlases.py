@@ -60,7 +60,7 @@ SETS: dict[str, Callable[[], Sets]] = {
     "membrane": partial(_training_file, "membrane/deeptmhmm.3line.gz"),
     "sa27": _backbones,
 }
-# Read from the stored tables. tests/core/interpretation/test_stored_atlas.py holds each name to its evidence.
+# Read from the stored tables. tests/core/interpretation/test_oss36_states.py holds each name to its evidence.
 NAMES = {
     "oss36": {
         "H1": "helix start",

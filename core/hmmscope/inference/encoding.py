@@ -27,7 +27,7 @@ def number_batch(records: Sequence[Record], features: Sequence[str] | None = Non
     if np.isinf(values).any():
         name, position = batch.locate(int(np.isinf(values).any(axis=1).argmax()))
         raise InputError(f"{name} has an infinite value at position {position}. Write NA if it is missing.")
-    return batch
+    return batch.cut_at([each.breaks for each in records]) if any(each.breaks for each in records) else batch
 
 
 def _observations(model: HMM, items: list[Any]) -> Batch:

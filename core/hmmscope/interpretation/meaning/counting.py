@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ import pandas as pd
 from hmmscope.data.records import UNKNOWN, Record, label_array
 from hmmscope.errors import InputError, note
 from hmmscope.interpretation.meaning.weighing import Weighed
-from hmmscope.kernels.tallies import sums_by_code
+from hmmscope.kernels.tallies import angle_codes, sums_by_bin, sums_by_code
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SUBJECTS
 
 LABELS = "labels"
-ANGLE_STEP = 15  # Degrees.
-ANGLE_BINS = pd.interval_range(-180, 180, freq=ANGLE_STEP, closed="left")
+ANGLE_BINS = pd.interval_range(-180, 180, freq=15, closed="left")
+_FINE_ANGLES = 1440
 _MOST_BINS = 32
 _MOST_VALUES = 2_000
 
@@ -65,29 +66,35 @@ class Numbers(Categories):
         self._width, self._sum, self._low, self._high = 0.0, np.zeros(1), math.inf, -math.inf
 
     def _widen(self) -> None:
-        width = self._width or 2.0 ** math.floor(math.log2((self._high - self._low) / _MOST_BINS))
+        width = self._width or 2.0 ** math.floor(math.log2(self._high / _MOST_BINS - self._low / _MOST_BINS))
         while self._high // width - self._low // width >= _MOST_BINS:
             width *= 2
         narrow, self._totals, self._width = self._totals, {}, width
         self._merge([key // width * width for key in narrow], narrow.values())
 
+    def _are_few(self, values: np.ndarray) -> bool:
+        """The first of them mostly settle it, which spares a search of all."""
+        for part in (values[:1000], values):
+            distinct = pd.unique(part[~np.isnan(part)])
+            if len(distinct) > _MOST_BINS or len(self._totals.keys() | distinct.tolist()) > _MOST_BINS:
+                return False
+        return True
+
     def add(self, values: np.ndarray, weights: np.ndarray) -> None:
-        is_known = np.isfinite(values)
-        if not is_known.any():
+        self._low = float(np.fmin.reduce(values, initial=self._low))
+        self._high = float(np.fmax.reduce(values, initial=self._high))
+        if not self._width and self._are_few(values):
+            codes, distinct = pd.factorize(values)
+            totals = sums_by_code(weights, codes, len(distinct))
+            self._merge(distinct.tolist(), totals)
+            self._sum = self._sum + distinct @ totals
             return
-        known = values[is_known]
-        self._sum = self._sum + np.where(is_known, values, 0.0) @ weights
-        self._low, self._high = min(self._low, float(known.min())), max(self._high, float(known.max()))
-        if not self._width:
-            codes, distinct = pd.factorize(np.where(is_known, values, np.nan))
-            if len(distinct) <= _MOST_BINS and len(self._totals.keys() | distinct.tolist()) <= _MOST_BINS:
-                self._merge(distinct.tolist(), sums_by_code(weights, codes, len(distinct)))
-                return
         self._widen()
         first = self._low // self._width
-        codes = np.where(is_known, np.floor(values / self._width) - first, -1).astype(np.intp)
         count = int(self._high // self._width - first) + 1
-        self._merge([(first + at) * self._width for at in range(count)], sums_by_code(weights, codes, count))
+        totals, sums = sums_by_bin(weights, values, self._width, first, count)
+        self._merge([(first + at) * self._width for at in range(count)], totals)
+        self._sum = self._sum + sums
 
     def columns(self) -> dict[Any, np.ndarray]:
         columns = super().columns()
@@ -112,73 +119,81 @@ class Flags(Categories):
             return self._totals[True] / sum(self._totals.values())
 
 
-def _angle_codes(degrees: np.ndarray) -> np.ndarray:
-    is_known = np.isfinite(degrees)
-    steps = np.floor((np.where(is_known, degrees, 0.0) + 180) / ANGLE_STEP).astype(np.intp)
-    return np.where(is_known, steps % len(ANGLE_BINS), -1)
-
-
 class Angles(Categories):
-    """Degrees, in fixed bins around the circle. The mean is a direction, so that 170 and -170 give 180."""
+    """Degrees, in bins around the circle. The mean is a direction, so that 170 and -170 give 180.
+
+    It is taken from bins of a quarter of a degree, which spares a sine and a cosine for each position.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self._sums = np.zeros((2, 1))
+        self._fine = np.zeros((_FINE_ANGLES, 1))
 
     def add(self, values: np.ndarray, weights: np.ndarray) -> None:
-        self._merge(list(range(len(ANGLE_BINS))), sums_by_code(weights, _angle_codes(values), len(ANGLE_BINS)))
-        radians = np.radians(values, dtype=np.float32)  # Whose sines are several times quicker.
-        self._sums = self._sums + np.where(np.isfinite(radians), [np.sin(radians), np.cos(radians)], 0.0) @ weights
+        self._fine = self._fine + sums_by_code(weights, angle_codes(values, _FINE_ANGLES), _FINE_ANGLES + 1)[:-1]
 
     def columns(self) -> dict[Any, np.ndarray]:
-        return dict(zip(ANGLE_BINS, self._totals.values(), strict=True))
+        return {
+            each: part.sum(axis=0) for each, part in zip(ANGLE_BINS, np.split(self._fine, len(ANGLE_BINS)), strict=True)
+        }
 
     def mean(self) -> np.ndarray:
-        return np.where(self._sums.any(axis=0), np.degrees(np.arctan2(*self._sums)), np.nan)
+        middles = 2 * np.pi * (np.arange(_FINE_ANGLES) + 0.5) / _FINE_ANGLES - np.pi
+        directions = np.arctan2(np.sin(middles) @ self._fine, np.cos(middles) @ self._fine)
+        return np.where(self._fine.any(axis=0), np.degrees(directions), np.nan)
 
 
-def annotations_of(record: Record, length: int) -> dict[str, np.ndarray]:
-    """All that the record has one of for each position, or one of for all. Coordinates and the like are left out."""
-    found = {LABELS: label_array(record.labels, length)} if record.labels else {}
-    for source in (record.tracks, record.annotations):
-        for name in source:
-            given: Any = source[name]
-            values = label_array(given, length) if isinstance(given, str) else np.asarray(given)
-            if name != "values" or source is record.annotations:
-                found[name] = values[:, 0] if values.shape[1:] == (1,) else values
-    return {name: values for name, values in found.items() if values.ndim < 2}
+def _given(record: Record) -> dict[str, Any]:
+    tracks = {name: record.tracks[name] for name in record.tracks if name != "values"}
+    return {LABELS: record.labels or None, **tracks, **record.annotations}
 
 
-def _packed(group: Weighed) -> dict[str, list[tuple[slice, np.ndarray]]]:
-    """Each annotation's values, with the batch's positions that they belong to."""
-    batch, bounds = group.batch, group.batch.bounds
-    parts: dict[str, list[tuple[slice, np.ndarray]]] = {}
-    for at, record in enumerate(group.records):
-        part = slice(bounds[at], bounds[at + 1])
-        length = part.stop - part.start if batch.places is None else len(batch.texts[at])
-        for name, values in annotations_of(record, length).items():
-            if values.ndim == 0:
-                values = np.full(length, values)
-            if len(values) != length:
-                raise InputError(f"{record.id} has {length:,} positions but {len(values):,} values of {name}.")
-            parts.setdefault(name, []).append((part, values if batch.places is None else values[batch.places[part]]))
-    return parts
+def _for_each_position(record: Record, name: str, given: Any, length: int) -> np.ndarray | None:
+    """One value stands for all positions. What has several for each, as coordinates do, is no annotation."""
+    values = label_array(given, length) if isinstance(given, str) else np.asarray(given)
+    if values.shape == (length,):
+        return values
+    if values.ndim == 0:
+        return np.full(length, values)
+    if values.size > len(values):
+        return None
+    if len(values) != length:
+        raise InputError(f"{record.id} has {length:,} positions but {len(values):,} values of {name}.")
+    return values.ravel()
 
 
-def _joined(parts: list[tuple[slice, np.ndarray]], length: int) -> tuple[np.ndarray, type[Categories]]:
-    """One value for each position, which is missing where its record has none, and the tally that suits them."""
-    values = np.concatenate([own for _, own in parts])
+def _joined(parts: list[np.ndarray | None], lengths: list[int]) -> tuple[np.ndarray, type[Categories]]:
+    """One array, in which values are missing where a record has none, and the tally that suits them."""
+    values = np.concatenate([part for part in parts if part is not None])
     if values.dtype.kind in "SMm":
         values = values.astype(str)
     kind = pd.api.types.infer_dtype(values)
     tally: type[Categories] = Categories
     if kind in ("boolean", "integer", "floating", "mixed-integer-float", "empty"):
         values, tally = values.astype(np.float64, copy=False), Flags if kind == "boolean" else Numbers
-    if len(values) == length:
+        values[np.isinf(values)] = np.nan
+    if len(values) == sum(lengths):
         return values, tally
-    whole = np.full(length, "" if tally is Categories else np.nan, values.dtype)
-    whole[np.concatenate([np.arange(part.start, part.stop) for part, _ in parts])] = values
+    whole = np.full(sum(lengths), "" if tally is Categories else np.nan, values.dtype)
+    whole[np.repeat([part is not None for part in parts], lengths)] = values
     return whole, tally
+
+
+def _packed(group: Weighed) -> Iterator[tuple[str, np.ndarray, type[Categories]]]:
+    """Each annotation's name, its value at each of the batch's positions, and the tally that suits it."""
+    batch, sources = group.batch, list(map(_given, group.records))
+    lengths = np.diff(batch.bounds).tolist() if batch.places is None else list(map(len, batch.texts))
+    rows: np.ndarray | slice = slice(None)
+    if batch.places is not None:
+        rows = batch.places + np.repeat(np.cumsum([0, *lengths[:-1]]), np.diff(batch.bounds))
+    for name in dict.fromkeys(chain.from_iterable(sources)):
+        parts = [
+            None if (given := source.get(name)) is None else _for_each_position(record, name, given, length)
+            for record, source, length in zip(group.records, sources, lengths, strict=True)
+        ]
+        if any(part is not None for part in parts):
+            values, tally = _joined(parts, lengths)
+            yield name, values[rows], tally
 
 
 class Annotations:
@@ -190,19 +205,20 @@ class Annotations:
         self.angle_counts: np.ndarray | None = None
 
     def _add_angles(self, first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> None:
-        across, up, count = _angle_codes(first), _angle_codes(second), len(ANGLE_BINS)
-        totals = sums_by_code(weights, np.where((across < 0) | (up < 0), -1, up * count + across), count**2)
+        count = len(ANGLE_BINS)
+        codes = angle_codes(second, count) * (count + 1) + angle_codes(first, count)
+        totals = sums_by_code(weights, codes, (count + 1) ** 2).T.reshape(-1, count + 1, count + 1)[:, :-1, :-1]
         self.angle_counts = totals if self.angle_counts is None else self.angle_counts + totals
 
     def jobs(self, group: Weighed) -> Iterator[Callable[[], None]]:
         """The work of adding a group, in parts that can run side by side."""
         angles = {}
-        for name, parts in _packed(group).items():
-            values, kind = _joined(parts, len(group.weights))
-            if kind is Numbers and np.isnan(values).all():
+        for name, values, suited in _packed(group):
+            kind = Angles if suited is Numbers and name in self.angles else suited
+            if suited is Numbers and np.isnan(values).all():
                 continue
-            if name in self.angles and kind is Numbers:
-                angles[name], kind = values, Angles
+            if kind is Angles:
+                angles[name] = values
             if type(self.tallies.setdefault(name, kind())) is not kind:
                 raise InputError(f"The annotation {name} has numbers for some sequences and other values for others.")
             yield partial(self.tallies[name].add, values, group.weights)

@@ -11,7 +11,7 @@ from hmmscope.data.inputs import Sequences, as_records, streamed
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
 from hmmscope.inference.encoding import check_model
-from hmmscope.interpretation.meaning.counting import ANGLE_BINS, Annotations
+from hmmscope.interpretation.meaning.counting import Annotations
 from hmmscope.interpretation.meaning.result import Interpretation, by_state
 from hmmscope.interpretation.meaning.surroundings import Context, Peaks, Places
 from hmmscope.interpretation.meaning.weighing import weighed_groups
@@ -64,7 +64,7 @@ class Totals:
             by_state(model, means),
             () if pairs is None else annotations.angles,
             counts,
-            None if pairs is None else pairs.T.reshape(-1, len(ANGLE_BINS), len(ANGLE_BINS)),
+            pairs,
             self._context.columns,
             context,
             self._peaks.surest,

@@ -6,6 +6,7 @@ import numpy as np
 
 from hmmscope.interpretation.meaning.weighing import Weighed
 from hmmscope.kernels import tallies
+from hmmscope.kernels.vectors import padded
 from hmmscope.model.hmm import HMM
 from hmmscope.numeric import format_values
 
@@ -21,13 +22,16 @@ class Places:
         self._before, self._after = np.zeros((2, len(model.classes), len(model.states)))
 
     def add(self, group: Weighed) -> None:
-        self.weight += np.ones(len(group.weights)) @ group.weights
-        classes = group.classes
+        classes, count = group.classes, len(self._classes)
         changes = (classes[:-1] != classes[1:]) & (classes[:-1] >= 0) & (classes[1:] >= 0)
         changes[group.offsets[1:-1] - 1] = False
         lasts = np.flatnonzero(changes)
-        self._before += tallies.sums_by_code(group.weights[lasts], classes[lasts + 1], len(self._classes))
-        self._after += tallies.sums_by_code(group.weights[lasts + 1], classes[lasts], len(self._classes))
+        following, preceding = np.full(len(classes), count, np.int32), np.full(len(classes), -1, np.int32)
+        following[lasts], preceding[lasts + 1] = classes[lasts + 1], classes[lasts]
+        by_following = tallies.sums_by_code(group.weights, following, count + 1)
+        self.weight += by_following.sum(axis=0)
+        self._before += by_following[:-1]
+        self._after += tallies.sums_by_code(group.weights, preceding, count)
 
     def columns(self) -> dict[str, np.ndarray]:
         columns = {"first": self._after.sum(axis=0), "last": self._before.sum(axis=0)}
@@ -44,36 +48,25 @@ class Context:
     """The symbols, or the numbers, at each offset from each state. Nothing is counted across an end or a break."""
 
     def __init__(self, model: HMM, reach: int) -> None:
-        self._reach = reach
         self.columns = context_columns(model)
-        self._sums = np.zeros((2 * reach + 1, len(self.columns), len(model.states)))
-        self._known = np.ones(1) if model.alphabet else np.zeros_like(self._sums)
+        self._reach, self._shape = reach, (len(self.columns), 2 * reach + 1, len(model.states))
+        size = self._shape[1] * self._shape[2]
+        self._sums = padded(np.zeros((len(self.columns), size)))
+        self._known = None if model.alphabet else padded(np.zeros((len(self.columns) + 1, size)))
 
     def add(self, group: Weighed) -> None:
-        if group.symbols is None:
-            self._add_numbers(group)
+        if self._known is None:
+            tallies.add_around_symbols(group.weights, group.symbols, group.offsets, self._reach, self._sums)
         else:
-            plain = np.where(group.symbols < len(self.columns), group.symbols, -1)
-            tallies.add_neighbours(group.weights, plain, group.offsets, self._sums)
-
-    def _add_numbers(self, group: Weighed) -> None:
-        """The pieces are laid apart, with nothing between them, so that each offset is one matrix product."""
-        values, reach, lengths = group.batch.values, self._reach, np.diff(group.offsets)
-        is_known = ~np.isnan(values)
-        is_whole = is_known.all()
-        columns = np.hstack([values, is_known[:, :1]] if is_whole else [np.where(is_known, values, 0.0), is_known])
-        rows = np.arange(len(values)) + reach * np.repeat(np.arange(len(lengths)), lengths)
-        weights = np.zeros((rows[-1] + 1, group.weights.shape[1]))
-        apart = np.zeros((len(weights) + 2 * reach, columns.shape[1]))
-        weights[rows], apart[rows + reach] = group.weights, columns
-        totals = np.array([apart[step : step + len(weights)].T @ weights for step in range(2 * reach + 1)])
-        self._sums += totals[:, : len(self.columns)]
-        self._known += totals[:, len(self.columns) :]
+            values = np.ascontiguousarray(group.batch.values, np.float64)
+            tallies.add_around_numbers(group.weights, values, group.offsets, self._reach, self._sums, self._known)
 
     def values(self) -> np.ndarray:
         """(states, offsets, columns): expected counts of symbols, or weighted means of numbers."""
-        with np.errstate(invalid="ignore"):
-            return np.moveaxis(self._sums / self._known, 2, 0)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            values = self._sums if self._known is None else self._sums / (self._known[:-1] + self._known[-1])
+        # The kernels' offsets go from an observation to the state, and these go from the state.
+        return values[:, : self._shape[1] * self._shape[2]].reshape(self._shape).T[:, ::-1]
 
 
 class Occurrence(NamedTuple):

@@ -13,7 +13,7 @@ from hmmscope.inference.encoding import encode
 from hmmscope.inference.labels import class_mask, packed_classes
 from hmmscope.model.hmm import HMM
 
-_CELLS, _MOST_POSITIONS = 2_000_000, 200_000  # In a group: enough to fill the threads, and 16 MB of posteriors.
+_CELLS, _MOST_POSITIONS = 1_000_000, 200_000  # In a group: enough to fill the threads, and 8 MB of posteriors.
 
 
 class Weighed(NamedTuple):
@@ -66,8 +66,9 @@ class _Weigher:
     def weigh(self, records: list[Record]) -> Weighed:
         batch, alphabet = encode(self._model, records), self._model.alphabet
         classes = self._classes(records, batch)
-        # A family may have recoded the batch's own values by their context.
-        symbols = None if alphabet is None else alphabet.encode(list(batch.texts))[0]
+        symbols = None
+        if alphabet is not None:  # A family that knows a symbol's context has several values for each position.
+            symbols = batch.values if batch.values.ndim == 1 else alphabet.encode(list(batch.texts))[0]
         return Weighed(records, batch, self._posteriors(batch, classes), classes, symbols)
 
 

@@ -48,8 +48,8 @@ def _record(line: str, number: int, source: Source) -> Record:
         raise InputError(f"{where} has a break outside its {len(chain.sequence):,} residues.")
     sequence = chain.sequence.upper()
     tracks = {name: np.array(values, float) for name, values in numbers.items() if values is not None}
-    if "rsa" not in tracks and "acc" in tracks:
-        tracks["rsa"] = relative_accessibility(sequence, tracks["acc"])
+    if (areas := tracks.pop("acc", None)) is not None and "rsa" not in tracks:
+        tracks["rsa"] = relative_accessibility(sequence, areas)
     labels = chain.labels and chain.labels.replace(" ", "-")
     if labels and '"dssp8"' in line:
         tracks["dssp8"] = label_array(labels, len(labels))
