@@ -118,9 +118,9 @@ def _class_called(model: HMM, name: str) -> str:
     """A label as it is, or else the one class with this name or label in any case."""
     if name in model.classes:
         return name
-    alike = [each for each in model.classes if name.casefold() in (each.casefold(), model.class_name(each).casefold())]
+    names = {label: model.declared_class_name(label) for label in model.classes}
+    alike = [label for label, own in names.items() if name.casefold() in (label.casefold(), own.casefold())]
     if len(alike) != 1:
-        names = {label: model.class_name(label) for label in model.classes}
         known = (label if own == label else f"{label} ({own})" for label, own in names.items())
         raise InputError(f"The content names {name}, but the classes are {listing(known)}. Use one of those.")
     return alike[0]

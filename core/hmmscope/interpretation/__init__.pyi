@@ -9,6 +9,7 @@ from .grouping import fold as fold
 from .grouping import modules as modules
 from .grouping import neighbourhood as neighbourhood
 from .grouping import stay_lengths as stay_lengths
+from .inspection import given_columns as given_columns
 from .inspection import state_columns as state_columns
 from .loops import default_loop_class as default_loop_class
 from .loops import has_stored_loops as has_stored_loops

@@ -293,8 +293,19 @@ class HMM:
         named = {info.state: f"{info.state} ({info.name})" for info in self.state_info if info.name}
         return tuple(named.get(state, state) for state in self.states)
 
+    def class_state(self, label: str) -> StateInfo | None:
+        """Where each state is a class of its own, what the state of this class was given, if anything."""
+        if len(self.classes) < len(self.states):
+            return None
+        return next((info for info in self.state_info if self.classes[self.state_index(info.state)] == label), None)
+
     def class_name(self, label: str) -> str:
-        """A label in words, such as "helix" for H."""
+        """A label in words, such as "helix" for H. Where each state is a class of its own, a named state's title."""
+        info = self.class_state(label)
+        return self.titles[self.state_index(info.state)] if info and info.name else self.declared_class_name(label)
+
+    def declared_class_name(self, label: str) -> str:
+        """A label in the words of `class_info`, which naming a state does not change."""
         return next((info.name for info in self.class_info if info.label == label and info.name), label)
 
     def parameter_count(self) -> int:

@@ -52,6 +52,7 @@ class Trellis:
 
     Attributes:
         nodes: The states or, where emissions depend on the previous state, pairs of states.
+        titles: The nodes, with the names that their states were given.
         owner: Each node's state.
         numbers: What the file calls each position.
         are_densities: Whether emissions are densities of numbers, and so may exceed 1.
@@ -60,6 +61,7 @@ class Trellis:
     """
 
     nodes: tuple[str, ...]
+    titles: tuple[str, ...]
     owner: np.ndarray
     symbols: list[str]
     numbers: list[str]
@@ -113,7 +115,7 @@ class Trellis:
         return Working(terms, len(order[most:]), rest, float(combine.reduce(totals)), emission, value)
 
     def _repr_html_(self) -> str:
-        rows = ([name, *row] for name, row in zip(self.nodes, self.tables["forward"][:50].T.tolist(), strict=True))
+        rows = ([name, *row] for name, row in zip(self.titles, self.tables["forward"][:50].T.tolist(), strict=True))
         note = f"Forward values as natural logs. Log-likelihood {self.log_likelihood:.3f}. {self.problem}"
         return notebook.block("Trellis", note, notebook.table(["state", *self.symbols], rows))
 
@@ -139,16 +141,20 @@ def trellis(model: HMM, sequence: str | Record | np.ndarray) -> Trellis:
     score = lattice.log_likelihood
     tables = {"forward": lattice.forward, "backward": lattice.backward, "viterbi": lattice.viterbi}
     tables["posterior"] = tables["forward"] + tables["backward"] - (score if score > -np.inf else 0.0)
-    names = list(model.states)
-    if chain.expanded:
+
+    def node_names(names: tuple[str, ...]) -> tuple[str, ...]:
+        if not chain.expanded:
+            return names
         before = [*model.states, "start"]
-        names = [f"{before[node // chain.states]} › {model.states[state]}" for node, state in enumerate(chain.owner)]
+        return tuple(f"{before[node // chain.states]} › {names[state]}" for node, state in enumerate(chain.owner))
+
     symbols = batch.texts[0] if batch.texts else format_values(batch.values, digits=3)
     symbols = model.alphabet.split(batch.texts[0]) if model.alphabet else symbols
     numbering = batch.numberings[0] if batch.numberings else None
     places = range(length) if batch.places is None else batch.places[:length].tolist()
     return Trellis(
-        tuple(names),
+        node_names(model.states),
+        node_names(model.titles),
         chain.owner,
         [symbols[at] for at in places],
         [str(numbering[at] if numbering else at + 1) for at in places],

@@ -27,6 +27,11 @@ FIGURE_OPTIONS = {
     "frame_align": False,
     "styles": {"clip-path": "inset(1px)"},  # Bokeh never clears the outermost pixels of its upper canvas.
 }
+# A state's title, which ends with its name in brackets, has more room than other names.
+_CUT_NAME = """
+const name = names.data.name[tick] ?? ""
+return name.replace(name.endsWith(")") ? /^(.{17}).{2,}$/gmu : /^(.{13}).{2,}$/gmu, "$1…")
+"""
 
 
 def new_figure(name: str, **options: Any) -> Any:
@@ -100,8 +105,7 @@ class NamedAxis:
         self._names = empty_source("name")
         self._axis = axis
         axis.ticker = FixedTicker(ticks=[])
-        cut = "return (names.data.name[tick] ?? '').replace(/^(.{13}).{2,}$/gm, '$1…')"
-        axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=cut)
+        axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=_CUT_NAME)
         axis.major_label_policy = NoOverlap(min_distance=-3)
         axis.major_tick_line_color = axis.axis_line_color = None
         axis.major_tick_out, axis.major_tick_in, axis.major_label_standoff = 0, 0, 3

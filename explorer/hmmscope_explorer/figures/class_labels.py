@@ -8,18 +8,20 @@ from hmmscope_explorer.figures.base import FONT, empty_source, on_rescale, on_to
 
 _PLACE = """
 const {start, end} = plot.x_range, marks = {x: [], y: [], text: [], ink: [], fill: []}
-const mark = (x, y, label, isOnCurve) => {
+const mark = (x, y, label, text, isOnCurve) => {
   marks.x.push(x)
   marks.y.push(y)
-  marks.text.push(classes.data.label[label])
+  marks.text.push(text)
   marks.ink.push(classes.data.ink[label])
   marks.fill.push(isOnCurve ? classes.data.colour[label] : null)
 }
 const {left, right, top, bottom, class: label} = runs.data
 for (let at = 0; at < left.length; at++) {
-  const from = Math.max(left[at], start), to = Math.min(right[at], end), text = classes.data.label[label[at]]
-  if (text && (to - from) * across > 8 * text.length && (bottom[at] - top[at]) * down >= 11)
-    mark((from + to) / 2, (top[at] + bottom[at]) / 2 + 1 / down, label[at], false)
+  const from = Math.max(left[at], start), to = Math.min(right[at], end)
+  const texts = [classes.data.name[label[at]], classes.data.label[label[at]]]
+  const text = texts.find((each) => each && (to - from) * across > 8 * each.length)
+  if (text && (bottom[at] - top[at]) * down >= 11)
+    mark((from + to) / 2, (top[at] + bottom[at]) / 2 + 1 / down, label[at], text, false)
 }
 // Each curve is named once, at its highest point in view.
 curves.data.xs.forEach((xs, curve) => {
@@ -28,7 +30,7 @@ curves.data.xs.forEach((xs, curve) => {
   for (let at = 0; at < xs.length; at++)
     if (xs[at] > start + margin && xs[at] < end - margin && ys[at] < (ys[peak] ?? Infinity)) peak = at
   const label = curves.data.class[curve]
-  if (peak >= 0 && classes.data.label[label]) mark(xs[peak], ys[peak], label, true)
+  if (peak >= 0 && classes.data.label[label]) mark(xs[peak], ys[peak], label, classes.data.label[label], true)
 })
 quietly(letters, {data: marks})
 """
@@ -38,7 +40,8 @@ class ClassLabels:
     """For a plot whose y runs downwards. `runs` are quads and `curves` lines, each with a `class` column."""
 
     def __init__(self, plot: Any, runs: Any, curves: Any) -> None:
-        self._classes, letters = empty_source("label", "colour", "ink"), empty_source("x", "y", "text", "ink", "fill")
+        self._classes = empty_source("label", "name", "colour", "ink")
+        letters = empty_source("x", "y", "text", "ink", "fill")
         style = {
             "text_font": {"value": FONT},
             "text_font_size": "12px",
@@ -62,5 +65,7 @@ class ClassLabels:
         )
 
     def show(self, model: hs.HMM) -> None:
-        pairs = zip(model.classes, palette.class_colours(model), strict=True)
-        set_rows(self._classes, [(label, colour, palette.ink_on(colour)) for label, colour in pairs])
+        """A run that is long enough has the name of its state, where that is a class of its own."""
+        names = [info.name if (info := model.class_state(label)) else "" for label in model.classes]
+        rows = zip(model.classes, names, palette.class_colours(model), strict=True)
+        set_rows(self._classes, [(label, name, colour, palette.ink_on(colour)) for label, name, colour in rows])

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.naming import cut, state_groups, titles_of
 from hmmscope_explorer.figures.tables.data import emission_data
 from hmmscope_explorer.widgets.markup import action, facts, html, joined, swatch, table, term
 
@@ -14,19 +15,31 @@ NEQ = term(
     "Neq", "The equivalent number of next states: exp of the entropy of a state's transitions. 1 means one way on."
 )
 _MOST_LISTED = 12
+_LONGEST_TITLE = 26
 
 
-def chips(names: Iterable[str], separator: str = " ") -> Markup:
+def brief(title: str) -> Markup:
+    """A title that fits in a line of others, with all of it as the tooltip if it is cut."""
+    return html("{}", title) if len(title) <= _LONGEST_TITLE else term(cut(title, _LONGEST_TITLE), title)
+
+
+def _chip(model: hs.HMM, state: str) -> Markup:
+    info, title = model.info(state), titles_of(model, [state])[0]
+    label = brief(title) if info.name else title
+    return action(state, swatch(info.colour, label) if info.colour else label, "chip")
+
+
+def chips(model: hs.HMM, names: Iterable[str], separator: str = " ") -> Markup:
     """Buttons that select states."""
     names = list(names)
     more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return joined((action(name, name, "chip") for name in names[:_MOST_LISTED]), separator) + more or Markup("none")
+    return joined((_chip(model, name) for name in names[:_MOST_LISTED]), separator) + more or Markup("none")
 
 
-def _cycle(names: Iterable[str], probability: float) -> Markup:
+def _cycle(model: hs.HMM, names: Iterable[str], probability: float) -> Markup:
     return html(
-        '<span style="white-space:nowrap">{} {}</span>',
-        chips(names, "›"),
+        '<span style="display:inline-block">{}&nbsp;{}</span>',
+        chips(model, names, "›"),
         term(f"{probability:.2g}", "The probability of going once round"),
     )
 
@@ -34,7 +47,7 @@ def _cycle(names: Iterable[str], probability: float) -> Markup:
 def ranked(model: hs.HMM, shares: np.ndarray, meaning: str, most: int = 4) -> Markup:
     """The states with the largest shares."""
     best = [at for at in np.argsort(-shares, kind="stable")[:most] if shares[at] >= 0.005]
-    parts = (html("{}&nbsp;{}", chips([model.states[at]]), term(f"{shares[at]:.0%}", meaning)) for at in best)
+    parts = (html("{}&nbsp;{}", chips(model, [model.states[at]]), term(f"{shares[at]:.0%}", meaning)) for at in best)
     return joined(parts, " &nbsp;") or Markup("none")
 
 
@@ -85,9 +98,11 @@ def describe_state(model: hs.HMM, state: int) -> Markup:
     )
     if (preference := columns.get("preference", ["none"] * len(model.states))[state]) != "none":
         numbers += html(" &nbsp; {}", preference)
+    if group := model.info(model.states[state]).group:
+        numbers += html(" &nbsp; in the group {}", group)
     return facts(
         [
-            (swatch(palette.state_colours(model)[state], model.class_name(model.labels[state])), numbers),
+            (swatch(palette.state_colours(model)[state], model.declared_class_name(model.labels[state])), numbers),
             *_symbols(model, state),
             (
                 "Comes from",
@@ -96,7 +111,10 @@ def describe_state(model: hs.HMM, state: int) -> Markup:
             ("Goes to", ranked(model, model.transitions[state], "The probability of stepping there")),
             (
                 "Cycles",
-                joined((_cycle([model.states[at] for at in each.states], each.probability) for each in own), " &nbsp;")
+                joined(
+                    (_cycle(model, [model.states[at] for at in each.states], each.probability) for each in own),
+                    " &nbsp;",
+                )
                 or "none",
             ),
         ]
@@ -105,7 +123,7 @@ def describe_state(model: hs.HMM, state: int) -> Markup:
 
 def describe_architecture(model: hs.HMM) -> Markup:
     summary = model.derived(hs.summarise)
-    colours = dict(zip(model.labels, palette.state_colours(model), strict=True))
+    colours = palette.label_colours(model)
     boxes = summary.classes
     parts = [
         html(
@@ -124,13 +142,16 @@ def describe_architecture(model: hs.HMM) -> Markup:
     ]
     if len(boxes) <= _MOST_LISTED:
         links = (
-            [term(f"to {box.name}", "Transitions present from this row's class into that class") for box in boxes]
+            [
+                term(f"to {cut(box.name, _LONGEST_TITLE)}", "Transitions present from this row's class into that class")
+                for box in boxes
+            ]
             if len(boxes) <= 4
             else []
         )
         rows = (
             [
-                swatch(colours[box.label], box.name),
+                swatch(colours[box.label], brief(box.name)),
                 box.states,
                 f"{box.mean_neq:.2f}",
                 *list(box.transitions.values())[: len(links)],
@@ -144,31 +165,32 @@ def describe_architecture(model: hs.HMM) -> Markup:
             html(
                 "{} {} &nbsp; {} {}",
                 term("in by", "States that take 15% or more of the steps into the class"),
-                chips(box.entry_states),
+                chips(model, box.entry_states),
                 term("out by", "States that take 15% or more of the steps out of the class"),
-                chips(box.exit_states),
+                chips(model, box.exit_states),
             ),
         )
         for box in boxes[:_MOST_LISTED]
         if box.states > 1 and len(boxes) > 1
     ]
     cycles = [
-        (f"{size}-cycles", joined((_cycle(each.states, each.probability) for each in found), " &nbsp; "))
+        (f"{size}-cycles", joined((_cycle(model, each.states, each.probability) for each in found), " &nbsp; "))
         for size in (2, 3, 4)
         if (found := [each for each in summary.cycles if len(each.states) == size])
     ]
-    twins = joined((chips(pair, " ≈ ") for pair in summary.duplicate_states[:5]), ", ")
+    twins = joined((chips(model, pair, " ≈ ") for pair in summary.duplicate_states[:5]), ", ")
     more_twins = f" and {len(summary.duplicate_states) - 5} more" if len(summary.duplicate_states) > 5 else ""
     parts.append(
         facts(
             [
+                *((brief(group), chips(model, members)) for group, members in state_groups(model).items()),
                 *gates,
                 (
                     term("Hubs", "States that are entered from two other classes and lead on widely"),
-                    chips(summary.hubs),
+                    chips(model, summary.hubs),
                 ),
                 *cycles,
-                (term("Dead", "States that paths all but never visit"), chips(summary.dead_states)),
+                (term("Dead", "States that paths all but never visit"), chips(model, summary.dead_states)),
                 (term("Duplicates", "Pairs that emit alike and lead on alike"), twins + more_twins or "none"),
             ]
         )
@@ -198,7 +220,7 @@ def describe_parameters(model: hs.HMM) -> Markup:
     symbols, emissions, _ = model.emissions.display()
 
     def numbers(header: list[str], rows: np.ndarray) -> Markup:
-        named = zip(model.states, rows.tolist(), strict=True)
+        named = zip(map(brief, model.titles), rows.tolist(), strict=True)
         return table(header, ([name, *(f"{value:.3g}" for value in row)] for name, row in named))
 
     steps = numbers(["from", "start", *(f"to {name}" for name in model.states)], np.c_[model.start, model.transitions])

@@ -1,5 +1,6 @@
 """One colour-blind-safe palette (Okabe and Ito's), in which a class keeps its colour everywhere."""
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import cycle
 
@@ -37,22 +38,44 @@ _BY_LABELS = (
 )
 
 
-def class_colours(model: hs.HMM) -> list[str]:
-    """A colour for each of `model.classes`. Beyond eight classes they follow a scale, in the classes' order."""
+def _usual_class_colours(model: hs.HMM) -> list[str]:
+    """Beyond eight classes they follow a scale, in the classes' order."""
     count = len(model.classes)
     if count > len(SERIES):
         return [Viridis256[15 + 235 * number // (count - 1)] for number in range(count)]
     for known in _BY_LABELS:
         if set(model.classes) <= known.keys():
             return [known[label] for label in model.classes]
-    named = [_BY_NAME.get(model.class_name(label)) for label in model.classes]
+    named = [_BY_NAME.get(model.declared_class_name(label)) for label in model.classes]
     spare = cycle(colour for colour in SERIES if colour not in named)
     return [colour or next(spare) for colour in named]
 
 
+def given_colours(model: hs.HMM) -> dict[int, str]:
+    """The colours that a person chose, by the state's index."""
+    return {model.state_index(info.state): info.colour for info in model.state_info if info.colour}
+
+
 def state_colours(model: hs.HMM) -> list[str]:
+    """The colour that each state was given, or else that of its class."""
+    usual, given = _usual_class_colours(model), given_colours(model)
+    return [given.get(state, usual[index]) for state, index in enumerate(model.class_of)]
+
+
+def class_colours(model: hs.HMM) -> list[str]:
+    """A colour for each of `model.classes`. Where each state is a class of its own, it is the state's."""
+    return state_colours(model) if len(model.classes) == len(model.states) else _usual_class_colours(model)
+
+
+def label_colours(model: hs.HMM) -> dict[str, str]:
+    """The class's colour for each of `model.labels`, several of which may print as one class."""
     colours = class_colours(model)
-    return [colours[index] for index in model.class_of]
+    return {label: colours[index] for label, index in zip(model.labels, model.class_of, strict=True)}
+
+
+def group_colours(groups: Iterable[str]) -> dict[str, str]:
+    """For groups of states. They start with the colours that classes seldom have."""
+    return dict(zip(groups, cycle((PURPLE, GREEN, ORANGE, SKY, YELLOW, BLUE, VERMILION, GREY))))
 
 
 def outline(fill: str) -> tuple[list[int], float]:

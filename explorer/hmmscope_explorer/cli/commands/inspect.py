@@ -1,9 +1,11 @@
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import print_json, print_table, printable
+from hmmscope_explorer.figures.naming import titles_of
 
 
 def _as_json(model: "hs.HMM") -> dict[str, Any]:
@@ -21,6 +23,7 @@ def _as_json(model: "hs.HMM") -> dict[str, Any]:
 
 def _print(model: "hs.HMM") -> None:
     card, summary, states = model.card, hs.summarise(model), hs.state_table(model).reset_index()
+    titled = partial(titles_of, model)
     lines = {
         model.name: card.title or f"{len(model.states)} states",
         "About": card.summary,
@@ -37,8 +40,8 @@ def _print(model: "hs.HMM") -> None:
                 box.name,
                 box.states,
                 f"{box.mean_neq:.2f}",
-                " ".join(box.entry_states),
-                " ".join(box.exit_states),
+                " ".join(titled(box.entry_states)),
+                " ".join(titled(box.exit_states)),
                 *box.transitions.values(),
             ]
             for box in summary.classes
@@ -47,19 +50,19 @@ def _print(model: "hs.HMM") -> None:
     )
     if not (display := model.emissions.display()).is_distribution:
         means = (
-            [name, *(f"{value:.4g}" for value in row)] for name, row in zip(model.states, display.values, strict=True)
+            [name, *(f"{value:.4g}" for value in row)] for name, row in zip(model.titles, display.values, strict=True)
         )
         print_table(["state", *display.columns], means, f"Means ({model.emissions.family} emissions)")
     features = {
         "starts": [
-            f"{model.states[at]} ({model.start[at]:.2f})"
+            f"{model.titles[at]} ({model.start[at]:.2f})"
             for at in (-model.start).argsort()[:5]
             if model.start[at] >= 0.1
         ],
-        "hubs": summary.hubs,
-        "cycles": [f"{'>'.join(cycle.states)} ({cycle.probability:.2g})" for cycle in summary.cycles],
-        "dead states": summary.dead_states,
-        "duplicates": ["=".join(pair) for pair in summary.duplicate_states],
+        "hubs": titled(summary.hubs),
+        "cycles": [f"{'>'.join(titled(cycle.states))} ({cycle.probability:.2g})" for cycle in summary.cycles],
+        "dead states": titled(summary.dead_states),
+        "duplicates": ["=".join(titled(pair)) for pair in summary.duplicate_states],
     }
     print_table(
         ["feature", "states"], ((name, ", ".join(found) or "none") for name, found in features.items()), "Graph"

@@ -6,6 +6,7 @@ import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import note, print_json, print_table
 from hmmscope_explorer.cli.reading import Reader, reads_data
+from hmmscope_explorer.figures.naming import titles_of
 
 
 @reads_data
@@ -29,13 +30,14 @@ def command(
         fields = {
             "loop_class": result.loop_class,
             "states": result.states,
+            "titles": titles_of(loaded, result.states),
             "loop_types": result.loop_types,
             "counts": result.counts,
         }
         print_json(fields | result.analysis._asdict())
         return
     places = result.points[["axis 1", "axis 2"]].to_numpy()
-    rows = zip(result.states, result.counts, places, strict=False)
+    rows = zip(titles_of(loaded, result.states), result.counts, places, strict=False)
     print_table(
         ["state", *result.loop_types, "axis 1", "axis 2"],
         ([state, *counts, *(f"{value:+.3f}" for value in place)] for state, counts, place in rows),

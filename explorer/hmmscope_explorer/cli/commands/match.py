@@ -6,6 +6,7 @@ import hmmscope as hs
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import print_json, print_table
 from hmmscope_explorer.cli.reading import Reader, reads_data
+from hmmscope_explorer.figures.naming import titles_of
 
 
 @reads_data
@@ -22,13 +23,16 @@ def command(
     first = hs.load(model)
     match = hs.match_states(first, hs.load(other), None if source is None else reader.read(source, first))
     table = match.table.reset_index()
+    titled = table.assign(state=first.titles, closest=titles_of(match.second, table["closest"]))
     if as_json:
+        if first.state_info or match.second.state_info:
+            table = table.assign(title=titled["state"], closest_title=titled["closest"])
         print_json({"states": table.to_dict("records"), "overlap": match.overlap.to_dict("index")})
         return
     print_table(
         ["state", f"closest in {match.second.name}", "overlap", "mutual", "positions"],
         (
             [state, closest, f"{overlap:.2f}", "yes" if is_mutual else "no", f"{positions:,.0f}"]
-            for state, closest, overlap, is_mutual, positions in table.itertuples(index=False)
+            for state, closest, overlap, is_mutual, positions in titled.itertuples(index=False)
         ),
     )

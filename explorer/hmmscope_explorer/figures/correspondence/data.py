@@ -6,6 +6,7 @@ import numpy as np
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.naming import cut, titles_of
 
 RARE_SHARE = 0.01
 
@@ -58,14 +59,14 @@ def point_columns(model: hs.HMM, loops: hs.Loops) -> dict[str, Any]:
 
     A frame need not hold the points marked `is_outlier`.
     """
-    points = loops.points
+    points, colours = loops.points, palette.state_colours(model)
     is_state = (points["kind"] == "state").to_numpy()
-    names = [*loops.states, *(type_name(model, each) for each in loops.loop_types)]
+    names = [*titles_of(model, loops.states), *(type_name(model, each) for each in loops.loop_types)]
     weight = (points["contribution 1"] + points["contribution 2"]).to_numpy()
     is_named = weight >= np.sort(weight)[-_MOST_NAMED:][0]
     counts, is_outlier = points["count"].to_numpy(), _rare_outliers(loops)
     texts = [
-        f"{name[:30]} (only {count:,})" if outlier else name[:30]
+        f"{cut(name, 30)} (only {count:,})" if outlier else cut(name, 30)
         for name, count, outlier in zip(names, counts, is_outlier, strict=True)
     ]
     return {
@@ -79,8 +80,7 @@ def point_columns(model: hs.HMM, loops: hs.Loops) -> dict[str, Any]:
         "second": points["contribution 2"].to_numpy(),
         "size": np.where(is_state, circle_sizes(counts, loops), 20),
         "marker": np.where(is_state, "circle", "diamond").tolist(),
-        "colour": np.where(
-            is_state, palette.class_colours(model)[model.classes.index(loops.loop_class)], palette.YELLOW
-        ).tolist(),
+        "colour": [colours[model.state_index(state)] for state in loops.states]
+        + [palette.YELLOW] * len(loops.loop_types),
         "style": np.where(is_state, "normal", "bold").tolist(),
     }

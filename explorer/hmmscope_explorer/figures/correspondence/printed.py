@@ -38,7 +38,10 @@ def _round_step(least: float) -> float:
 def _key(
     model: hs.HMM, loops: hs.Loops, points: dict[str, Any], is_beyond: np.ndarray, shrink: float, room: float
 ) -> Key:
-    colour, most = points["colour"][0], int(loops.counts.sum(axis=1).max())
+    colour, most = (
+        palette.class_colours(model)[model.classes.index(loops.loop_class)],
+        int(loops.counts.sum(axis=1).max()),
+    )
     counts = np.unique([max(int(float(f"{most / part:.1g}")), 1) for part in (50, 5, 1)])
     sizes = shrink * circle_sizes(counts, loops)
     kinds = [
@@ -150,7 +153,9 @@ def loop_figure(model: hs.HMM, loops: hs.Loops, source: str | None, width: float
     outline: dict[str, Any] = {"edgecolors": INK, "linewidths": HAIRLINE, "zorder": 3}
     order = np.argsort(-sizes[:count], kind="stable")  # Small circles go on top, where they can be seen.
     order = order[~is_outlier[order]]
-    axes.scatter(x[order], y[order], s=sizes[order] ** 2, c=points["colour"][0], gid="states", **outline)
+    axes.scatter(
+        x[order], y[order], s=sizes[order] ** 2, c=[points["colour"][at] for at in order], gid="states", **outline
+    )
     for at in np.flatnonzero(is_outlier):
         shape = _pointer(places[at]) if is_beyond[at] else "o"
         axes.scatter(x[at], y[at], s=sizes[at] ** 2, c="white", marker=shape, gid=f"rare-state-{at}", **outline)

@@ -21,6 +21,7 @@ from hmmscope_explorer.figures.base import (
 )
 from hmmscope_explorer.figures.correspondence.data import axis_titles, point_columns, share_inside, type_name
 from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.figures.naming import titles_of
 
 # Distances mean something only if both axes have one scale. A rare outlier that the frame misses becomes a triangle at
 # its edge. Each name then goes to its least crowded side, the loop types' first. A state with no free side is left to
@@ -199,7 +200,9 @@ class LoopTable(Heatmap):
             type_name(model, each).replace(" → ", "\n→ " if len(loops.loop_types) <= 5 else "→")
             for each in loops.loop_types
         ]
-        self.show(loops.states, names, residuals, written=loops.counts, pattern="{:,}", count=loops.counts)
+        self.show(
+            titles_of(model, loops.states), names, residuals, written=loops.counts, pattern="{:,}", count=loops.counts
+        )
         if len(names) <= 5:
             self.figure.xaxis.major_label_orientation = "horizontal"
 

@@ -1,5 +1,6 @@
 """The columns that draw a state graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,8 +11,10 @@ import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph.groups import FEW_NODES, Grouping, node_name
 from hmmscope_explorer.figures.graph.layout import Layout, arc, lay_out
-from hmmscope_explorer.figures.graph.names import fitted_on_screen, rise
+from hmmscope_explorer.figures.graph.names import fitted_on_screen, rise, rough_width
 from hmmscope_explorer.figures.graph.rims import box_lines, clearest, directions, dotted, number_places, turned
+from hmmscope_explorer.figures.graph.tags import PLATE, Tag, place_tags
+from hmmscope_explorer.figures.naming import state_groups
 
 WEAKEST_DRAWN = 0.01
 USUAL_ASPECT = 1.34  # Of the Model page's card.
@@ -62,8 +65,17 @@ class GraphData:
         ]
         shown = self.kept | (self.steps > self.usual_threshold)
         self.layout = lay_out(self._box_of, self.steps, shown, self.aspect, self.held)
-        self.class_colours = [palette.state_colours(model)[group[0]] for group in self.groups]
+        self.label_colours = palette.label_colours(model)
         self.names = [node_name(model, *node) for node in zip(self.groups, self.is_module, strict=True)]
+        # What a person gave to a state shows on a node that holds that state alone.
+        alone = {node: group[0] for node, group in enumerate(self.groups) if len(group) == 1}
+        self.titles = [model.titles[alone[node]] if node in alone else name for node, name in enumerate(self.names)]
+        described = {model.state_index(info.state): info for info in model.state_info}
+        self.given = {node: described[state] for node, state in alone.items() if state in described}
+        shown_groups = {info.group for info in self.given.values()}
+        colours = palette.group_colours(state_groups(model))
+        self.group_colours = {name: colour for name, colour in colours.items() if name in shown_groups}
+        self.plates = {node: colours[info.group] for node, info in self.given.items() if info.group}
 
     @cached_property
     def floor(self) -> float:
@@ -96,7 +108,7 @@ class GraphData:
         """The arrows as Bokeh's columns."""
         rows = []
         for source, target, weight, line, head, text, spot, is_pale, _ in self.arrows:
-            step = f"{'leaving ' if self.shows_exits[source] else ''}{self.names[source]} → {self.names[target]}"
+            step = f"{'leaving ' if self.shows_exits[source] else ''}{self.titles[source]} → {self.titles[target]}"
             style = weight, arrow_width(weight), 0.4 if is_pale else 0.9, bool(self.kept[source, target])
             rows.append((*line.T, *head.T, *spot, *style, source, target, step, text))
         return {name: [row[at] for row in rows] for at, name in enumerate(EDGE_COLUMNS)}
@@ -113,7 +125,10 @@ class GraphData:
         return {
             "x": places[:, 0],
             "y": places[:, 1],
-            "name": self.names,
+            "name": self.titles,
+            "group": [
+                f", in the group {self.given[node].group}" if node in self.plates else "" for node in range(len(places))
+            ],
             "label": [self.model.class_name(label) for label in self.labels],
             "neq": neq,
             "occupancy": self.occupancy,
@@ -134,6 +149,40 @@ class GraphData:
             "text_size": [size for size, _ in texts],
             "text_y": self.layout.places[:, 1] + rises,
         }
+
+    def tags(self, size: float, width: Callable[[str], float], bounds: np.ndarray, notes: np.ndarray) -> list[Tag]:
+        """The given names that have room at this size. `notes` are further boxes for `place_tags` to keep clear."""
+        boxes = [(*corners.mean(axis=0), 0.4, 0.4) for corners in self.entry_marks]
+        boxes += [(*self.layout.places[node], PLATE, PLATE) for node in self.plates]
+        boxes += [(*arrow.text_place, 0.8, 0.4) for arrow in self.arrows if arrow.text]
+        boxes += [
+            (*arrow.line.mean(axis=0), 0.4, 0.4)
+            for arrow in self.arrows_above(self.usual_threshold)
+            if arrow.source == arrow.target
+        ]
+        for label, (left, _, right, top) in self.layout.boxes.items():
+            half = min(0.3 * len(self.model.class_name(label)) + 0.3, (right - left) / 2)
+            boxes.append((left + half, top - 0.75, half, 0.6))
+        names = {node: info.name for node, info in self.given.items() if info.name}
+        kept_clear = np.vstack([np.reshape(boxes, (-1, 4)), notes])
+        return place_tags(
+            self.layout.places, names, size, width, kept_clear=kept_clear, avoided=self._taken, bounds=bounds
+        )
+
+    @property
+    def tag_size(self) -> float:
+        return 0.75 if len(self.groups) > FEW_NODES else 0.45
+
+    @cached_property
+    def screen_tags(self) -> list[Tag]:
+        places, nodes = self.layout.places, self.nodes
+        size, reach = (0.72, 3.0) if len(places) > FEW_NODES else (0.55, 5.0)
+        notes = [
+            (x, y, size * rough_width(note) / 2, 0.4 * size)
+            for x, y, note in zip(nodes["note_x"], nodes["note_y"], nodes["note"], strict=True)
+        ]
+        bounds = np.array([places.min(axis=0) - reach, places.max(axis=0) + reach])
+        return self.tags(self.tag_size, rough_width, bounds, np.array(notes))
 
     def _stay(self, group: tuple[int, ...]) -> str:
         if len(group) == 1:
@@ -192,13 +241,14 @@ class GraphData:
         return "preference" in self.facts and not self.is_module.any()
 
     def fills(self, colouring: str) -> tuple[list[str], list[tuple[str, str]]]:
-        """Each node's colour, and the legend as (colour, meaning)."""
+        """Each node's colour, and the legend as (colour, meaning). A state keeps its own colour, except on a scale."""
+        own = {node: info.colour for node, info in self.given.items() if info.colour}
         if colouring == "preference" and self.has_preference:
             leanings = [self.facts["preference"][int(row.argmax())] for row in self.mixing]
             legend = [
                 (colour, "no preference" if name == "none" else name) for name, colour in palette.PREFERENCE.items()
             ]
-            return [palette.PREFERENCE[name] for name in leanings], legend
+            return [own.get(node, palette.PREFERENCE[name]) for node, name in enumerate(leanings)], legend
         if colouring in ("Neq", "occupancy"):
             values, pattern = (self.nodes["neq"], "{:.1f}") if colouring == "Neq" else (self.occupancy, "{:.1%}")
             low, spread = values.min(), max(np.ptp(values), 1e-9)
@@ -207,7 +257,7 @@ class GraphData:
                 for share in (0, 0.5, 1)
             ]
             return [palette.on_scale((value - low) / spread) for value in values], legend
-        return self.class_colours, []
+        return [own.get(node, self.label_colours[label]) for node, label in enumerate(self.labels)], []
 
 
 def _written(probability: float) -> str:

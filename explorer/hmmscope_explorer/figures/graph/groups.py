@@ -55,7 +55,7 @@ def grouping(model: hs.HMM, view: str = "states", selected: int | None = None) -
         return Grouping(hs.interpretation.by_label(model), "Each class is folded into one node")
     if view == "neighbours":
         centre = int(occupancy.argmax()) if selected is None else selected
-        summary = f"The states around {model.states[centre]}"
+        summary = f"The states around {model.titles[centre]}"
         return Grouping(hs.interpretation.neighbourhood(model, centre), summary, "click one to move on")
     groups = _unfolded(model, None).groups
     if len(groups) <= MOST_NODES:

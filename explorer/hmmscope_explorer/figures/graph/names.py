@@ -38,7 +38,7 @@ def fitted(name: str, is_folded: bool, largest: float, width: Callable[[str], fl
     return size(lines), lines
 
 
-def _rough_width(line: str) -> float:
+def rough_width(line: str) -> float:
     """A little generous, because only the browser knows its font."""
     return sum(
         0.32
@@ -56,7 +56,7 @@ def fitted_on_screen(name: str, is_folded: bool, largest: float) -> tuple[float,
     name = name.replace("_", " ") if len(name) > 8 else name
     text, kept = name, min(len(name), _LONGEST_ON_SCREEN) // 2
     while True:
-        size, lines = fitted(text, is_folded, largest, _rough_width)
+        size, lines = fitted(text, is_folded, largest, rough_width)
         if size >= _SMALLEST_ON_SCREEN or kept <= 1:
             return size, lines
         kept -= 1

@@ -65,7 +65,7 @@ def _draw_boxes(axes: Axes, data: GraphData, radius: float) -> list[np.ndarray]:
     """Draw a box round each class, and return the lines that notes should avoid."""
     lines = []
     for label, (left, bottom, right, top) in data.layout.boxes.items():
-        colour = data.class_colours[data.labels.index(label)]
+        colour = data.label_colours[label]
         tint = palette.paler(colour, 0.07)
         shape = (left, bottom), right - left, top - bottom, "round,pad=0,rounding_size=0.4"
         axes.add_artist(FancyBboxPatch(*shape, facecolor=tint, edgecolor=colour, linewidth=0.7))
@@ -84,7 +84,7 @@ def _usual_start(model: hs.HMM) -> str:
     state = int(model.start.argmax())
     if len(model.states) == 1 or model.start[state] <= 0.5:
         return ""
-    return f"Most sequences start in {model.states[state]} (start probability {model.start[state]:.2f})."
+    return f"Most sequences start in {model.titles[state]} (start probability {model.start[state]:.2f})."
 
 
 def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, threshold: float) -> str:
@@ -97,6 +97,8 @@ def _caption(nodes: Nodes, arrows: list[Arrow], summary: str, colouring: str, th
         summary and f"{summary}.",
         f"Circles are {circles}{', numbered as in the key and' if nodes.are_numbered else ','} "
         f"coloured by {_COLOUR_MEANINGS[colouring if nodes.legend else 'class']}.",
+        "States that were given a colour of their own have it instead." if nodes.recoloured else "",
+        "A square behind a state marks its group." if data.plates else "",
         "Boxes are classes." if data.layout.boxes else "",
         f"Arrows are transitions{floor}, wider if likelier{pale}.",
         "Black numbers on arrows are their probabilities." if any(arrow.text for arrow in arrows) else "",
@@ -147,9 +149,9 @@ def graph_figure(
         needed = ceil(width * _SMALLEST_RADIUS / radius) + 1
         raise InputError(f"These {len(groups)} nodes cannot be read at {width:g} mm. Try a width of {needed} or more.")
     across, up = radius * spans
-    nodes = Nodes(data, colouring, radius)
+    nodes = Nodes(data, colouring, radius, extent)
     part = [Entry(f"{summary}.")] if sum(map(len, groups)) < len(model.states) else []
-    entries = [*nodes.key(), *arrow_key(arrows, threshold, radius), part, nodes.numbered_names()]
+    entries = [*nodes.key(), *arrow_key(arrows, threshold, radius), part, nodes.numbered_names(), *nodes.given_key()]
     # A small graph on a wide page has its key beside it.
     if room - across > _LEAST_KEY_ROOM + 20:
         key = Key(entries, min(room - across - 20, 1.2 * _LEAST_KEY_ROOM))
@@ -170,6 +172,6 @@ def graph_figure(
         lines += [np.vstack([arrow.line, arrow.head, arrow.head[:1]])] * (1 if arrow.is_pale else 2)
         if arrow.source == arrow.target:  # A number inside a loop would read as its probability.
             lines += [np.array([point, arrow.line.mean(axis=0)]) for point in arrow.line]
-    nodes.draw_notes(axes, lines, extent)
+    nodes.draw_notes(axes, lines + nodes.draw_tags(axes), extent)
     key.draw(sheet.add_overlay(figure, "key"), *key_corner)
     return figure

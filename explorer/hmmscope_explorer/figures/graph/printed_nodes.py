@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.patches import Circle, Polygon
+from matplotlib.patches import Circle, Polygon, Rectangle
 
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.graph.data import GraphData
 from hmmscope_explorer.figures.graph.names import LINE_HEIGHT, fitted, rise
+from hmmscope_explorer.figures.graph.tags import PLATE, plate
 from hmmscope_explorer.figures.printing import sheet
 from hmmscope_explorer.figures.printing.key import Entry, lettering, marker
 from hmmscope_explorer.figures.printing.labels import place_labels, points_along
@@ -18,6 +19,7 @@ from hmmscope_explorer.figures.printing.sheet import HAIRLINE, INK, SMALLEST, TE
 
 _NOTE_COLOUR = "#1559A8"
 _RING = 1.18
+_PLATE_TINT = 0.45
 
 
 def _fitted(name: str, radius: float, is_folded: bool) -> tuple[float, list[str]]:
@@ -37,10 +39,11 @@ class Nodes:
     """The nodes at a `radius` in points.
 
     If names are too long for the nodes that hold a histogram, those are named outside. If they are too long for the
-    others, all nodes are numbered, and named in the key.
+    others, all nodes are numbered, and named in the key. A name that a person gave stands beside its node if it has
+    room within the `bounds`, and is in the key otherwise.
     """
 
-    def __init__(self, data: GraphData, colouring: str, radius: float) -> None:
+    def __init__(self, data: GraphData, colouring: str, radius: float, bounds: np.ndarray) -> None:
         self.data, self.radius = data, radius
         self.fills, self.legend = data.fills(colouring)
         self._is_scale = colouring in ("Neq", "occupancy")
@@ -56,8 +59,14 @@ class Nodes:
                 names[node] = _fitted(data.nodes["note"][node], radius, is_folded)
         self._names = names
         self._size = max(min(size for size, _ in names), SMALLEST)
+        self.recoloured = [node for node, info in data.given.items() if info.colour and not self._is_scale]
+        self._tag_size = float(np.clip(0.7 * radius, SMALLEST, TEXT))
+        self._tags = data.tags(self._tag_size / radius, partial(sheet.text_width, size=1), bounds, np.empty((0, 4)))
 
     def draw(self, axes: Axes) -> None:
+        for node, colour in self.data.plates.items():
+            corners = plate(self.data.layout.places[node])
+            axes.add_artist(Polygon(corners, facecolor=palette.paler(colour, _PLATE_TINT), edgecolor=colour, zorder=1))
         for (x, y), fill, (_, lines), is_folded in zip(
             self.data.layout.places, self.fills, self._names, self.folded, strict=True
         ):
@@ -73,6 +82,19 @@ class Nodes:
             inks = [palette.ink_on(self.fills[int(bar[-1])]) for bar in bars]
             axes.add_collection(PolyCollection(list(corners), facecolors=inks, linewidths=0, zorder=4), autolim=False)
 
+    def draw_tags(self, axes: Axes) -> list[np.ndarray]:
+        """Write the given names, and return lines that fill them, for the notes to avoid."""
+        lines = []
+        for tag in self._tags:
+            (left, bottom), (right, top) = tag.corners
+            axes.add_artist(
+                Rectangle((left, bottom), right - left, top - bottom, fc="white", ec="none", alpha=0.9, zorder=4)
+            )
+            axes.plot(*tag.leader.T, color=INK, zorder=4.5)
+            _write(axes, tag.centre[0], tag.centre[1], tag.text.split("\n"), self._tag_size, self.radius)
+            lines += [tag.leader] * 3 + [np.array([[left, y], [right, y]]) for y in np.linspace(bottom, top, 12)]
+        return lines
+
     def draw_notes(self, axes: Axes, lines: list[np.ndarray], bounds: np.ndarray) -> None:
         """Write each state's Neq, and each folded node's count or name, clear of the `lines`.
 
@@ -85,6 +107,10 @@ class Nodes:
             for note, name, is_folded in zip(self.data.nodes["note"], self.data.names, self.folded, strict=True)
         ]
         ringed = (places[:, None] == self.exits).all(axis=2).any(axis=1)
+        reaches = [
+            1.15 * PLATE if node in self.data.plates else _RING if is_ringed else 1.0
+            for node, is_ringed in enumerate(ringed)
+        ]
         gates = np.reshape([corners.mean(axis=0) for corners in self.entries], (-1, 2))
         boxes = [
             (sheet.text_width(note, size, not is_folded), 0.8 * size)
@@ -92,7 +118,7 @@ class Nodes:
         ]
         centres = place_labels(
             radius * np.vstack([places, gates]),
-            radius * np.append(np.where(ringed, _RING, 1.0), [0.4] * len(gates)),
+            radius * np.append(reaches, [0.4] * len(gates)),
             np.array(boxes + [(0, 0)] * len(gates)),
             radius * bounds,
             np.vstack([np.empty((0, 2)), *(points_along(radius * line) for line in lines)]),
@@ -103,9 +129,9 @@ class Nodes:
 
     def key(self) -> list[list[Entry]]:
         data = self.data
-        classes = {data.model.class_name(label): fill for label, fill in zip(data.labels, self.fills, strict=True)}
+        classes = {data.model.class_name(label): data.label_colours[label] for label in data.labels}
         legend = [(colour, meaning) for colour, meaning in self.legend if self._is_scale or colour in self.fills]
-        if not legend and not data.layout.boxes and list(classes) != data.names:
+        if not legend and not data.layout.boxes and list(classes) != data.titles:
             legend = [(fill, name) for name, fill in classes.items()]
         notes = dict(zip(self.folded[::-1], data.nodes["note"][::-1], strict=True))
         neq = notes.get(False, "").removeprefix("Neq ")
@@ -123,8 +149,19 @@ class Nodes:
         ]
 
     def numbered_names(self) -> list[Entry]:
-        names = self.data.names if self.are_numbered else []
+        names = self.data.titles if self.are_numbered else []
         return [lettering(name, str(number)) for number, name in enumerate(names, 1)]
+
+    def given_key(self) -> list[list[Entry]]:
+        """The names that had no room beside their nodes, and the groups with their states."""
+        data, tagged = self.data, {tag.node for tag in self._tags}
+        untagged = [node for node, info in data.given.items() if info.name and node not in tagged]
+        names = [] if self.are_numbered else [lettering(data.given[node].name, data.names[node]) for node in untagged]
+        groups = []
+        for group, colour in data.group_colours.items():
+            members = ", ".join(info.state for info in data.given.values() if info.group == group)
+            groups.append(marker(f"{group}: {members}", "s", palette.paler(colour, _PLATE_TINT)))
+        return [names, groups]
 
 
 def _draw_node(axes: Axes, x: float, y: float, fill: str, radius: float) -> None:

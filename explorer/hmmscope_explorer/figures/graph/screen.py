@@ -84,6 +84,8 @@ class StateGraph:
         self._captions = empty_source("x", "y", "text", "text_size", "font")
         self._rings = empty_source("node", "x", "y", "radius", "fill", "dash", "width")
         self._marks = empty_source("node", "xs", "ys")
+        self._plates = empty_source("node", "xs", "ys", "colour", name="graph groups")
+        self.tags = empty_source("node", "x", "y", "text", "text_size", "font", "xs", "ys", name="graph names")
         self._bars = empty_source("left", "right", "bottom", "top", "node")
         self.glow = empty_source("x", "y", "radius", name="graph glow")
         self.chosen = empty_source("x", "y", "node", name="graph selection")
@@ -93,6 +95,7 @@ class StateGraph:
     def _draw(self, plot: Any) -> None:
         text = partial(plot.text, text_font={"value": FONT}, text_align="center", text_baseline="middle")
         plot.quad(source=self._boxes, color="colour", fill_alpha=0.07, line_alpha=0.8, line_width=1.5, border_radius=8)
+        plot.patches("xs", "ys", source=self._plates, color="colour", fill_alpha=0.45)
         on_top(
             plot.annulus(
                 "x", "y", 1.0, "radius", source=self.glow, fill_color=palette.HIGHLIGHT, fill_alpha=0.5, line_color=None
@@ -133,9 +136,12 @@ class StateGraph:
         )
         backing = {"background_fill_color": "#F1F3F5", "padding": 2, "border_radius": 3}
         numbers = text("x", "y", "text", source=shown, text_color=palette.BLACK, **backing)
+        inked(plot.multi_line("xs", "ys", source=self.tags))
+        named = {"text_font_size": "font", "text_line_height": 0.9, "background_fill_alpha": 0.9}
+        text("x", "y", "text", source=self.tags, text_color=palette.BLACK, **backing | named | {"padding": 1})
         inked(text("x", "y", "text", source=self._captions, text_font_size="font", text_align="left"))
         tips = [
-            ("state", "@name (@label@meaning)"),
+            ("state", "@name (@label@meaning)@group"),
             ("Neq", "@neq{0.00} equally likely next states"),
             ("occupancy", "@occupancy{0.0%} of all positions"),
             ("a visit lasts", "@stay"),
@@ -156,8 +162,18 @@ class StateGraph:
             nodes=self.nodes,
             edges=self._edges,
             captions=self._captions,
+            names=self.tags,
             chosen=self.chosen,
-            attached=[self.nodes, self.glow, self.chosen, self._rings, self._marks, self._bars],
+            attached=[
+                self.nodes,
+                self.glow,
+                self.chosen,
+                self._rings,
+                self._marks,
+                self._bars,
+                self._plates,
+                self.tags,
+            ],
             is_movable=self._store is not None,
             numbers=numbers.glyph,
             choose=choose,
@@ -234,7 +250,7 @@ class StateGraph:
         self._edges.data = dict(data.edges)
         set_rows(
             self._boxes,
-            [(*box, data.class_colours[data.labels.index(label)]) for label, box in data.layout.boxes.items()],
+            [(*box, data.label_colours[label]) for label, box in data.layout.boxes.items()],
         )
         set_rows(self._bars, data.length_bars() if self._is_annotated else [])
         self.light(self._probabilities)
@@ -256,9 +272,14 @@ class StateGraph:
                 for fill in fills
             ],
         }
-        captions, rings, marks, edges = surround(data, legend, self._is_annotated)
+        captions, rings, marks, plates, edges = surround(data, legend, self._is_annotated)
         set_rows(self._rings, [(*ring, *palette.outline(ring[-1])) for ring in rings])
         set_rows(self._marks, marks)
+        set_rows(self._plates, plates)
+        set_rows(
+            self.tags,
+            [(tag.node, *tag.centre, tag.text, data.tag_size, "10px", *tag.leader.T) for tag in data.screen_tags],
+        )
         set_rows(self._captions, [(*caption, "10px") for caption in captions])
         # Set last, and always anew: its change is what makes the browser size the text.
         self._extent.data = {

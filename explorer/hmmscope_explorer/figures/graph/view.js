@@ -29,7 +29,7 @@ function fit() {
   })
   const scale = (state.scale = view.frame.bbox.width * state.zoom / (all[2] - all[0]))
   const pixels = (size, most = 22) => `${Math.min(size * scale, most).toFixed(1)}px`
-  for (const source of [nodes, captions]) {
+  for (const source of [nodes, captions, names]) {
     source.data.font = Array.from(source.data.text_size, (size) => pixels(size))
     source.change.emit()
   }

@@ -76,12 +76,15 @@ class Heatmap:
     writers: Sequence[Callable[[int, int], str]]  # Ways to write the cell in a row and a column, the fullest first.
     scale: Scale
     width: float
+    firsts: Sequence[int]  # The first state in each column.
     is_square: bool = False
     entries: Sequence[Entry] = ()
 
     def __post_init__(self) -> None:
         model, (down, across) = self.model, self.shades.shape
         self._colours = dict(zip(model.classes, palette.class_colours(model), strict=True))
+        given = palette.given_colours(model)
+        self._marks = {column: given[state] for column, state in enumerate(self.firsts) if state in given}
         # A strip would tell nothing if each state were a class, or all were one.
         self._has_strip = 1 < len(model.classes) < min(len(model.states), _MOST_CLASSES + 1)
         self._strip_room = (_STRIP + _GAP) * self._has_strip
@@ -118,9 +121,12 @@ class Heatmap:
 
     def remarks(self) -> list[str]:
         """Sentences for the caption, on what depends on the room that there was."""
-        step = self._column_names.step
+        step, titles = self._column_names.step, [self.model.titles[state] for state in self.firsts]
+        cut = [title for title in titles if title not in (*self.model.states, *self._column_names.texts)]
         return [
             f"The strip{'s give' if self.is_square else ' gives'} each state's class." if self._has_strip else "",
+            "A bar under a column is the colour that its state was given." if self._marks else "",
+            f"Names that had no room: {'; '.join(cut)}." if cut else "",
             f"One state in {step} is named." if step > 1 else "",
         ]
 
@@ -160,6 +166,10 @@ class Heatmap:
             sheet.add_axes(figure, "scale", bar_left, foot - 6 - _BAR_HEIGHT, bar_width, _BAR_HEIGHT), colours
         )
         overlay = sheet.add_overlay(figure, "key")
+        for column, colour in self._marks.items():
+            overlay.add_artist(
+                Rectangle((self._left + column * self._pitch, bottom - 2.8), self._pitch, 2.5, fc=colour)
+            )
         if self._has_strip:
             self._draw_strips(axes, overlay, bottom + table_height)
         if self._group_room:

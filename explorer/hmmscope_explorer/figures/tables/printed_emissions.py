@@ -28,7 +28,11 @@ def _columns(model: hs.HMM, data: EmissionData) -> hs.interpretation.Groups:
     every = range(len(model.states))
     if len(every) <= MOST_NODES:
         return tuple(zip(every))
-    runs = groupby(every, lambda state: (model.labels[state], data.values[:, state].tobytes()))
+    described = {model.state_index(info.state) for info in model.state_info}  # These keep their own columns.
+    runs = groupby(
+        every,
+        lambda state: (model.labels[state], data.values[:, state].tobytes(), state if state in described else None),
+    )
     return tuple(tuple(run) for _, run in runs)
 
 
@@ -71,7 +75,7 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
     data = emission_data(model)
     columns, scale = _columns(model, data), _scale(data)
     firsts, is_folded = [column[0] for column in columns], len(columns) < len(model.states)
-    names = [model.states[column[0]] + (f" ×{len(column)}" if len(column) > 1 else "") for column in columns]
+    names = [model.titles[column[0]] + (f" ×{len(column)}" if len(column) > 1 else "") for column in columns]
     noun = "amino acid" if data.groups else "symbol" if data.is_distribution else "feature"
 
     def briefly(row: int, column: int) -> str:
@@ -88,6 +92,7 @@ def emission_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigure:
         [in_full, briefly],
         scale,
         page_width(width),
+        firsts=firsts,
         entries=[lettering("n states that emit alike", "×n", is_bold=False)] if is_folded else [],
     )
     never = ", and a probability of zero takes the darkest blue" if np.isinf(data.shades).any() else ""

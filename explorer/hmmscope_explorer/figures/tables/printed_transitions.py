@@ -5,6 +5,7 @@ from matplotlib.colors import PowerNorm
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
+from hmmscope_explorer.figures.graph.groups import FEW_NODES
 from hmmscope_explorer.figures.printing.captions import caption
 from hmmscope_explorer.figures.printing.key import marker
 from hmmscope_explorer.figures.printing.sheet import DEFAULT_WIDTH, PrintFigure, house_style, page_width
@@ -20,14 +21,16 @@ def transition_figure(model: hs.HMM, width: float = DEFAULT_WIDTH) -> PrintFigur
     # Most steps are unlikely, and on a linear scale they would print as white.
     ticks = {value: f"{value:g}" for value in (0.0, 0.02, 0.1, 0.25, 0.5, 1.0)}
     pattern = "{:.3f}" if model.transitions[drawn].min(initial=1) >= hs.interpretation.PRESENT else "{:.2g}"
+    # Titles beside many rows would shrink the cells, so those rely on the columns' titles.
     heatmap = Heatmap(
         model,
-        Side("From state", model.states, model.printed_labels),
-        Side("To state", model.states, model.printed_labels),
+        Side("From state", model.titles if len(model.states) <= FEW_NODES else model.states, model.printed_labels),
+        Side("To state", model.titles, model.printed_labels),
         np.where(drawn, model.transitions, np.nan),
         [lambda *cell: pattern.format(model.transitions[cell]).replace("-", "−")],
         Scale("Transition probability (square-root scale)", palette.SEQUENTIAL, PowerNorm(0.5, 0, 1), ticks),
         page_width(width),
+        firsts=range(len(model.states)),
         is_square=True,
         entries=[marker(blank, "s", "white", 6)] if blank else [],
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 import hmmscope as hs
 from hmmscope_explorer.figures.correspondence.screen import type_name
+from hmmscope_explorer.figures.naming import with_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +46,7 @@ def emissions(model: hs.HMM) -> "pd.DataFrame":
         if block is not None
         for name, column in zip(names, block.T, strict=True)
     }
-    return pd.DataFrame(columns, pd.Index(model.states, name="state"))
+    return with_names(model, pd.DataFrame(columns, pd.Index(model.states, name="state")))
 
 
 def transitions(model: hs.HMM) -> "pd.DataFrame":
@@ -53,11 +54,13 @@ def transitions(model: hs.HMM) -> "pd.DataFrame":
     return hs.transition_table(model).rename_axis("probability of a step from (row) to (column)")
 
 
-def loop_points(loops: hs.Loops) -> "pd.DataFrame":
-    return loops.points.rename(columns=_POINT_HEADINGS)
+def loop_points(model: hs.HMM, loops: hs.Loops) -> "pd.DataFrame":
+    titles = dict(zip(model.states, model.titles, strict=True))
+    return loops.points.rename(columns=_POINT_HEADINGS).replace({"name": titles})
 
 
 def loop_counts(model: hs.HMM, loops: hs.Loops) -> "pd.DataFrame":
     names = [type_name(model, each).replace(" → ", " to ") for each in loops.loop_types]
     counts = loops.table.set_axis([f"positions in loops from {name}" for name in names], axis="columns")
-    return counts.join(loops.residuals.set_axis([f"Pearson residual, {name}" for name in names], axis="columns"))
+    residuals = loops.residuals.set_axis([f"Pearson residual, {name}" for name in names], axis="columns")
+    return with_names(model, counts.join(residuals))

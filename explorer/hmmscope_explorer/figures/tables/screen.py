@@ -24,7 +24,7 @@ class _StateHeatmap(Heatmap):
         self._states = model.states
         self.show(
             rows,
-            model.states,
+            model.titles,
             values,
             column_groups=model.labels,
             column_colours=palette.state_colours(model),
@@ -81,7 +81,7 @@ class TransitionHeatmap(_StateHeatmap):
         self.scale(palette.SEQUENTIAL, 0, 1, "probability")
         drawn = drawn_transitions(model)
         self._show_states(
-            model, list(model.states), model.transitions, drawn=drawn, row_groups=model.labels, pattern="{:.3f}"
+            model, list(model.titles), model.transitions, drawn=drawn, row_groups=model.labels, pattern="{:.3f}"
         )
 
     def select(self, state: int | None) -> None:

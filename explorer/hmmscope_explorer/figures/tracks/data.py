@@ -7,6 +7,7 @@ import numpy as np
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import briefly
+from hmmscope_explorer.figures.naming import cut
 
 DECODER_NAMES = {"posterior": "posterior", "viterbi": "Viterbi", "posterior-viterbi": "posterior-Viterbi"}
 MOST_CLASS_LINES = 8
@@ -152,7 +153,7 @@ class TrackData:
         runs = hs.find_segments(np.arange(len(colours)) if one_each else model.class_of, [0, len(colours)])
         return [
             (
-                model.states[first] if size == 1 else f"{model.class_name(model.printed_labels[first])} states",
+                model.titles[first] if size == 1 else f"{model.class_name(model.printed_labels[first])} states",
                 colours[first],
                 self.states.top + first * self.state_height,
                 self.states.top + (first + size) * self.state_height,
@@ -171,7 +172,7 @@ class TrackData:
         for name, _, top, bottom in self.state_blocks():
             if (top + bottom) / 2 - last > 0.62:
                 last = (top + bottom) / 2
-                labels[last] = name if len(name) <= 18 else name.removesuffix(" states")[:18]
+                labels[last] = name if len(name) <= 18 else cut(name.removesuffix(" states"), 18)
         return labels
 
     def columns(self, window: Window) -> dict[str, Any]:

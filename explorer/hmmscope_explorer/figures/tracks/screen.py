@@ -227,7 +227,7 @@ class TrackView:
             *((f"P({name})", f"@class{at}{{0.000}}") for at, name in enumerate(names)),
             ("confidence", "@confidence{0.000}"),
         ]
-        set_rows(self._state_names, [(name, data.states.top, data.state_height) for name in model.states])
+        set_rows(self._state_names, [(name, data.states.top, data.state_height) for name in model.titles])
         self._labels.show(model)
         borders = [y for band in (data.classes, data.confidence) if band for y in band[1:]]
         blocks = [bottom for *_, bottom in data.state_blocks()]

@@ -8,7 +8,7 @@ from markupsafe import Markup
 import hmmscope as hs
 from hmmscope.errors import counted
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.model_text import chips, ranked
+from hmmscope_explorer.figures.model_text import brief, chips, ranked
 from hmmscope_explorer.figures.tracks.data import DECODER_NAMES, MOST_CLASS_LINES, MOST_FEATURES
 from hmmscope_explorer.widgets.markup import facts, html, joined, legend, swatch, term
 
@@ -23,7 +23,10 @@ _DECODER_MEANINGS = {
 def class_swatch(model: hs.HMM, index: int) -> Markup:
     """A class's colour, with its label and its name."""
     label = model.classes[index]
-    return swatch(palette.class_colours(model)[index], " ".join(dict.fromkeys([label, model.class_name(label)])))
+    name = model.class_name(label)
+    return swatch(
+        palette.class_colours(model)[index], brief(name if name.split(" (")[0] == label else f"{label} {name}")
+    )
 
 
 def class_swatches(model: hs.HMM) -> list[Markup]:
@@ -97,8 +100,8 @@ def describe_position(tracks: hs.Tracks, index: int) -> Markup:
     colours = palette.class_colours(model)
     shares = (
         html(
-            "{} {}",
-            swatch(colours[at], model.class_name(model.classes[at])),
+            '<span style="white-space:nowrap">{} {}</span>',
+            swatch(colours[at], brief(model.class_name(model.classes[at]))),
             term(f"{classes[at]:.0%}", f"Posterior probability {classes[at]:.4f}, given the whole sequence"),
         )
         for at in np.argsort(-classes)[:3]
@@ -128,13 +131,13 @@ def describe_failure(model: hs.HMM, record: hs.Record, error: hs.ImpossibleError
     alive = None if before is None else before.state_posteriors[-1] > 0
     onward = model.start > 0 if alive is None else (model.transitions[alive] > 0).any(axis=0)
     names = np.array(model.states)
-    rows = [] if alive is None else [("Possible just before", chips(names[alive]))]
-    rows.append(("Can come next" if rows else "Can start", chips(names[onward])))
+    rows = [] if alive is None else [("Possible just before", chips(model, names[alive]))]
+    rows.append(("Can come next" if rows else "Can start", chips(model, names[onward])))
     display = model.emissions.display()
     if model.alphabet is not None and symbols[at] in display.columns:
         rows.append(
-            (f"Can emit {symbols[at]}", chips(names[display.values[:, display.columns.index(symbols[at])] > 0]))
+            (f"Can emit {symbols[at]}", chips(model, names[display.values[:, display.columns.index(symbols[at])] > 0]))
         )
     if not model.ends.all():
-        rows.append(("May end", chips(names[model.ends])))
+        rows.append(("May end", chips(model, names[model.ends])))
     return joined([*parts, facts(rows)])

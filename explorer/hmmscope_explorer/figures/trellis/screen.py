@@ -182,7 +182,7 @@ class TrellisFigure:
             value = number(table[at, node], as_logs, 3) if is_filled else "not yet worked out"
             text = value if is_written and is_filled else ""
             alpha = 0.08 + 0.62 * shares[at - first, node] if is_filled else 0.0
-            return at + 1, row_of[node], height, alpha, text, value, trellis.nodes[node]
+            return at + 1, row_of[node], height, alpha, text, value, trellis.titles[node]
 
         def link(at: int, before: int, node: int) -> tuple[float, ...]:
             return at + _HALF_WIDTH, row_of[before], at + 1 - _HALF_WIDTH, row_of[node]
@@ -210,7 +210,7 @@ class TrellisFigure:
                 feeds.append((*link(*ends), 1 + 4 * np.exp(each.total - largest)))
         set_rows(self._feeds, feeds)
         set_rows(self._boxes, boxes)
-        self._names.show([trellis.nodes[node] for node in self._rows])
+        self._names.show([trellis.titles[node] for node in self._rows])
         top = -0.5 - 0.075 * len(self._rows)
         set_rows(self._heads, [(at + 1, top / 2 - 0.25, trellis.symbols[at][:10]) for at in columns])
         self.figure.xaxis[0].ticker.ticks = [at + 1 for at in columns]

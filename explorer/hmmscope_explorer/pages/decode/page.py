@@ -9,6 +9,7 @@ from hmmscope.errors import InputError
 from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.graph.groups import MOST_NODES
 from hmmscope_explorer.figures.graph.screen import StateGraph
+from hmmscope_explorer.figures.naming import cut
 from hmmscope_explorer.figures.tracks import text as sequence_text
 from hmmscope_explorer.figures.tracks.screen import TrackView
 from hmmscope_explorer.pages.decode import pins
@@ -60,7 +61,11 @@ def _decode(inputs: Inputs) -> _Decoded:
 def _table(decoded: _Decoded) -> Any:
     if decoded.tracks is None:
         raise InputError("There is nothing to save, since the sequence is impossible from its first position.")
-    return decoded.tracks.table()
+    model = decoded.tracks.model
+    headings = {
+        f"P(state {state})": f"P(state {title})" for state, title in zip(model.states, model.titles, strict=True)
+    }
+    return decoded.tracks.table().rename(columns=headings)
 
 
 class DecodePage(Page):
@@ -133,7 +138,7 @@ class DecodePage(Page):
     def _show_model(self) -> None:
         model = self.store.model
         options = {"move the view": ""} | {
-            f"pin as {model.class_name(label)} ({label})": label for label in model.classes[:60]
+            f"pin as {cut(model.class_name(label), 30)} ({label})": label for label in model.classes[:60]
         }
         controls.set_options(self._pin_labels, options, "")
         self._pins.placeholder = f"3-8={model.classes[0]}"

@@ -8,6 +8,7 @@ import param
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
+from hmmscope_explorer.figures.naming import titles_of, with_names
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets.data_table import SortableTable
@@ -28,7 +29,10 @@ def _matching(inputs: Inputs) -> Iterator[tuple[hs.StateMatch, int]]:
 
 def _overlaps(found: tuple[hs.StateMatch, int]) -> Any:
     match = found[0]
-    return match.overlap.rename_axis(f"state of {match.first.name}").add_prefix(f"overlap with {match.second.name}'s ")
+    table = match.overlap.set_axis(match.second.titles, axis="columns").add_prefix(
+        f"overlap with {match.second.name}'s "
+    )
+    return with_names(match.first, table).rename_axis(f"state of {match.first.name}")
 
 
 def _closest(found: tuple[hs.StateMatch, int]) -> Any:
@@ -39,7 +43,8 @@ def _closest(found: tuple[hs.StateMatch, int]) -> Any:
         "mutual": "each is the other's closest",
         "positions": "expected positions in the state",
     }
-    return match.table.rename_axis(f"state of {match.first.name}").rename(columns=titles)
+    table = match.table.assign(closest=titles_of(match.second, match.table["closest"]))
+    return with_names(match.first, table).rename_axis(f"state of {match.first.name}").rename(columns=titles)
 
 
 class StateMatchSection(Section):
@@ -86,11 +91,11 @@ class StateMatchSection(Section):
         self._card.describe(hint=f"{_OVERLAP}. On {count:,} of {self.match.inputs.source[:40]}.")
         first, second, overlap, table = match.first, match.second, match.overlap.to_numpy(), match.table
         self.heatmap.scale(palette.SEQUENTIAL, 0, 1, "overlap")
-        self.heatmap.show(first.states, second.states, overlap, row_groups=first.labels, column_groups=second.labels)
+        self.heatmap.show(first.titles, second.titles, overlap, row_groups=first.labels, column_groups=second.labels)
         self.heatmap.figure.yaxis.axis_label, self.heatmap.figure.xaxis.axis_label = first.name, second.name
         columns = {
-            "state": list(first.states),
-            "closest": list(table["closest"]),
+            "state": list(first.titles),
+            "closest": titles_of(second, table["closest"]),
             "overlap": table["overlap"].to_numpy(),
         }
         self.table.show(

@@ -23,6 +23,10 @@ _MOST_SPELT = 12
 _HINT = "Bluer is nearer its column's best. Click a cell; step with ← → or a clicker."
 
 
+def _saved_table(trellis: hs.Trellis, algorithm: str) -> Any:
+    return trellis.frame(algorithm).rename(index=dict(zip(trellis.nodes, trellis.titles, strict=True)))
+
+
 def _path_in_words(names: list[str], skipped: int) -> str:
     """A short path state by state, and a longer one as runs with their positions."""
     if len(names) <= _MOST_SPELT:
@@ -64,7 +68,7 @@ class TrellisTool(Tool):
             bar,
             self.figure.figure,
             self.stepper.layout,
-            table=lambda: self.trellis and self.trellis.frame(self.algorithm),
+            table=lambda: self.trellis and _saved_table(self.trellis, self.algorithm),
         )
         self.follow(self._work_out, "model", "records", "index")
         self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node", "room")

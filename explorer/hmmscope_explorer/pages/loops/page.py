@@ -78,7 +78,7 @@ class LoopsPage(Page):
             "Correspondence plot",
             _PLOT_HINT,
             self.plot.figure,
-            table=lambda: self.result and saved_tables.loop_points(self.result),
+            table=lambda: self.result and saved_tables.loop_points(store.model, self.result),
             printed=self.printer("loops", self._printed),
         )
         table = Card(
@@ -159,7 +159,7 @@ class LoopsPage(Page):
             top = (
                 html(
                     "{}&nbsp;{}",
-                    chips([result.states[at]]),
+                    chips(self.store.model, [result.states[at]]),
                     term(f"{shares[at]:.0%}", "This state's contribution to the axis"),
                 )
                 for at in np.argsort(-shares)[:4]

@@ -120,7 +120,9 @@ class ModelPage(Page):
         self.summary.content = model_text.describe_architecture(model)
         self._about.content = model_text.describe_card(model)
         self._about_card.describe(f"About {model.name}", model.card.title)
-        controls.set_options(self._states, {"(none)": ""} | {name: name for name in model.states}, self.store.state)
+        controls.set_options(
+            self._states, {"(none)": ""} | dict(zip(model.titles, model.states, strict=True)), self.store.state
+        )
 
     def _show_controls(self) -> None:
         assert self.graph.data is not None
@@ -145,7 +147,7 @@ class ModelPage(Page):
         self.transitions.select(selected)
         shown = int(hs.occupancy(model).argmax()) if selected is None else selected
         self._state_card.describe(
-            f"State {model.states[shown]}", "The busiest state. Click any other." if selected is None else ""
+            f"State {model.titles[shown]}", "The busiest state. Click any other." if selected is None else ""
         )
         self.details.content = model_text.describe_state(model, shown)
 
