@@ -149,7 +149,7 @@ def test_saved_tables_say_what_their_numbers_are(geyser):
     counts = saved(saved_tables.loop_counts(model, loops))
     assert counts["positions in loops from helix to strand"].tolist() == loops.table["H-E"].tolist()
     assert_allclose(counts["Pearson residual, helix to strand"], loops.residuals["H-E"])
-    assert saved(saved_tables.loop_points(loops))["share of axis 1's inertia"].sum() == pytest.approx(2)
+    assert saved(saved_tables.loop_points(model, loops))["share of axis 1's inertia"].sum() == pytest.approx(2)
 
 
 def test_saved_transitions_name_their_direction_and_open_again(run, tmp_path):

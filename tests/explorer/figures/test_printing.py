@@ -34,7 +34,8 @@ def texts(root):
 def test_a_page_has_its_width_and_names_its_states_in_readable_text(kind, width):
     model, root = hs.load("oss36"), svg("oss36", kind, width=width)
     assert float(root.get("width").removesuffix("pt")) * 25.4 / 72 == pytest.approx(width)
-    assert set(hs.loops(model).states if kind == "loops" else model.states) <= texts(root)
+    written = {text.split(" (")[0] for text in texts(root)}  # A named state's title starts with its identifier.
+    assert set(hs.loops(model).states if kind == "loops" else model.states) <= written
     sizes = [float(re.search(r"([\d.]+)px", each.get("style"))[1]) for each in root.findall(".//{*}text")]
     assert 5 <= min(sizes) <= max(sizes) <= 8
 
