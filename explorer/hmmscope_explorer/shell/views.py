@@ -201,6 +201,11 @@ class Page(View):
         """One sentence on why this page does not apply to the model, or None if it does."""
         return None
 
+    @classmethod
+    def offer(cls, model: hs.HMM, record: hs.Record) -> str:
+        """A word for a link that opens a position of this record here, if the page has its own view of it."""
+        return ""
+
     def below(self) -> list[Any]:
         """Make what can wait until the visitor has something to look at. Returns the cards that go at the foot."""
         return []

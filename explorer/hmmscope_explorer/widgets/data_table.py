@@ -1,11 +1,11 @@
 """A table with any number of rows, of which the browser is sent one page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from hmmscope_explorer.widgets.markup import action, html, joined, term
+from hmmscope_explorer.widgets.markup import action, html, joined, swatch, term
 from hmmscope_explorer.widgets.prose import Prose
 
 _LONGEST_CELL, _LONGEST_TIP, _LONGEST_QUOTE = 160, 2_000, 16
@@ -24,6 +24,7 @@ class SortableTable:
         self.columns: Mapping[str, Any] = {}
         self.layout = Prose(on_action=self.act, on_edit=lambda _, text: self.find(text))
         self._on_pick, self._most_rows, self._shows = on_pick, most_rows, shows
+        self.colours: Sequence[str] = ()  # If given, each row starts with a swatch.
         self._about: object = None
         self._marked: int | None = None
         self._formats: Mapping[str, str] = {}
@@ -51,6 +52,17 @@ class SortableTable:
         """Mark the row whose result is on show."""
         self._marked = row
         self._draw()
+
+    def reveal(self, row: int | None) -> None:
+        """Mark a row, and turn to its page."""
+        if row is not None and row in self.order:
+            self._first = self.order.index(row) // self._most_rows * self._most_rows
+        self.mark(row)
+
+    @property
+    def order(self) -> list[int]:
+        """The rows that the search has kept, as they are sorted."""
+        return self._order.tolist()
 
     @property
     def _count(self) -> int:
@@ -101,11 +113,13 @@ class SortableTable:
         cells = []
         for title, values in self.columns.items():
             if pattern := self._formats.get(title):
-                cells.append(html("<td>{}</td>", "–" if np.isnan(values[row]) else format(values[row], pattern)))
+                number = format(values[row], pattern).replace("inf", "∞")
+                cells.append(html("<td>{}</td>", "–" if np.isnan(values[row]) else number))
             else:
                 text = values[row]
                 if len(text) > _LONGEST_CELL:
                     text = term(f"{text[:_LONGEST_CELL]}… (cut short)", text[:_LONGEST_TIP])
+                text = swatch(self.colours[row], text) if self.colours and not cells else text
                 text = action(f"row:{row}", text) if self._on_pick and not cells else text
                 cells.append(html('<td class="words">{}</td>', text))
         if not self._on_pick:

@@ -75,6 +75,10 @@ class StructurePage(Page):
             else "This page draws protein structures, and this model does not read proteins."
         )
 
+    @classmethod
+    def offer(cls, model: hs.HMM, record: hs.Record) -> str:
+        return "3D" if data.reads_proteins(model) and "ca" in record.tracks else ""
+
     def build(self) -> Any:
         store = self.store
         self.follow(self._find_chain, "model", "records", "index", "chain")

@@ -1,0 +1,1 @@
+"""What each state means: the atlas, and the charts of one state."""

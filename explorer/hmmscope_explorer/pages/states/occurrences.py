@@ -1,0 +1,57 @@
+"""A state's surest occurrences, aligned, and the way from each to its sequence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+from param.parameterized import batch_call_watchers
+
+import hmmscope as hs
+from hmmscope_explorer.figures.states.data import AtlasData
+from hmmscope_explorer.shell.store import Store
+from hmmscope_explorer.shell.views import page_classes
+from hmmscope_explorer.widgets.markup import action, html, joined, term
+
+_NEAR_WORDS = 3
+_HEADINGS = html(
+    '<tr><th>sequence</th><th>position</th><th>{}</th><th class="before">before</th><th class="here">here</th>'
+    '<th class="after">after</th></tr>',
+    term("chance", "The posterior probability of the state at this position"),
+)
+_ROW = (
+    '<tr data-action="{}"><td>{}</td><td>{}</td><td>{:.0%}</td><td class="mono before">{}</td>'
+    '<td class="mono here"><mark>{}</mark></td><td class="mono after">{}</td></tr>'
+)
+
+
+def describe(data: AtlasData, state: str, records: Sequence[hs.Record]) -> Markup:
+    model, rows = data.model, []
+    reach = 1 if model.alphabet is None and len(data.found.background) > 1 else _NEAR_WORDS
+    for each in data.found.occurrences(state).itertuples():
+        place = f"{each.sequence}:{each.position}"
+        links = [action(f"decode:{place}", each.id[:24])]
+        for name, page in page_classes().items():
+            if word := page.offer(model, records[each.sequence]):
+                links.append(action(f"{name}:{place}", word, "chip"))
+        # Letters have no spaces, so they are all kept.
+        before, after = " ".join(each.before.split()[-reach:]), " ".join(each.after.split()[:reach])
+        cells = (joined(links, " "), each.number, each.probability, before, each.here, after)
+        rows.append(html(_ROW, f"decode:{place}", *cells))
+    if not rows:
+        return html("<p>These sequences never use {}.</p>", state)
+    return html('<table class="aligned"><thead>{}</thead><tbody>{}</tbody></table>', _HEADINGS, joined(rows))
+
+
+def open_one(store: Store, name: str, records: Sequence[hs.Record], state: str, in_examples: bool) -> None:
+    """Follow one of the actions in `describe`, unless it is from sequences that have since gone."""
+    page, *numbers = name.split(":")
+    if len(numbers) != 2 or not all(map(str.isdecimal, numbers)) or int(numbers[0]) >= len(records):
+        return
+    index, position = map(int, numbers)
+    if store.model.encoder.kind != "letters":  # Its positions may be fragments, and not the record's own.
+        places = hs.decode(store.model, records[index], "viterbi")[0].places
+        position = position if places is None else int(np.searchsorted(places, position))
+    with batch_call_watchers(store):
+        if in_examples:
+            store.use_examples()
+        store.param.update(index=index, position=position + 1, state=state, page=page)
