@@ -8,6 +8,7 @@ from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.consensus import homolog_decoder as homolog_decoder
 from hmmscope.protein.labels import is_structure_model, is_topology_model
 from hmmscope.protein.meaning import angle_pair as angle_pair
+from hmmscope.protein.meaning import angle_plot_name as angle_plot_name
 from hmmscope.protein.meaning import annotation_words as annotation_words
 from hmmscope.protein.meaning import derived_counts as derived_counts
 from hmmscope.protein.meaning import segment_words as segment_words

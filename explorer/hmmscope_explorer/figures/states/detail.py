@@ -109,7 +109,9 @@ def _distribution_chart(data: AtlasData, state: str, name: str) -> Chart:
     outline = holoviews().Curve((np.column_stack([bins.left, bins.right]).ravel(), np.repeat(overall, 2)))
     mean = significant(data.found.means.at[state, name], 3)
     layers = [
-        Layer(bars(bins.mid, shares.to_numpy(), bins[0].length, tips), data.colour(state), f"{state[:20]}, mean {mean}"),
+        Layer(
+            bars(bins.mid, shares.to_numpy(), bins[0].length, tips), data.colour(state), f"{state[:20]}, mean {mean}"
+        ),
         Layer(outline, palette.LIGHT_INK, "all positions", width=1.5),
     ]
     y = Axis("share of positions", (0, None), is_share=True)

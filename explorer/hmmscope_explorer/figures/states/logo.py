@@ -30,7 +30,9 @@ def _outline(text: str) -> np.ndarray:
     shown = text if len(text) <= _LONGEST_WORD else f"{text[: _LONGEST_WORD - 1]}…"
     with house_style():
         font = FontProperties(family="DejaVu Sans", weight="bold")
-        rings = TextPath((0, 0), shown.replace("$", r"\$"), size=60, prop=font).to_polygons()
+        rings = [
+            np.array(ring) for ring in TextPath((0, 0), shown.replace("$", r"\$"), size=60, prop=font).to_polygons()
+        ]
     if not rings:
         return np.zeros((1, 2))
     points = np.vstack([part for ring in rings for part in (ring, rings[0][:1])])

@@ -34,7 +34,7 @@ def _state_bars(model: hs.HMM, heights: np.ndarray, tips: Sequence[str], pick: P
     layers = []
     for colour in dict.fromkeys(colours.tolist()):
         own = np.flatnonzero(colours == colour)
-        element = bars(own, heights[own], 0.8, [f"{model.titles[at]}\n{tips[at]}" for at in own])
+        element = bars(own, heights[own], 0.8, [f"{model.titles[at]}\n{tips[at]}" for at in own.tolist()])
         layers.append(Layer(element, colour, on_pick=_picker(model, own, pick)))
     return layers
 

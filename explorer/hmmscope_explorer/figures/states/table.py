@@ -56,7 +56,9 @@ def atlas_columns(data: AtlasData) -> dict[str, Any]:
     rows = with_costs(data)
     rows["emits"] = rows["emits"].str.removeprefix("favours ")
     if "place" in rows:
-        rows["place"] = rows["place"].str.removeprefix("directly ").str.replace(r" (\S+) of the time", r", \1", regex=True)
+        rows["place"] = (
+            rows["place"].str.removeprefix("directly ").str.replace(r" (\S+) of the time", r", \1", regex=True)
+        )
     if "enriched" in rows:
         found = zip(rows["enriched"], rows["enrichment"], rows["count"], strict=True)
         rows["enriched"] = [what and f"{what} ×{ratio:.1f} ({count:,.0f})" for what, ratio, count in found]

@@ -29,7 +29,9 @@ from hmmscope_explorer.widgets.prose import Prose
 ANNOTATION = "annotation"  # The kind of item that holds an annotation file's name and bytes.
 _STORED = "the stored tables"
 _QUICK_CELLS = 200_000  # States squared times positions that are counted at once, without a job.
-_ATLAS_HINT = "A row for each state. Click a row for its detail, or a heading to sort. Point at a heading for its meaning."
+_ATLAS_HINT = (
+    "A row for each state. Click a row for its detail, or a heading to sort. Point at a heading for its meaning."
+)
 
 
 def _is_long(inputs: Inputs) -> bool:
@@ -41,7 +43,7 @@ def _count(inputs: Inputs) -> Iterator["hs.AtlasStep"]:
     if inputs.source == _STORED:
         yield hs.AtlasStep("Reading", 1.0, hs.stored_atlas(inputs.measured))
     else:
-        files = [hs.parse_annotation(*item.value, inputs.bin_size or None) for item in inputs.files]
+        files = [hs.parse_annotation(item.value[0], item.value[1], inputs.bin_size or None) for item in inputs.files]
         yield from hs.atlas_steps(inputs.measured, inputs.held, files)
 
 
@@ -159,7 +161,9 @@ class StatesPage(Page):
         if result.is_pending:
             self.status.content = progress(*result.value[:2]) if result.value else progress("Counting")
         elif result.problem:
-            self.status.content = notice(html("<span>{}</span>{}", result.problem, action("again", "Count again")), "warning")
+            self.status.content = notice(
+                html("<span>{}</span>{}", result.problem, action("again", "Count again")), "warning"
+            )
         else:
             self.status.content = ""
         self.status.visible = bool(self.status.content)

@@ -73,7 +73,16 @@ class StabilitySection(StudySection):
     def build(self) -> Any:
         self.follow(self._show_choices, "model", "own_models", "versus")
         self.slot: Slot[Any] = Slot(
-            self, "compared", _compare, "measured", "held", "source", "versus", "rival", "seed", is_long=lambda own: own.versus
+            self,
+            "compared",
+            _compare,
+            "measured",
+            "held",
+            "source",
+            "versus",
+            "rival",
+            "seed",
+            is_long=lambda own: own.versus,
         )
         self.box, self.status, self.pairs = self.chart("stability"), Prose(on_action=self._cancel), Prose()
         self._others = controls.select("Compare with", self.param.versus, {"(nothing)": ""}, width=190)
@@ -129,7 +138,9 @@ class StabilitySection(StudySection):
             return
         state = self.store.state or str(compared.table["correlation"].idxmin())
         found = compared.table.loc[state]
-        rows = [(model.name[:30], html("<b>{}</b>", model.titles[model.state_index(state)]), "", compared.emits[0][state])]
+        rows: list[Any] = [
+            (model.name[:30], html("<b>{}</b>", model.titles[model.state_index(state)]), "", compared.emits[0][state])
+        ]
         for number, other in enumerate(compared.others, 1):
             partner, correlation = found[f"partner {number}"], f"{found[f'correlation {number}']:.2f}"
             if partner in other.states:
