@@ -51,7 +51,7 @@ def test_stored_tables_open_without_a_job_and_lead_to_the_examples():
     tab = with_rolls()
     tab.store.use_model(hs.with_atlas(CASINO, hs.Atlas(atlas.interpretation, source="five samples")))
     tab.page.counted = "stored"
-    assert not tab.page.is_busy and "Counted on five samples (5 sequences" in tab.page.origin.content
+    assert not tab.page.is_busy and "Counted on five samples." in tab.page.origin.content
     tab.page.detail.open("decode:4:7")
     assert (tab.store.page, tab.store.record, tab.store.position) == ("decode", hs.examples(CASINO)[4], 8)
 
@@ -171,7 +171,7 @@ def test_an_occurrence_of_a_letter_opens_at_its_own_fragment():
 
 def test_a_letters_height_is_its_share_times_its_log_ratio():
     shares = pd.DataFrame([[0.5, 0.25, 0.25]], [0], ["x", "y", "z"])
-    x, z = (layer.element.range("y") for layer in logo_layers(shares, pd.Series({"x": 0.25, "y": 0.25, "z": 0.5})))
+    x, z, _ = (layer.element.range("y") for layer in logo_layers(shares, pd.Series({"x": 0.25, "y": 0.25, "z": 0.5})))
     assert (*x, *z) == pytest.approx((0, 0.5, -0.25, 0), abs=0.02)
 
 

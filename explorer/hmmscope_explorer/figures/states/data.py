@@ -25,9 +25,10 @@ class AtlasData:
     def origin(self) -> str:
         """A sentence on where the numbers come from."""
         found = self.found
-        sizes = f"{counted(found.sequences, 'sequence')}, {counted(found.positions, 'position')}"
+        sizes = f" ({counted(found.sequences, 'sequence')}, {counted(found.positions, 'position')})"
+        source = self.atlas.source or self.source + sizes  # Stored tables say their own sizes.
         held = ", held to the true labels" if found.labelled else ""
-        return f"Counted on {self.source} ({sizes}). A position counts for a state by its posterior probability{held}."
+        return f"Counted on {source}. A position counts for a state by its posterior probability{held}."
 
     def in_order(self, table: Any) -> Any:
         return table.loc[list(self.model.states)]

@@ -63,10 +63,12 @@ def _inks(symbols: list[str]) -> dict[str, tuple[str, str]]:
 
 def logo_layers(shares: Any, background: Any) -> list[Layer]:
     """A logo of (offsets, symbols) `shares`. A letter's height is p log2(p / q), so one that is avoided hangs below."""
-    inks, letters = _inks(list(shares.columns)), defaultdict(list)
+    inks, letters, boxes = _inks(list(shares.columns)), defaultdict(list), []
     for symbol, offset, bottom, height in _stacks(shares, background):
         x, y = (_outline(symbol) * (_COLUMN_WIDTH, 0.97 * height) + (offset - _COLUMN_WIDTH / 2, bottom)).T
         tip = f"{symbol} at {offset:+}: {shares.at[offset, symbol]:.1%}, against {background[symbol]:.1%} overall"
-        letters[inks[symbol]].append({"x": x, "y": y, "tip": tip})
-    polygons = holoviews().Polygons
-    return [Layer(polygons(letters[ink], vdims="tip"), *ink) for ink in dict.fromkeys(inks.values()) if ink in letters]
+        letters[inks[symbol]].append({"x": x, "y": y})
+        boxes.append((offset - 0.5, bottom, offset + 0.5, bottom + height, tip))
+    hv = holoviews()
+    layers = [Layer(hv.Polygons(letters[ink]), *ink) for ink in dict.fromkeys(inks.values()) if ink in letters]
+    return [*layers, Layer(hv.Rectangles(boxes, vdims="tip"), alpha=0)]  # Easier to point at than a thin stroke.

@@ -9,7 +9,7 @@ import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
 from hmmscope_explorer.figures.states.data import AtlasData
-from hmmscope_explorer.figures.states.detail import FEW, value_name
+from hmmscope_explorer.figures.states.detail import FEW, is_binned, value_name
 
 Pick = Callable[[str], None] | None
 MAP_HINT = f"Red is commoner in the state than overall, and blue is rarer. A gap has under {FEW} positions to go by."
@@ -92,6 +92,9 @@ def enrichment_map(data: AtlasData, name: str, pick: Pick = None) -> Chart:
             colour = palette.GREY if fold == 2 else palette.DIVERGING[16 * fold]
             layers.append(Layer(cells, colour, label, alpha=0.3 if fold == 2 else 1, on_pick=_picker(model, x, pick)))
     title = name if is_shown.all() else f"{name}: the {_MOST_ROWS} commonest"
-    rows = Axis(title, (-0.5, len(values) - 0.5), names=values)
+    names = values
+    if is_binned(table):
+        title, names = f"{title}, from", [f"{each.left:g}" for each in table.columns[is_shown]]
+    rows = Axis(title, (-0.5, len(values) - 0.5), names=names)
     subject, notes = f"Enrichment for {name} in each state", f"The key gives the ratios. {MAP_HINT} {data.origin}"
     return Chart(layers, _state_axis(model), rows, subject, notes, model)

@@ -63,8 +63,12 @@ class Detail(View):
 
     @property
     def _annotation(self) -> str:
-        """The one that was chosen, or else the latest to be added: labels say least."""
-        names = sorted(self.shown.found.annotations, key=lambda name: name == "labels") if self.shown else []
+        """The chosen one. Otherwise kinds come before numbers, and last the labels that states were held to."""
+        if self.shown is None:
+            return ""
+        found = self.shown.found
+        held_to = "labels" if found.labelled else None
+        names = sorted(found.annotations, key=lambda name: (name == held_to, charts.is_binned(found.counts(name))))
         return self.annotation if self.annotation in names else next(iter(names), "")
 
     def _saved_enrichment(self, *_: object) -> Any:
@@ -140,6 +144,8 @@ class Detail(View):
         self._map_card.visible = bool(name := self._annotation)
         if name:
             self.map.show(enrichment_map(self.shown, name, self.store.select_state))
+            rows = len(self.map.chart.y.names) if self.map.chart else 0
+            self._map_card.styles = self._map_card.styles | {"min-height": f"{max(260, 170 + 16 * rows)}px"}
             self._map_card.describe(f"Every state's enrichment for {name[:40]}")
 
     def _show_rows(self) -> None:

@@ -13,10 +13,10 @@ from hmmscope_explorer.shell.views import page_classes
 from hmmscope_explorer.widgets.markup import action, html, joined, term
 
 _NEAR_WORDS = 3
-_HEADINGS = html(
-    '<tr><th>sequence</th><th>position</th><th>{}</th><th class="before">before</th><th class="here">here</th>'
-    '<th class="after">after</th></tr>',
-    term("chance", "The posterior probability of the state at this position"),
+_CHANCE = term("chance", "The posterior probability of the state at this position")
+_HEADINGS = (
+    '<tr><th>sequence</th><th>position</th><th>{}</th><th class="before">{}</th><th class="here">{}</th>'
+    '<th class="after">{}</th></tr>'
 )
 _ROW = (
     '<tr data-action="{}"><td>{}</td><td>{}</td><td>{:.0%}</td><td class="mono before">{}</td>'
@@ -26,7 +26,8 @@ _ROW = (
 
 def describe(data: AtlasData, state: str, records: Sequence[hs.Record]) -> Markup:
     model, rows = data.model, []
-    reach = 1 if model.alphabet is None and len(data.found.background) > 1 else _NEAR_WORDS
+    features = [] if model.alphabet else list(data.found.background.index)
+    is_wide = len(features) > 1  # Then there is room for one position only.
     for each in data.found.occurrences(state).itertuples():
         place = f"{each.sequence}:{each.position}"
         links = [action(f"decode:{place}", each.id[:24])]
@@ -34,12 +35,15 @@ def describe(data: AtlasData, state: str, records: Sequence[hs.Record]) -> Marku
             if word := page.offer(model, records[each.sequence]):
                 links.append(action(f"{name}:{place}", word, "chip"))
         # Letters have no spaces, so they are all kept.
-        before, after = " ".join(each.before.split()[-reach:]), " ".join(each.after.split()[:reach])
-        cells = (joined(links, " "), each.number, each.probability, before, each.here, after)
+        before, after = " ".join(each.before.split()[-_NEAR_WORDS:]), " ".join(each.after.split()[:_NEAR_WORDS])
+        before, after = ("", "") if is_wide else (before, after)
+        here = each.here.replace(",", ", ") if is_wide else each.here
+        cells = (joined(links, " "), each.number, each.probability, before, here, after)
         rows.append(html(_ROW, f"decode:{place}", *cells))
     if not rows:
         return html("<p>These sequences never use {}.</p>", state)
-    return html('<table class="aligned"><thead>{}</thead><tbody>{}</tbody></table>', _HEADINGS, joined(rows))
+    headings = html(_HEADINGS, _CHANCE, *(("", ", ".join(features), "") if is_wide else ("before", "here", "after")))
+    return html('<table class="aligned"><thead>{}</thead><tbody>{}</tbody></table>', headings, joined(rows))
 
 
 def open_one(store: Store, name: str, records: Sequence[hs.Record], state: str, in_examples: bool) -> None:

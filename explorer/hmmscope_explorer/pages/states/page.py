@@ -104,6 +104,13 @@ class StatesPage(Page):
         self.detail.refresh()
         super().refresh_foot()
 
+    def hide(self) -> None:
+        """Nobody asked for a count of the examples, so it does not keep one of the visitor's few jobs from them."""
+        super().hide()
+        if self.is_busy and self.source == EXAMPLES:
+            self.cancel_job()
+            self._due.add(self.slot.redo)
+
     def take(self, content: bytes, name: str) -> None:
         self.store.take(content, name)
         self.counted = "usual"

@@ -55,7 +55,7 @@ def _saved(compared: Compared) -> Any:
     for number, other in enumerate(compared.others, 1):
         titles[f"partner {number}"] = f"partner in {other.name}"
         titles[f"correlation {number}"] = f"correlation with the partner in {other.name}"
-    return compared.table.rename(columns=titles)
+    return compared.table.rename(columns=lambda own: titles.get(own, own.replace(" ", " with the partner in run ")))
 
 
 def _reads_alike(model: hs.HMM, other: hs.HMM) -> bool:
@@ -86,12 +86,13 @@ class StabilitySection(StudySection):
         )
         self.box, self.status, self.pairs = self.chart("stability"), Prose(on_action=self._cancel), Prose()
         self._others = controls.select("Compare with", self.param.versus, {"(nothing)": ""}, width=190)
-        self._chart_card = Card("How well each state comes back", "", self.box)
+        self._chart_card = Card("How well each state comes back", "", self.box, table=lambda: self._charted)
         self._chart_card.styles |= FIGURE_ROOM
         self._card = Card(
             "Stability", "", toolbar(self._others), self.status, self.pairs, table=self.slot.csv("stability", _saved)
         )
-        self.follow(self._show, "compared", "model")
+        self.follow(self._show_chart, "compared", "shown", "model")
+        self.follow(self._show_status, "compared")
         self.follow(self._show_pairs, "compared", "model", "state")
         return beside(self._chart_card, self._card, shares=(1.5, 1))
 
@@ -118,13 +119,20 @@ class StabilitySection(StudySection):
         options = {"(nothing)": "", f"{_RESTART_COUNT} {RESTARTS}": RESTARTS} | {name: name for name in alike}
         controls.set_options(self._others, options, self.versus)
 
-    def _show(self) -> None:
-        result, compared = self.compared, self.finished
-        self._chart_card.visible = compared is not None
-        if compared:
+    def _show_chart(self) -> None:
+        """Until the visitor compares, it shows any runs that the stored tables know of."""
+        stored = self.shown.atlas.stability if self.shown and self.shown.atlas.source else None
+        compared = self.finished or Compared([], stored, [], "other runs, from the stored tables")
+        self._chart_card.visible = compared.table is not None
+        self._charted = None if compared.table is None else _saved(compared)
+        if compared.table is not None:
             chart = stability_chart(self.store.model, compared.table, compared.against, self.store.select_state)
             self.box.show(chart)
             self._chart_card.describe(hint=chart.notes)
+
+    def _show_status(self) -> None:
+        result = self.compared
+        if self.finished:
             self.status.content = ""
         elif result.is_pending:
             self.status.content = progress(result.value or "Starting")
