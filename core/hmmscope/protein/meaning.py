@@ -9,6 +9,16 @@ from hmmscope.protein.labels import DSSP_LABELS, is_structure_model, is_topology
 if TYPE_CHECKING:
     import pandas as pd
 
+_DSSP_WORDS = {
+    "H": "alpha helix",
+    "G": "3-10 helix",
+    "I": "pi helix",
+    "E": "extended strand",
+    "B": "isolated bridges",
+    "T": "turns",
+    "S": "bends",
+    "-": "irregular coil",
+}
 _COIL_MARKS = "CL~._ "
 _ONLY_IN_DSSP = frozenset("GBS")
 
@@ -40,8 +50,9 @@ def derived_counts(model: HMM, counts: Mapping[str, "pd.DataFrame"]) -> dict[str
 
 
 def annotation_words(model: HMM) -> dict[str, str] | None:
-    """What a sentence calls an annotation. One with no words says nothing that another does not."""
+    """What a sentence calls an annotation, or one of its values. One with no words repeats another."""
     words = {"dssp8": "DSSP class", "rsa": "accessibility", "acc": "", "phi": "", "psi": ""}
+    words |= {f"dssp8 {mark}": name for mark, name in _DSSP_WORDS.items()}
     return words if _is_about_proteins(model) else None
 
 

@@ -19,7 +19,7 @@ def test_a_planted_cap_is_found_and_put_into_words():
 
 
 def test_unlabelled_numbers_give_what_they_can():
-    model = hs.HMM.gaussian([0.5, 0.5], [[0.7, 0.3], [0.3, 0.7]], [[0], [9]], [[[1]], [[1]]])
+    model = hs.HMM.gaussian([0.5, 0.5], [[0.75, 0.25], [0.7, 0.3]], [[0], [9]], [[[1]], [[1]]])
     drawn = hs.sample(model, n=1, length=400)[0]
     bare = hs.atlas(model, drawn.values)
     assert list(bare.table) == ["label", "use", "dwell", "emits", "log_likelihood", "sentence"]
@@ -29,7 +29,7 @@ def test_unlabelled_numbers_give_what_they_can():
     tracks = {"values": drawn.values, "storm": is_high & (np.arange(400) % 2 == 0), "wind": drawn.values[:, 0] * 2}
     row = hs.atlas(model, hs.Record("a", "", tracks=tracks), ablate=False).table.iloc[1]
     assert "high wind (1" in row["sentence"]
-    assert row["enriched"] == ("storm" if is_high.mean() < 0.5 else "")
+    assert row["enriched"] == "storm"
 
 
 def test_a_few_positions_support_no_claim():

@@ -165,6 +165,11 @@ def test_models_with_contexts_and_models_of_structures(name):
         assert found.background["L"] == pytest.approx(chain.sequence.count("L") / 76)
 
 
+def test_missing_flags_are_left_out(toy):
+    record = hs.Record("a", "aab", tracks={"flag": pd.array([True, None, False], "boolean")})
+    assert hs.interpret(toy, record).counts("flag").sum().to_dict() == pytest.approx({False: 1, True: 1})
+
+
 def test_angles_go_round():
     tracks = {"phi": np.array([-60.0, -60, 60, np.nan]), "psi": np.array([170.0, -170, 180, 10])}
     found = hs.interpret(hs.load("ss3"), [hs.Record("p", "VVGK", "EECC", tracks=tracks)])

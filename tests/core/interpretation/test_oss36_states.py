@@ -48,7 +48,7 @@ def test_the_artefacts_cost_likelihood_and_no_accuracy():
 
 def test_stability_against_four_short_runs():
     stability = hs.stored_atlas(MODEL).table["stability"]
-    assert stability[["C2", "C3", "C4", "C6", "E5"]].min() > 0.8
+    assert stability[["C2", "C3", "C4", "C6", "E5"]].min() > 0.85
     assert stability.min() < 0.5
 
 

@@ -170,6 +170,8 @@ def _joined(parts: list[np.ndarray | None], lengths: list[int]) -> tuple[np.ndar
     kind = pd.api.types.infer_dtype(values)
     tally: type[Categories] = Categories
     if kind in ("boolean", "integer", "floating", "mixed-integer-float", "empty"):
+        if values.dtype == object:
+            values[pd.isna(values)] = np.nan
         values, tally = values.astype(np.float64, copy=False), Flags if kind == "boolean" else Numbers
         values[np.isinf(values)] = np.nan
     if len(values) == sum(lengths):

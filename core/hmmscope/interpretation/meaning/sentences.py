@@ -16,6 +16,7 @@ _LEAST_COUNT = 10  # Positions behind any claim about the data.
 _PLACE_SHARE = 0.4
 _FAVOURED_FOLD, _MOST_NAMED = 1.5, 3
 _ENRICHED_FOLD, _ENRICHED_SHARE = 2.0, 0.05
+_CLEARLY_BETTER = 1.01  # So that of two copies of an annotation the first is named, however they are rounded.
 _DEVIATIONS = 0.5
 _RARE_USE = 0.001
 _LONG_DWELL = 5
@@ -43,7 +44,9 @@ def _favoured(model: HMM) -> list[str]:
 def _unusual_numbers(model: HMM, use: np.ndarray) -> list[str]:
     features, means, _ = model.emissions.display()
     spread = states.observation_spread(model)
-    distances = np.divide(means - use @ means, spread, out=np.zeros_like(means), where=spread > 0)
+    others = (use + _RARE_USE) * (1 - np.eye(len(use)))
+    elsewhere = others @ means / others.sum(axis=1, keepdims=True) if len(use) > 1 else means
+    distances = np.divide(means - elsewhere, spread, out=np.zeros_like(means), where=spread > 0)
     phrases = []
     for row, own in zip(means, distances, strict=True):
         far = [at for at in np.argsort(-np.abs(own))[:_MOST_NAMED] if abs(own[at]) >= _DEVIATIONS]
@@ -98,6 +101,7 @@ def _restates_a_class(found: Interpretation, counts: np.ndarray) -> np.ndarray:
 def enriched(found: Interpretation) -> pd.DataFrame:
     """For each state, the value whose share times log ratio is largest: `enriched`, `enrichment` and `count`."""
     best: list[tuple[Any, ...]] = [(0.0, "", np.nan, np.nan)] * len(found.weight)
+    of_values = SUBJECTS.ask("annotation_words", found.model) or {}
     for name, words, table in _annotation_words(found):
         if isinstance(table.columns, pd.IntervalIndex):
             continue
@@ -108,8 +112,8 @@ def enriched(found: Interpretation) -> pd.DataFrame:
         values = table.columns.tolist()
         for state, at in np.argwhere(passes).tolist():
             score = shares[state, at] * np.log(ratios[state, at])
-            if score > best[state][0] * 1.01 and values[at] is not False:
-                what = words if values[at] is True else f"{words} {values[at]}"
+            if score > best[state][0] * _CLEARLY_BETTER and values[at] is not False:
+                what = words if values[at] is True else of_values.get(f"{name} {values[at]}", f"{words} {values[at]}")
                 best[state] = (score, what, ratios[state, at], counts[state, at])
     return pd.DataFrame([own[1:] for own in best], found.weight.index, ["enriched", "enrichment", "count"])
 
