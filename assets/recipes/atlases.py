@@ -26,14 +26,15 @@ class Sets(NamedTuple):
     annotated: list[hs.Record] | None = None
 
 
-def _secondary() -> Sets:
+def _secondary(scored_step: int = 1) -> Sets:
     files = ("train.3line.gz", "validation.3line.gz", "accessibility.jsonl.gz")
     train, validation, dssp = (hs.read(DATA / "secondary" / file) for file in files)
+    scored = validation[::scored_step]
     source = (
         f"the {len(train):,} training chains; DSSP's classes, accessibility and angles from {len(dssp):,} chains of "
-        f"the DSSP databank; bypassing and stability on the {len(validation):,} validation chains"
+        f"the DSSP databank; scores from {len(scored):,} validation chains"
     )
-    return Sets(source, train, validation, dssp)
+    return Sets(source, train, scored, dssp)
 
 
 def _training_file(file: str) -> Sets:
@@ -53,7 +54,8 @@ def _drawn(model: hs.HMM) -> Sets:
 
 
 SETS: dict[str, Callable[[], Sets]] = {
-    **dict.fromkeys(("oss36", "ss3", "ss-large"), _secondary),
+    **dict.fromkeys(("oss36", "ss3"), _secondary),
+    "ss-large": partial(_secondary, 8),
     **dict.fromkeys(("mhmm", "rmhmm", "prmhmm"), partial(_training_file, "secondary/accessibility.jsonl.gz")),
     "uniprot4": partial(_training_file, "uniprot/ecoli_old_syntax.dat.gz"),
     "hmm-ra": partial(_training_file, "membrane/set160.3line.gz"),
