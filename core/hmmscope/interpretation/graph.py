@@ -74,7 +74,8 @@ def _is_dead(model: HMM) -> np.ndarray:
         return np.ones(len(start), bool)
     visits = states.expected_visits(steps / np.maximum(steps.sum(axis=1, keepdims=True), 1e-300))
     from_start = start / start.sum() @ visits
-    is_rare = np.maximum(states.occupancy(model), from_start / states.LONG_PATH) < _DEAD_OCCUPANCY
+    early = states.early_visits(model, model.start)[0]
+    is_rare = np.maximum(early / early.sum(), from_start / states.LONG_PATH) < _DEAD_OCCUPANCY
     return ~can_end | (is_rare & (from_start / visits.diagonal() < _DEAD_CHANCE))
 
 

@@ -10,7 +10,7 @@ from hmmscope.model.probabilities import frozen, logarithm
 from hmmscope.registry import SUBJECTS
 
 _TYPICAL_LENGTH = 200
-_UNREACHED = 1e-3  # Expected visits in a typical length.
+_UNREACHED, _REACHED = 1e-3, 0.1  # Expected visits.
 LONG_PATH = 1_000_000
 
 
@@ -43,21 +43,23 @@ def expected_visits(steps: np.ndarray) -> np.ndarray:
     return np.maximum(np.linalg.inv(np.eye(len(steps)) - (1 - 1 / LONG_PATH) * steps), 0.0)
 
 
-def _add_visits(model: HMM, current: np.ndarray, visits: np.ndarray) -> np.ndarray:
-    """Follow the chain for a typical length, and return where it then is."""
+def early_visits(model: HMM, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions spent in each state over a typical length, and where the chain then is."""
+    visits, current = np.zeros(len(start)), start
     for _ in range(_TYPICAL_LENGTH):
         visits += current
         current = current @ model.transitions
-    return current
+    return visits, current
 
 
-def _add_late_visits(model: HMM, current: np.ndarray, passing: np.ndarray, visits: np.ndarray) -> None:
-    """Follow the paths that are still in the `passing` states until they have left them, and a typical length more."""
+def _late_visits(model: HMM, current: np.ndarray, passing: np.ndarray) -> np.ndarray:
+    """Of the paths that are still in the `passing` states: until they have left them, and for a typical length more."""
     late = current[passing] @ expected_visits(model.transitions[np.ix_(passing, passing)])
     settling = late @ model.transitions[passing]
     settling[passing] = 0.0
-    visits[passing] += late
-    _add_visits(model, settling, visits)
+    visits = early_visits(model, settling)[0]
+    visits[passing] = late
+    return visits
 
 
 def _occupancy(model: HMM) -> np.ndarray:
@@ -71,10 +73,11 @@ def _occupancy(model: HMM) -> np.ndarray:
         balance = np.vstack([steps.T - np.eye(len(steps)), np.ones(len(steps))])
         result[used] = np.maximum(np.linalg.lstsq(balance, np.eye(len(balance))[-1])[0], 0.0)
     else:
-        current = _add_visits(model, model.start, result)
-        if result[used].min() < _UNREACHED:
-            is_left = ((steps > 0) & (parts[:, None] != parts)).any(axis=1)
-            _add_late_visits(model, current, np.flatnonzero(used)[np.isin(parts, parts[is_left])], result)
+        result, current = early_visits(model, model.start)
+        is_left = ((steps > 0) & (parts[:, None] != parts)).any(axis=1)
+        late = _late_visits(model, current, np.flatnonzero(used)[np.isin(parts, parts[is_left])])
+        if ((result < _UNREACHED) & (late > _REACHED)).any():
+            result += late
     return frozen(result / result.sum(), "occupancy")
 
 
@@ -82,7 +85,7 @@ def occupancy(model: HMM) -> np.ndarray:
     """The share of positions spent in each state.
 
     That is the long-run share, unless some states are left for good: then it is the mean over the first 200 positions.
-    If those hardly reach some state, paths are followed until they settle, and for 200 positions more.
+    If some state is reached only later, paths are followed until they settle, and for 200 positions more.
     """
     return model.derived(_occupancy)
 

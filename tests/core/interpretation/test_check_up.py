@@ -74,3 +74,9 @@ def test_a_slow_cycle_is_found_and_an_unreachable_one_is_not():
 def test_a_state_that_is_hardly_left_is_no_hub():
     assert hs.summarise(alike([[0.98, 0.01, 0.01], [0.001, 0.999, 0], [0.001, 0, 0.999]])).hubs == []
     assert hs.summarise(alike([[0.2, 0.4, 0.4], [0.1, 0.9, 0], [0.1, 0, 0.9]])).hubs == ["0"]
+
+
+def test_no_state_that_samples_visit_is_dead():
+    model = hs.load("membrane")
+    visited = {model.states[state] for path in hs.viterbi(model, hs.sample(model, 200, 200)) for state in path.states}
+    assert "out_start" in visited and not visited & set(hs.summarise(model).dead_states)
