@@ -1,7 +1,7 @@
 """What pages, and the sections that are added to them, have in common."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
@@ -162,6 +162,25 @@ class Section(View):
         # Between a change of model and the foot's catching up, a job's result may still arrive.
         if self.applies(self.store.model):
             super().refresh()
+
+
+class SectionInView(Section):
+    """A section whose charts take long enough to delay a click, and which therefore catches up only while on screen."""
+
+    in_view = param.Parameter(frozenset(), doc="Those of its cards that are on screen.")
+
+    def wait_for_view(self, *rows: pn.Row) -> None:
+        """Call this in `build` with its rows of cards. While the first is hidden, nothing waits."""
+        self._first_row = rows[0]
+        for card in (card for row in rows for card in row):
+            card.watch_view(partial(self._note_view, card))
+
+    def _note_view(self, card: Any, is_in_view: bool) -> None:
+        self.in_view = self.in_view | {card} if is_in_view else self.in_view - {card}
+
+    def _next_due(self) -> Callable[[], None] | None:
+        is_waiting = self.store.jobs.has_page and self._first_row.visible and not self.in_view
+        return None if is_waiting else super()._next_due()
 
 
 def _found(pattern: str, attribute: str) -> list[Any]:

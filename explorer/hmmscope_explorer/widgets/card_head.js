@@ -35,6 +35,12 @@ export function render({model}) {
   }
   addEventListener("hmmscope-jump", jump)
   model.on("remove", () => removeEventListener("hmmscope-jump", jump))
+  if (model.reports_view) {
+    const watcher = new IntersectionObserver(entries => model.is_in_view = entries.at(-1).isIntersecting)
+    // The head first gets a size when it is put in its card, which is two shadow roots up.
+    new ResizeObserver(() => box.isConnected && watcher.observe(box.getRootNode().host.getRootNode().host)).observe(box)
+    model.on("remove", () => watcher.disconnect())
+  }
   model.on(["title", "hint"], draw)
   draw()
   return box

@@ -23,6 +23,8 @@ class CardHead(JSComponent):
     figure_id = param.String("")
     has_table = param.Boolean(False)
     has_print = param.Boolean(False)
+    reports_view = param.Boolean(False)
+    is_in_view = param.Boolean(False, doc="Whether any of the card is on screen, if it `reports_view`.")
 
     _stylesheets: ClassVar[list[str]] = [STYLE]
     _esm = (Path(__file__).parent / "card_head.js").read_text(encoding="utf-8")

@@ -107,6 +107,11 @@ class Card(pn.Column):
         styles |= {"height": height} if height else {}
         super().__init__(self._head, *contents, **_options(styles, {}, _STACKED_CARD))
 
+    def watch_view(self, changed: Callable[[bool], None]) -> None:
+        """Be told when the card comes on screen or leaves it. Ask before it is drawn."""
+        self._head.reports_view = True
+        self._head.param.watch(lambda event: changed(event.new), "is_in_view")
+
     def describe(self, title: str | None = None, hint: str | None = None) -> None:
         self._head.param.update({key: text for key, text in (("title", title), ("hint", hint)) if text is not None})
 

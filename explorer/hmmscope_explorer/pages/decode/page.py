@@ -14,7 +14,7 @@ from hmmscope_explorer.figures.tracks import text as sequence_text
 from hmmscope_explorer.figures.tracks.screen import TrackView
 from hmmscope_explorer.pages.decode import pins
 from hmmscope_explorer.pages.decode.playback import Playback
-from hmmscope_explorer.pages.decode.sequence_picker import SequencePicker
+from hmmscope_explorer.pages.decode.sequence_picker import SequencePicker, shown_position
 from hmmscope_explorer.shell.attached import Attached
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Page
@@ -170,9 +170,7 @@ class DecodePage(Page):
 
     @property
     def _position(self) -> int:
-        """The picked position or, until there is one, a worked example."""
-        length = len(self.tracks.path) if self.tracks else 0
-        return min(self.store.position, length) or min(20, (length + 1) // 2)
+        return shown_position(self.store.position, len(self.tracks.path) if self.tracks else 0)
 
     def _show_position(self) -> None:
         model, selected = self.store.model, self.store.state_index

@@ -42,6 +42,13 @@ def check_length(model: hs.HMM, record: hs.Record) -> None:
         )
 
 
+def decoded(model: hs.HMM, record: hs.Record | None, pins: str, decoder: str) -> hs.Decoding:
+    if record is None:
+        raise InputError("Paste or upload a sequence.")
+    check_length(model, record)
+    return hs.decode_pinned(model, record, pins, decoder)
+
+
 def chips(pins: str) -> str:
     """A button for each pin, whose action is the pin itself."""
     buttons = joined(html(_CHIP, each, each[:40]) for each in hs.split_pins(pins))
@@ -76,7 +83,4 @@ class AnswerSection(Section):
         return Slot(self, "decoding", self._decode, "model", "record", "pins")
 
     def _decode(self, inputs: Inputs) -> hs.Decoding:
-        if inputs.record is None:
-            raise InputError("Paste or upload a sequence.")
-        check_length(inputs.model, inputs.record)
-        return hs.decode_pinned(inputs.model, inputs.record, inputs.pins, self.decoder(inputs.model))
+        return decoded(inputs.model, inputs.record, inputs.pins, self.decoder(inputs.model))

@@ -62,3 +62,8 @@ class SequencePicker:
             options[f"{name} (#{index + 1})" if name in options else name] = index
         controls.set_options(self.select, options or {"none": store.index}, store.index)
         self._back.visible = store.source != EXAMPLES
+
+
+def shown_position(picked: int, length: int) -> int:
+    """The picked position or, until there is one, a worked example. Both count from 1."""
+    return min(picked, length) or min(20, (length + 1) // 2)
