@@ -137,6 +137,7 @@ def load_ahead() -> None:
     hs.summarise(model)
     with suppress(RuntimeError):  # The server was stopped at once, and the thread pool with it.
         hs.decode(model, hs.sample(model), "posterior-viterbi")
+        hs.explain(model, hs.sample(model)[0], 0)
 
 
 def warm_up() -> None:

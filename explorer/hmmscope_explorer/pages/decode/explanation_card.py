@@ -175,7 +175,7 @@ class WhyThisLabel(SectionInView):
         Slot(self, "decoding", lambda inputs: decoded(inputs.model, inputs.record, "", "posterior"), "model", "record")
         self.slot: Slot[_Why] = Slot(self, "why", _explain, "model", "record", "decoding", "position")
         self.terms, self.track = self.chart("terms of a label"), self.chart("influence")
-        self.words, self.problem = Prose(), Prose(visible=False)
+        self.words, self.problem = Prose("Working it out…"), Prose(visible=False)
         self._classes = controls.select("Influence on", self.param.influence_on, {_LIKELIEST: ""}, width=200)
         self._terms_card = Card(
             "Why this label here?", _TERMS_HINT, self.terms, self.words, table=self.slot.csv("terms", _terms_table)

@@ -152,7 +152,9 @@ class DoesItFit(SectionInView):
         self.status = Prose(on_action=lambda name: self.slot.cancel() if name == "cancel" else self.slot.redo())
         self._features = controls.select("Residuals of", self.param.residuals_of, {"the first feature": ""}, width=200)
         self._menu, csv = toolbar(self._features), self.slot.csv
-        self._means_card = Card("Does the model fit?", "", self.means, table=csv("dwell-times", lambda fit: fit.dwell))
+        self._means_card = Card(
+            "Does the model fit?", "Working it out…", self.means, table=csv("dwell-times", lambda fit: fit.dwell)
+        )
         self._lasting_card = Card("Stays", "", self.lasting, table=csv("stays", _all_lasting))
         self._dwell_row = beside(self._means_card, self._lasting_card, height="400px")
         self._residual_row = beside(
