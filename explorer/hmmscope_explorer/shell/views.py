@@ -179,7 +179,7 @@ class SectionInView(Section):
         self.in_view = self.in_view | {card} if is_in_view else self.in_view - {card}
 
     def _next_due(self) -> Callable[[], None] | None:
-        is_waiting = self.store.jobs.has_page and self._first_row.visible and not self.in_view
+        is_waiting = self._first_row.visible and not self.in_view
         return None if is_waiting else super()._next_due()
 
 
