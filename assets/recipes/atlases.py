@@ -14,7 +14,6 @@ from recipes.backbones import backbones
 from recipes.common import DATA, MODELS
 
 RUNS, RUN_PASSES, RUN_BATCH = 4, 40, 200
-MOST_SCORED = 1000  # Sequences, since bypassing takes a pass over them for each state.
 
 
 class Sets(NamedTuple):
@@ -37,9 +36,10 @@ def _secondary(scored_step: int = 1) -> Sets:
     return Sets(source, train, scored, dssp)
 
 
-def _training_file(file: str) -> Sets:
+def _training_file(file: str, most_scored: int = 1000) -> Sets:
+    """Only some are scored, since bypassing takes a pass over them for each state."""
     records = hs.read(DATA / file)
-    scored = records[:: -(-len(records) // MOST_SCORED)]
+    scored = records[:: -(-len(records) // most_scored)]
     return Sets(f"the {len(records):,} training sequences; bypassing on {len(scored):,} of them", records, scored)
 
 
@@ -59,7 +59,7 @@ SETS: dict[str, Callable[[], Sets]] = {
     **dict.fromkeys(("mhmm", "rmhmm", "prmhmm"), partial(_training_file, "secondary/accessibility.jsonl.gz")),
     "uniprot4": partial(_training_file, "uniprot/ecoli_old_syntax.dat.gz"),
     "hmm-ra": partial(_training_file, "membrane/set160.3line.gz"),
-    "membrane": partial(_training_file, "membrane/deeptmhmm.3line.gz"),
+    "membrane": partial(_training_file, "membrane/deeptmhmm.3line.gz", 100),
     "sa27": _backbones,
 }
 # Read from the stored tables. tests/core/interpretation/test_oss36_states.py holds each name to its evidence.
