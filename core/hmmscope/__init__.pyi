@@ -60,10 +60,6 @@ from .inference.regions import regions as regions
 from .inference.regions import segment_table as segment_table
 from .inference.results.writing import format_decodings as format_decodings
 from .inference.results.writing import format_named_by as format_named_by
-from .inference.results.writing import format_needs_posteriors as format_needs_posteriors
-from .inference.results.writing import formats_for as formats_for
-from .inference.results.writing import output_formats as output_formats
-from .inference.results.writing import output_suffix as output_suffix
 from .inference.sampling import parse_content as parse_content
 from .inference.sampling import sample as sample
 from .inference.sampling import sample_paths as sample_paths

@@ -79,7 +79,7 @@ def calls(given):
     )
     oss36, sa27, mhmm = (hs.load(name).with_() for name in ("oss36", "sa27", "rmhmm"))
     groups = {
-        "architectures bundled_models example_structures exercise model_schema output_formats stored_search": (),
+        "architectures bundled_models example_structures exercise model_schema stored_search": (),
         "can_mutate emission_table examples format_model in_flow_order is_structural_alphabet log_odds model_text "
         "needs_structure state_table summarise transition_table emission_heatmap transition_heatmap state_graph "
         "correspondence_plot explore": (model,),
@@ -91,7 +91,7 @@ def calls(given):
         "rebuild rebuilding_curve substitution_matrix": (sa27, chains),
         "consensus decode_family": (model, given.family),
         "read read_all stream read_database": (given.file,),
-        "acts_locally background emission_log_odds formats_for observation_spread occupancy symbol_table": (model,),
+        "acts_locally background emission_log_odds observation_spread occupancy symbol_table": (model,),
         "ablate ablation_steps goodness_of_fit restarts": (model, some),
         "merge_states remove_states": (model, model.states[:2]),
         "has_residuals": (sa27,),
@@ -114,7 +114,6 @@ def calls(given):
         "find_segments": (given.decodings[0].classes, [0]),
         "format_values": (np.ones((len(records), 3)),),
         "on_first_compile": (list,),
-        "output_suffix": ("tsv",),
         "parse_content": (model, "H=60%"),
         "parse_models": ([(hs.model_text(model), "model.json")],),
         "readable": (model, records, print),
@@ -133,7 +132,6 @@ def calls(given):
         "fit": (model, records, 1),
         "fit_discriminative": (model, some, 1),
         "format_decodings": (given.decodings, "tsv"),
-        "format_needs_posteriors": ("tsv",),
         "format_rebuilt": (given.rebuilt,),
         "format_records": (records,),
         "format_superposed": (given.matches[-1],),

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from hmmscope.data.inputs import Sequences, as_records
-from hmmscope.data.records import UNKNOWN, Record, join_symbols
+from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range, listing
 from hmmscope.evaluation.predictions import Evaluation
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.decoding import checked_decoder, decode_stream
 from hmmscope.inference.encoding import encode, readable, true_classes
-from hmmscope.inference.labels import packed_classes
+from hmmscope.inference.labels import label_text, packed_classes
 from hmmscope.model.hmm import HMM
 from hmmscope.registry import SCORES, SUBJECTS
 from hmmscope.training.cross_validation import folds_of, retrained, split
@@ -96,9 +96,7 @@ def evaluation_steps(
     trainable = usable
     if cross_validate and not all(map(np.array_equal, truths, true_classes(model, usable))):
         # Train for the labels that will be scored.
-        names = (UNKNOWN, *model.classes)
-        labels = (join_symbols(names, truth + 1, [0, len(truth)])[0] for truth in truths)
-        trainable = [replace(record, labels=own) for record, own in zip(usable, labels, strict=True)]
+        trainable = [replace(each, labels=label_text(model, own)) for each, own in zip(usable, truths, strict=True)]
     decodings: dict[int, Decoding] = {}
     with_family = 0
     for number, part in enumerate(parts, 1):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmscope.inference.segments import find_segments
+from hmmscope.model.hmm import HMM
 
 RESAMPLES = 2_000
 _CELLS_AT_ONCE = 2_000_000
@@ -24,6 +25,18 @@ class Estimate(NamedTuple):
             return "-"
         interval = "" if np.isnan(self.low) else f" ({self.low:{spec}} to {self.high:{spec}})"
         return f"{self.value:{spec}}{interval}"
+
+
+class ScoringOption(NamedTuple):
+    """A field's own `keyword` of `evaluate`, as a control: a switch, one of some `choices`, or a whole number."""
+
+    keyword: str
+    title: str
+    default: bool | str | int
+    suits: Callable[[HMM], bool]
+    choices: dict[str, str] | None = None  # By their titles.
+    bounds: tuple[int, int] | None = None
+    meaning: str = ""
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np.ndarray:

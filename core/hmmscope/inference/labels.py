@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope.data.records import UNKNOWN, split_labels
+from hmmscope.data.records import UNKNOWN, join_symbols, split_labels
 from hmmscope.errors import InputError, listing
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.model.hmm import HMM
@@ -15,6 +15,11 @@ from hmmscope.registry import LABEL_DIALECTS
 def class_mask(model: HMM, classes: np.ndarray) -> Mask:
     """Hold each position to its class, or leave it free where the class is -1."""
     return Mask(np.vstack([np.ones(len(model.states)), model.membership]), (classes + 1).astype(np.int32))
+
+
+def label_text(model: HMM, classes: np.ndarray) -> str:
+    """One record's classes in the model's own letters, with `?` for -1."""
+    return join_symbols((UNKNOWN, *model.classes), classes + 1, [0, len(classes)])[0]
 
 
 def _meanings(model: HMM, labels: set[str], mapping: str | None) -> dict[str, str]:

@@ -16,6 +16,10 @@ MAPPINGS = {"EHL": {"H": "H", "G": "H", "I": "H", "E": "E", "B": "E"}, "CK": {"H
 DSSP_LABELS = frozenset("HGIEBTSPCL-~._")
 TOPOLOGY_LABELS = frozenset("iMoSIOmP")
 _TOPOLOGY = {"i": "i", "I": "i", "M": "M", "m": "M", "o": "o", "O": "o", "P": "o", "S": "S"}
+_COLOURS = (
+    {"H": "vermilion", "E": "blue", "C": "grey", "T": "green"},
+    {"i": "sky", "M": "orange", "o": "green", "S": "purple"},
+)
 _FOUR_STATE = {"H": "H", "S": "E", "T": "T", "N": "C"}
 # Terms of the Sequence Ontology.
 _TOPOLOGY_TYPES = {
@@ -66,6 +70,11 @@ def feature_types(model: HMM) -> dict[str, str] | None:
     if is_topology_model(model):
         return _TOPOLOGY_TYPES
     return _STRUCTURE_TYPES if is_structure_model(model) else None
+
+
+def class_colours(classes: Set[str], reads: str) -> dict[str, str] | None:
+    """Each class's usual colour, by its name in the explorer's palette. `reads` is a model's unit or its encoder."""
+    return next((own for own in _COLOURS if classes <= own.keys() and reads in ("residue", "backbone")), None)
 
 
 def loop_class(model: HMM) -> str | None:

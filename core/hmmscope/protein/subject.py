@@ -4,6 +4,7 @@ from functools import cache
 
 from hmmscope.data.files import ASSETS, read
 from hmmscope.data.records import Record
+from hmmscope.evaluation.scores import ScoringOption
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.homologs.consensus import homolog_decoder as homolog_decoder
 from hmmscope.protein.labels import is_structure_model, is_topology_model
@@ -44,12 +45,16 @@ def needs_structure(model: HMM) -> bool:
     return bool(model.encoder.settings.get("tracks") or (asks and asks(model)))
 
 
+def _has_usual_classes(model: HMM) -> bool:
+    return is_structure_model(model) and set("HEC") <= set(model.classes)
+
+
 def examples(model: HMM) -> tuple[Record, ...] | None:
     if needs_structure(model):
         return _example_structures()
     if not model.reads_amino_acids:
         return None
-    if is_structure_model(model) and set("HEC") <= set(model.classes):
+    if _has_usual_classes(model):
         return _example_proteins()
     return tuple(Record(each.id, each.sequence, None, each.description) for each in _example_proteins())
 
@@ -63,11 +68,17 @@ def numbered_classes(model: HMM) -> dict[str, str] | None:
     return {HELIX: "helix"} if is_topology_model(model) else None
 
 
-def scoring_options(model: HMM) -> tuple[str, ...] | None:
-    """The options of `evaluate` that mean something only for such a model."""
-    if is_topology_model(model):
-        return ("min_overlap",)
-    return ("mapping", "length_correction") if is_structure_model(model) and set("HEC") <= set(model.classes) else None
+def scoring_options() -> dict[str, ScoringOption]:
+    """By the names that links give them."""
+    mappings = {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"}
+    correction = "The length correction: true helices under 5 and strands under 3 count as coil."
+    return {
+        "mapping": ScoringOption("mapping", "DSSP labels", "EHL", _has_usual_classes, mappings),
+        "correct": ScoringOption(
+            "length_correction", "Short segments are coil", False, _has_usual_classes, meaning=correction
+        ),
+        "overlap": ScoringOption("min_overlap", "Least helix overlap", 3, is_topology_model, bounds=(1, 50)),
+    }
 
 
 def limits_lengths(model: HMM) -> bool | None:

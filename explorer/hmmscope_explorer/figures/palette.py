@@ -1,6 +1,6 @@
 """One colour-blind-safe palette (Okabe and Ito's), in which a class keeps its colour everywhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import cycle
 
@@ -8,6 +8,7 @@ import numpy as np
 from bokeh.palettes import Cividis256, Viridis256, interp_palette
 
 import hmmscope as hs
+from hmmscope.registry import LABEL_DIALECTS
 
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, VERMILION, PURPLE, GREY = "#0072B2", "#D55E00", "#CC79A7", "#9AA0A6"
@@ -32,23 +33,24 @@ _BY_NAME = {
     "cloudy": GREY,
     "rainy": BLUE,
 }
-_BY_LABELS = (
-    {"H": VERMILION, "E": BLUE, "C": GREY, "T": GREEN},
-    {"i": SKY, "M": ORANGE, "o": GREEN, "S": PURPLE},
-)
+_BY_WORD = dict(zip(("blue", "vermilion", "green", "orange", "purple", "sky", "yellow", "grey"), SERIES, strict=True))
+
+
+def label_colours(names: Mapping[str, str], reads: str) -> list[str]:
+    """A field may have its own for a model that `reads` such things. Beyond eight labels they follow a scale."""
+    count = len(names)
+    if count > len(SERIES):
+        return [Viridis256[15 + 235 * number // (count - 1)] for number in range(count)]
+    if words := LABEL_DIALECTS.ask("class_colours", names.keys(), reads):
+        return [_BY_WORD[words[label]] for label in names]
+    named = [_BY_NAME.get(name) for name in names.values()]
+    spare = cycle(colour for colour in SERIES if colour not in named)
+    return [colour or next(spare) for colour in named]
 
 
 def _usual_class_colours(model: hs.HMM) -> list[str]:
-    """Beyond eight classes they follow a scale, in the classes' order."""
-    count = len(model.classes)
-    if count > len(SERIES):
-        return [Viridis256[15 + 235 * number // (count - 1)] for number in range(count)]
-    for known in _BY_LABELS:
-        if set(model.classes) <= known.keys():
-            return [known[label] for label in model.classes]
-    named = [_BY_NAME.get(model.declared_class_name(label)) for label in model.classes]
-    spare = cycle(colour for colour in SERIES if colour not in named)
-    return [colour or next(spare) for colour in named]
+    names = {label: model.declared_class_name(label) for label in model.classes}
+    return label_colours(names, model.unit if model.alphabet else model.encoder.kind)
 
 
 def given_colours(model: hs.HMM) -> dict[int, str]:

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import hmmscope as hs
 from hmmscope.errors import counted
+from hmmscope.registry import SCORES
 
 Table = tuple[list[str], list[list[str]]]
 
-SCORES = {
-    "topology": ("Topology", "Proteins with every helix found, none extra, and the sides right"),
-    "location": ("Location", "Proteins with every helix found and none extra"),
-    "false_helix": ("False helix", "Proteins with no membrane helix in which one is predicted"),
+_SCORES = {
     "q3": ("Q3", "The share of all positions that are labelled right"),
     "protein_q3": ("Q3 by record", "The mean over records, so short and long ones count alike"),
     "sov": ("SOV", "Segment overlap (1999): it forgives shifted ends and punishes broken segments"),
@@ -29,6 +28,12 @@ COMPARISONS = {
     "Sign test (paired)": "The records that the first model wins and loses, and the chance of so uneven a split",
     "Rabiner's distance": "How much less likely each model finds the other's samples. It is 0 if they emit alike",
 }
+
+
+@cache
+def scores() -> dict[str, tuple[str, str]]:
+    """Each score's title and meaning. A field's own come first."""
+    return {name: words for own in SCORES.answers("verdict_meanings") for name, words in own.items()} | _SCORES
 
 
 def worded(title: str, model: "hs.HMM | None") -> str:
@@ -50,7 +55,7 @@ def heading(result: "hs.Evaluation") -> str:
 def score_rows(results: Sequence["hs.Evaluation"]) -> Table:
     names = [name for name in results[0].scores if all(name in result.scores for result in results)]
     rows = [
-        [worded(SCORES[name][0], results[0].model), *(f"{result.scores[name]:.1f}" for result in results)]
+        [worded(scores()[name][0], results[0].model), *(f"{result.scores[name]:.1f}" for result in results)]
         for name in names
     ]
     return ["Score, %", *(result.model.name for result in results)], rows
@@ -65,12 +70,12 @@ def class_rows(result: "hs.Evaluation") -> Table:
 
 
 def type_rows(result: "hs.Evaluation") -> Table:
-    names = [name for name in SCORES if any(name in scores for _, scores in result.types.values())]
+    names = [name for name in scores() if any(name in own for _, own in result.types.values())]
     rows = [
         [kind, f"{count:,}", *(f"{scores[name]:.1f}" if name in scores else "-" for name in names)]
         for kind, (count, scores) in result.types.items()
     ]
-    return ["Type", "Records", *(f"{SCORES[name][0]}, %" for name in names)], rows
+    return ["Type", "Records", *(f"{scores()[name][0]}, %" for name in names)], rows
 
 
 def comparison_rows(comparison: "hs.Comparison", distance: float | None) -> Table:

@@ -160,3 +160,12 @@ def test_saved_transitions_name_their_direction_and_open_again(run, tmp_path):
     (tmp_path / "emissions.csv").write_text(to_csv(hs.emission_table(model)))
     assert run("convert", "transitions.csv", "emissions.csv", "-o", "again.json").returncode == 0
     assert_allclose(hs.load(tmp_path / "again.json").transitions, model.transitions)
+
+
+def test_only_a_protein_model_gets_the_colours_of_helix_and_coil():
+    from hmmscope_explorer.figures import palette
+
+    weather = hs.HMM.categorical([0.5, 0.5], [[0.5, 0.5]] * 2, [[0.5, 0.5]] * 2, "12", labels="HC")
+    assert palette.class_colours(weather) == list(palette.SERIES[:2])
+    assert palette.class_colours(hs.load("ss3")) == [palette.VERMILION, palette.BLUE, palette.GREY]
+    assert palette.class_colours(hs.load("hmm-ra")) == [palette.SKY, palette.ORANGE, palette.GREEN]

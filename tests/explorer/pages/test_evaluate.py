@@ -53,3 +53,11 @@ def test_a_bad_upload_leaves_the_scores(text, message):
     with pytest.raises(hs.InputError, match=message):
         page.take(text, "mine.txt")
     assert page.store.records is before
+
+
+@pytest.mark.parametrize(
+    ("model", "offered"), [("oss36", ["mapping", "correct"]), ("hmm-ra", ["overlap"]), ("casino", [])]
+)
+def test_a_field_offers_its_own_options_only_for_its_own_models(model, offered):
+    page = shown(EvaluatePage, model=model)
+    assert [name for name, control in page._options.items() if control.visible] == offered

@@ -13,7 +13,7 @@ from hmmscope.protein.homologs.alignment import Family
 from hmmscope.protein.homologs.closest import homolog_mode
 from hmmscope.protein.homologs.consensus import decode_family
 from hmmscope.protein.homologs.reading import HomologFinder
-from hmmscope.protein.membrane.topology import topology_verdicts
+from hmmscope.protein.membrane.topology import verdicts
 from hmmscope.protein.reduced import NAMES, residue_groups
 from hmmscope.training.architectures.design import design_for
 from hmmscope.training.cross_validation import folds_of, split
@@ -58,7 +58,7 @@ def alphabet_sweep_steps(
                         aligned[at] = homolog_mode(model, (families(record) or Family((record,))).with_query(record))[1]
                 modes[WITH_HOMOLOGS] = [decode_family(model, aligned[at]) for at in fold]
             for mode, decodings in modes.items():
-                for score, passed in topology_verdicts(model, held_out, decodings).items():
+                for score, passed in (verdicts(model, held_out, decodings) or {}).items():
                     right.setdefault(score + mode, []).append(passed)
         for score, parts in right.items():
             estimate = bootstrap(100.0 * np.concatenate(parts), seed=seed)

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from hmmscope.data.records import UNKNOWN, join_symbols
 from hmmscope.inference import decoders
 from hmmscope.inference.batch import Batch, Mask
 from hmmscope.inference.engine import Counts
+from hmmscope.inference.labels import label_text
 from hmmscope.inference.segments import find_segments
 from hmmscope.model.emissions.categorical import Categorical
 from hmmscope.model.hmm import HMM
@@ -144,8 +144,7 @@ class Schedule:
             for step in self.steps(model, batch.take(rest), np.concatenate([truths[each] for each in rest])):
                 models.append(step.model)
                 tick(step)
-            true = np.concatenate([truths[each] for each in fold]) + 1
-            labels = join_symbols((UNKNOWN, *model.classes), true, held.bounds)
+            labels = [label_text(model, truths[each]) for each in fold]
             for number, share in enumerate(_SHARES):
                 found = decoders.decode(blended(models[EM_STEPS - 1], models[-1], share), held, model.decoder)
                 right[number] += sum(sum(verdict(own, each.labels)) for own, each in zip(labels, found, strict=True))

@@ -1,20 +1,33 @@
 """Judging a predicted membrane topology as a whole."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmscope.data.records import UNKNOWN, Record, join_symbols
+from hmmscope.data.records import Record
 from hmmscope.errors import note
 from hmmscope.inference.decoders import Decoding
 from hmmscope.inference.encoding import true_classes
+from hmmscope.inference.labels import label_text
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.labels import TOPOLOGY_NAMES, is_topology_model
 
 INSIDE, HELIX, OUTSIDE, SIGNAL = TOPOLOGY_NAMES
 _HELICES = re.compile(f"{HELIX}+")
+
+
+_SCORES = {
+    "topology": ("Topology", "Proteins with every helix found, none extra, and the sides right"),
+    "location": ("Location", "Proteins with every helix found and none extra"),
+    "false_helix": ("False helix", "Proteins with no membrane helix in which one is predicted"),
+}
+_COLUMNS = {
+    "helices": "The number of helices that cross the membrane",
+    "N-terminus": "The side on which the chain starts, after any signal peptide",
+    "topology": "Sides (i, o) with each helix's residues between them. S is a signal peptide.",
+}
 
 
 class Verdict(NamedTuple):
@@ -85,12 +98,6 @@ def verdict(truth: str, predicted: str, min_overlap: int = 3) -> Verdict:
     return Verdict(sides_agree and signal_agrees, True)
 
 
-def true_topologies(model: HMM, records: Sequence[Record]) -> list[str]:
-    """Each record's labels in the model's own letters, with `?` where unknown."""
-    names = (UNKNOWN, *model.classes)
-    return [join_symbols(names, truth + 1, [0, len(truth)])[0] for truth in true_classes(model, records)]
-
-
 def _note_unlabelled_signals(pairs: Sequence[tuple[str, str]], right: int, min_overlap: int) -> None:
     """Older sets label signal peptides as outside. A file cannot show whether it does, so give that score too."""
     if any(SIGNAL in truth for truth, _ in pairs):
@@ -103,20 +110,27 @@ def _note_unlabelled_signals(pairs: Sequence[tuple[str, str]], right: int, min_o
         )
 
 
-def topology_verdicts(
+def verdicts(
     model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int = 3
-) -> dict[str, np.ndarray]:
+) -> dict[str, np.ndarray] | None:
     """For each record, whether its `"topology"` and the `"location"` of its helices were predicted right."""
-    pairs = list(zip(true_topologies(model, records), (each.labels for each in decodings), strict=True))
+    if not is_topology_model(model):
+        return None
+    pairs = list(
+        zip(
+            (label_text(model, truth) for truth in true_classes(model, records)),
+            (each.labels for each in decodings),
+            strict=True,
+        )
+    )
     passed = np.array([verdict(truth, found, min_overlap) for truth, found in pairs], bool).reshape(-1, 2)
     _note_unlabelled_signals(pairs, int(passed[:, 0].sum()), min_overlap)
     return dict(zip(Verdict._fields, passed.T, strict=True))
 
 
-def verdicts(
-    model: HMM, records: Sequence[Record], decodings: Sequence[Decoding], min_overlap: int
-) -> dict[str, np.ndarray] | None:
-    return topology_verdicts(model, records, decodings, min_overlap) if is_topology_model(model) else None
+def verdict_meanings() -> dict[str, tuple[str, str]]:
+    """Each verdict's title and meaning."""
+    return _SCORES
 
 
 def group_verdicts(passed: Mapping[str, np.ndarray], classes: set[str]) -> dict[str, np.ndarray] | None:
@@ -134,3 +148,15 @@ def summary_columns(decoding: Decoding) -> dict[str, Any] | None:
         "N-terminus": found.start,
         "topology": str(found) if decoding.numbering is None else found.numbered(decoding.numbers),
     }
+
+
+def summary_meanings(model: HMM) -> dict[str, str] | None:
+    return _COLUMNS if is_topology_model(model) else None
+
+
+def summary_totals(model: HMM, rows: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """Sentences on many sequences' `summary_columns`."""
+    if any("helices" in row for row in rows):
+        yield f"With a membrane helix: {sum(row.get('helices', 0) > 0 for row in rows):,}."
+        if SIGNAL in model.classes:
+            yield f"With a signal peptide: {sum(row.get('signal peptide') == 'yes' for row in rows):,}."

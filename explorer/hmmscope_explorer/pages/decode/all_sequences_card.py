@@ -1,6 +1,7 @@
 """Every sequence in hand: a table to search and sort, and the results as a file."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing
-from hmmscope.registry import RESULT_FORMATS
+from hmmscope.registry import RESULT_FORMATS, SCORES
 from hmmscope_explorer.pages.decode.pins import usable_pins
 from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Section
@@ -22,9 +23,6 @@ _MOST_CLASS_COLUMNS = 5
 _QUICK_CELLS = 2_000_000  # States times symbols that are decoded at once, without a job.
 _TABLED_BY = ("model", "records", "source", "pins")
 _TIPS = {
-    "helices": "The number of helices that cross the membrane",
-    "N-terminus": "The side on which the chain starts, after any signal peptide",
-    "topology": "Sides (i, o) with each helix's residues between them. S is a signal peptide.",
     "confidence": "The mean posterior probability of the chosen labels",
     "pins": "Stretches that were held to a class while the rest was decoded",
     "right": "The share of labelled positions at which the chosen label is the true one",
@@ -54,14 +52,18 @@ class _Decoded:
     def problems(self) -> list[str]:
         return [row["problem"] for row in self.rows if "problem" in row]
 
+    @property
+    def sample(self) -> dict[str, Any]:
+        """A row that has every column."""
+        return next((row for row in self.rows if "problem" not in row), {"id": ""}) | {"problem": ""}
+
     def columns(self) -> dict[str, Any]:
         rows = self.rows[:]
-        sample = next((row for row in rows if "problem" not in row), {"id": ""}) | {"problem": ""}
         columns = {
             title: [row.get(title, "") for row in rows]
             if isinstance(value, str)
             else np.array([row.get(title, np.nan) for row in rows], float)
-            for title, value in sample.items()
+            for title, value in self.sample.items()
         }
         return {
             title: own for title, own in columns.items() if (any(own) if type(own) is list else not np.isnan(own).all())
@@ -75,17 +77,15 @@ def _is_long(inputs: Inputs) -> bool:
 def _file(inputs: Inputs, decoded: _Decoded) -> tuple[str, str]:
     if len(decoded.problems) == len(decoded.rows):
         raise InputError(f"Nothing in {inputs.source} was decoded. Choose other sequences or another model.")
-    return hs.output_suffix(inputs.format).removeprefix("."), "".join(decoded.parts)
+    return RESULT_FORMATS[inputs.format].SUFFIX.removeprefix("."), "".join(decoded.parts)
 
 
 def _remarks(inputs: Inputs, decoded: _Decoded) -> list[str]:
     rows, remarks = decoded.rows[:], []
     if len(rows) < len(inputs.records):
         remarks.append(f"Stopped after {len(rows):,} of {len(inputs.records):,}.")
-    if len(rows) > 1 and any("helices" in row for row in rows):
-        remarks.append(f"With a membrane helix: {sum(row.get('helices', 0) > 0 for row in rows):,}.")
-        if "S" in inputs.model.classes:
-            remarks.append(f"With a signal peptide: {sum(row.get('signal peptide') == 'yes' for row in rows):,}.")
+    if len(rows) > 1:
+        remarks += chain(*SCORES.answers("summary_totals", inputs.model, rows))
     if inputs.pins:
         remarks.append(f"Decoded and saved with their pins: {listing(inputs.records[at].id for at in inputs.pins)}.")
     if problems := decoded.problems:
@@ -97,7 +97,7 @@ class AllSequences(Section):
     page = "decode"
     order = 3
 
-    format = param.Selector(default="three-line", objects=list(hs.output_formats()))
+    format = param.Selector(default="three-line", objects=list(RESULT_FORMATS.names()))
     pins = param.Dict({}, doc="By the index of their sequence.")
     decoded = param.Parameter(None)
 
@@ -127,9 +127,12 @@ class AllSequences(Section):
         self.slot.save(_file)
 
     def _offer_formats(self) -> None:
-        offered = hs.formats_for(self.store.model)
-        self.format = self.format if self.format in offered else "three-line"
-        titles = {f"{name}: {RESULT_FORMATS[name].HOLDS}": name for name in offered}
+        titles = {
+            f"{name}: {writer.HOLDS}": name
+            for name, writer in RESULT_FORMATS.items()
+            if not hasattr(writer, "suits") or writer.suits(self.store.model)
+        }
+        self.format = self.format if self.format in titles.values() else "three-line"
         controls.set_options(self._formats, titles, self.format)
 
     def _find_pins(self) -> None:
@@ -149,12 +152,14 @@ class AllSequences(Section):
         columns = result.value.columns() if result.value and not result.is_pending else {}
         shares = [title for title in columns if title.endswith(" share")]
         columns = {title: own for title, own in columns.items() if title not in shares[_MOST_CLASS_COLUMNS:]}
+        whole = {title for title in columns if isinstance(result.value.sample[title], int)}
         formats = {
-            title: ".3f" if title.startswith("log-") else ",.0f" if title in ("length", "helices") else ".1%"
+            title: ".3f" if title.startswith("log-") else ",.0f" if title in whole else ".1%"
             for title, own in columns.items()
             if not isinstance(own, list)
         }
-        self.table.show(columns, formats, _TIPS, about=inputs.records)
+        tips = _TIPS | (SCORES.ask("summary_meanings", inputs.model) or {})
+        self.table.show(columns, formats, tips, about=inputs.records)
 
     def _show_status(self) -> None:
         result = self.decoded

@@ -7,12 +7,11 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures import score_text
 from hmmscope_explorer.pages.evaluate import report as evaluation_report
 from hmmscope_explorer.pages.evaluate import tables as evaluation_tables
 from hmmscope_explorer.pages.evaluate.charts import confidence_chart, record_chart
-from hmmscope_explorer.pages.evaluate.report import Report, report_steps
+from hmmscope_explorer.pages.evaluate.report import FIELD_OPTIONS, Report, report_steps
 from hmmscope_explorer.shell.results import Inputs, Result, Slot
 from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Page
@@ -24,8 +23,7 @@ from hmmscope_explorer.widgets.prose import Prose
 
 _QUICK_CELLS = 1_000_000  # States times symbols that are scored at once, without a job.
 _AFTER_A_PROBLEM = "Change a setting or upload labelled sequences to score again."
-_MAPPINGS = {"HGI helix, EB strand": "EHL", "H helix, E strand (CK)": "CK"}
-_SCORED_BY = ("model", "records", "source", "seed", "decoder", "mapping", "correct", "trim", "overlap")
+_SCORED_BY = ("model", "records", "source", "seed", "decoder", "trim", *FIELD_OPTIONS)
 
 
 def _is_long(inputs: Inputs) -> bool:
@@ -36,14 +34,11 @@ def _is_long(inputs: Inputs) -> bool:
 class EvaluatePage(Page):
     order = 50
     reads_data = True
-    linked = ("against", "decoder", "mapping", "correct", "trim", "overlap")
+    linked = ("against", "decoder", "trim", *FIELD_OPTIONS)
 
     against = param.String("")
     decoder = param.Selector(objects=["own", *hs.DECODERS])
-    mapping = param.Selector(objects=list(_MAPPINGS.values()))
-    correct = param.Boolean(False)
     trim = param.Integer(0, bounds=(0, 1_000_000))
-    overlap = param.Integer(3, bounds=(1, 50))
     rival = param.Parameter(None, doc="The model that is called `against`.")
     report = param.Parameter(None)
 
@@ -64,15 +59,7 @@ class EvaluatePage(Page):
         self.status = Prose(on_action=lambda _: self.slot.cancel())
         self.scores, self.classes, self.confusion = Prose(), Prose(), Prose()
         self._rivals = controls.select("Compare with", self.param.against, {"(nothing)": ""}, width=150)
-        self._structure_controls = [
-            controls.select("DSSP labels", self.param.mapping, _MAPPINGS, width=200),
-            controls.checkbox(
-                "Short segments are coil",
-                self.param.correct,
-                description="The length correction: true helices under 5 and strands under 3 count as coil.",
-            ),
-        ]
-        self._overlap = controls.number("Least helix overlap", self.param.overlap, width=150)
+        self._options = {name: _control(option, self.param[name]) for name, option in FIELD_OPTIONS.items()}
         self._back = controls.button(store, "Examples", store.use_examples, variant="text")
         bar = toolbar(
             self._rivals,
@@ -82,8 +69,7 @@ class EvaluatePage(Page):
                 {"the model's own": "own"} | {name: name for name in hs.DECODERS},
                 width=170,
             ),
-            *self._structure_controls,
-            self._overlap,
+            *self._options.values(),
             controls.number("Trim each end", self.param.trim, width=120),
             controls.upload(store, "Upload labelled", self.take, "Sequences with their true labels"),
             self._back,
@@ -148,11 +134,10 @@ class EvaluatePage(Page):
         self.rival = store.model_called(self.against) if self.against else None
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
-        options = SUBJECTS.ask("scoring_options", model) or ()
-        for control in self._structure_controls:
-            control.visible = "mapping" in options
-        self.correct &= "length_correction" in options
-        self._overlap.visible = "min_overlap" in options
+        for name, option in FIELD_OPTIONS.items():
+            self._options[name].visible = option.suits(model)
+            if option.default is False and not option.suits(model):  # Left on, it would be refused.
+                setattr(self, name, False)
         self._back.visible = store.source != EXAMPLES
 
     def _score(self, inputs: Inputs) -> Iterator[str | Report]:
@@ -221,4 +206,19 @@ def _index_of(record: hs.Record | None, records: Sequence[hs.Record]) -> int | N
     return next((at for at, each in enumerate(records) if each is record), None)
 
 
-PAGE = EvaluatePage
+def _parameter(option: Any) -> param.Parameter:
+    if option.choices:
+        return param.Selector(default=option.default, objects=list(option.choices.values()))
+    return param.Integer(option.default, bounds=option.bounds) if option.bounds else param.Boolean(option.default)
+
+
+def _control(option: Any, parameter: Any) -> Any:
+    if option.choices:
+        return controls.select(option.title, parameter, option.choices, width=200)
+    if option.bounds:
+        return controls.number(option.title, parameter, width=150)
+    return controls.checkbox(option.title, parameter, description=option.meaning)
+
+
+for _name, _option in FIELD_OPTIONS.items():
+    EvaluatePage.param.add_parameter(_name, _parameter(_option))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import hmmscope as hs
 from hmmscope.errors import InputError, listing, notes_to
+from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures import palette, score_text
 from hmmscope_explorer.shell.data import DRAWN_FROM
 from hmmscope_explorer.shell.results import Inputs
@@ -15,9 +16,10 @@ from hmmscope_explorer.widgets.markup import facts, html, joined, swatch, table,
 _DRAWN_EXAMPLES = "examples are drawn from the model"  # A card says so in its summary.
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.
+FIELD_OPTIONS = {name: option for own in SUBJECTS.answers("scoring_options") for name, option in own.items()}
 MEANINGS = {
     spelling: meaning
-    for title, meaning in (*score_text.SCORES.values(), *score_text.CLASS_SCORES.values())
+    for title, meaning in (*score_text.scores().values(), *score_text.CLASS_SCORES.values())
     for spelling in (title, score_text.worded(title, None))
 }
 
@@ -103,12 +105,10 @@ def _scoring(
 
 def report_steps(inputs: Inputs, first: Scored | None = None) -> Iterator[str | Report]:
     """Lines of progress, and then the report. `first` is the first model's part, if that is already known."""
-    options = {
+    options = {option.keyword: getattr(inputs, name) for name, option in FIELD_OPTIONS.items()}
+    options |= {
         "decoder": None if inputs.decoder == "own" else inputs.decoder,
-        "mapping": inputs.mapping,
-        "length_correction": inputs.correct,
         "trim": inputs.trim,
-        "min_overlap": inputs.overlap,
         "seed": inputs.seed,
     }
     try:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from hmmscope_explorer.figures.score_text import CLASS_SCORES, SCORES, worded
+from hmmscope_explorer.figures import score_text
+from hmmscope_explorer.figures.score_text import CLASS_SCORES, worded
 from hmmscope_explorer.pages.evaluate.report import Report
 
 _LOW, _HIGH = "95% interval from", "95% interval to"
@@ -11,8 +12,9 @@ _LOW, _HIGH = "95% interval from", "95% interval to"
 def scores(report: Report) -> Any:
     import pandas as pd
 
+    known = score_text.scores()
     rows = [
-        (each.model.name, worded(SCORES[name][0], each.model), *score, SCORES[name][1])
+        (each.model.name, worded(known[name][0], each.model), *score, known[name][1])
         for each in report.results
         for name, score in each.scores.items()
     ]
