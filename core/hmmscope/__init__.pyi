@@ -164,7 +164,6 @@ from .protein.homologs.reading import read_family as read_family
 from .protein.membrane.alphabet_sweep import alphabet_sweep as alphabet_sweep
 from .protein.mutations import Mutant as Mutant
 from .protein.mutations import MutationScan as MutationScan
-from .protein.mutations import can_mutate as can_mutate
 from .protein.mutations import mutate as mutate
 from .protein.mutations import scan_mutations as scan_mutations
 from .protein.subject import example_structures as example_structures

@@ -80,7 +80,7 @@ def calls(given):
     oss36, sa27, mhmm = (hs.load(name).with_() for name in ("oss36", "sa27", "rmhmm"))
     groups = {
         "architectures bundled_models example_structures exercise model_schema stored_search": (),
-        "can_mutate emission_table examples format_model in_flow_order is_structural_alphabet log_odds model_text "
+        "emission_table examples format_model in_flow_order is_structural_alphabet log_odds model_text "
         "needs_structure state_table summarise transition_table emission_heatmap transition_heatmap state_graph "
         "correspondence_plot explore": (model,),
         "composition decode decode_stream evaluate log_likelihood loops posteriors pruned true_classes viterbi "

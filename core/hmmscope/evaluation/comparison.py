@@ -1,7 +1,7 @@
 """Two models side by side: by how they score, and by what they emit."""
 
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from hmmscope.inference import engine, sampling
 from hmmscope.inference.batch import Batch
 from hmmscope.inference.sampling import MOST_SAMPLED, generator
 from hmmscope.model.hmm import HMM
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Comparison(NamedTuple):
@@ -36,13 +33,6 @@ class Comparison(NamedTuple):
     wins: int
     losses: int
     sign_p: float
-
-    def record_table(self) -> "pd.DataFrame":
-        """Each record's Q3 and SOV under both, in columns that end with the model's name."""
-        names = [each.model.name for each in (self.first, self.second)]
-        suffixes = [f" {name}" for name in (names if len(set(names)) > 1 else ("first", "second"))]
-        second = self.second.record_table().drop(columns=["id", "positions"])
-        return self.first.record_table().join(second, lsuffix=suffixes[0], rsuffix=suffixes[1])
 
     def summary(self) -> dict[str, Any]:
         value, *interval = self.difference

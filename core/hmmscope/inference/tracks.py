@@ -65,10 +65,8 @@ class Tracks:
     def table(self) -> "pd.DataFrame":
         """A row for each position, with its labels and its class and state posteriors."""
         names = np.array([*self.model.classes, UNKNOWN])
-        labels = {name: each.classes for name, each in self.decodings.items()} | {
-            "true": self.truth,
-            "pinned": self.pinned,
-        }
+        labels: dict[str, Any] = {name: each.classes for name, each in self.decodings.items()}
+        labels |= {"true": self.truth, "pinned": self.pinned}
         columns: dict[str, Any] = {"position": self.main.numbers, "symbol": list(self.main.symbols)}
         columns |= {name: names[classes].tolist() for name, classes in labels.items() if classes is not None}
         columns |= {f"P({label})": own for label, own in zip(names, self.class_posteriors.T, strict=False)}

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.saving import write_atomically
 
@@ -29,10 +28,6 @@ def printable(text: str) -> str:
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def announce_compiling() -> None:
-    hs.on_first_compile(lambda: note("Compiling for this machine. That takes a few seconds, and happens once."))
 
 
 def check_output(output: Path | None, inputs: Iterable[str | Path]) -> None:

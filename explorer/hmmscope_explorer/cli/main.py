@@ -10,9 +10,10 @@ from typing import NoReturn
 
 import typer
 
+import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import commands
-from hmmscope_explorer.cli.console import CLOSED_PIPE, announce_compiling, note
+from hmmscope_explorer.cli.console import CLOSED_PIPE, note
 
 UNUSABLE_INPUT = 2
 
@@ -42,7 +43,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     warnings.showwarning = lambda message, *_, **__: note(f"note: {message}")
-    announce_compiling()
+    hs.on_first_compile(lambda: note("Compiling for this machine. That takes a few seconds, and happens once."))
     try:
         try:
             build_app()(prog_name="hmmscope")

@@ -1,17 +1,17 @@
 """Arguments that several commands take."""
 
+import inspect
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any
 
 import typer
 
-from hmmscope.errors import InputError
-
-_Value = TypeVar("_Value")
-
+Command = Callable[..., None]
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A bundled model's name, or a model file.")]
 Labelled = Annotated[str, typer.Argument(metavar="LABELLED", help="Sequences with true labels; - is standard input.")]
+LoopClass = Annotated[str | None, typer.Option("--class", help="The class that plays the loop. By default, coil.")]
 Structures = Annotated[
     list[str], typer.Argument(metavar="STRUCTURE...", help="PDB, mmCIF or DSSP files, or folders of them.")
 ]
@@ -23,19 +23,20 @@ Decoder = Annotated[
 ]
 
 
-def assignments(text: str, convert: Callable[[str], _Value], option: str, example: str) -> dict[str, _Value]:
-    """Read `H=15,E=9` into a dictionary."""
-    pairs = [part.rpartition("=") for part in text.split(",") if part.strip()]
-    try:
-        values = {name.strip(): convert(value) for name, _, value in pairs}
-    except ValueError:
-        values = {}
-    if not values or "" in values or len(values) < len(pairs):
-        raise InputError(f"{option} takes each class once with a number, as in {example}, but was {text!r}.")
-    return values
+def taking(group: Callable[..., Any], then: Callable[[Any], None] = lambda _: None) -> Callable[[Command], Command]:
+    """Give a command the options in `group`'s signature in place of its first parameter, which gets what they make."""
+    added = [each.replace(kind=each.KEYWORD_ONLY) for each in inspect.signature(group).parameters.values()]
 
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(*given: Any, **arguments: Any) -> None:
+            made = group(**{each.name: arguments.pop(each.name) for each in added})
+            command(made, *given, **arguments)
+            then(made)
 
-def state_counts(text: str | None) -> dict[str, int] | int | None:
-    if text is None:
-        return None
-    return int(text) if text.strip().isdecimal() else assignments(text, int, "--states", "H=15,E=9,C=12")
+        parameters = [*list(inspect.signature(command).parameters.values())[1:], *added]
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_options
+
+    return decorate

@@ -19,6 +19,7 @@ from bokeh.plotting import figure
 from hmmscope_explorer.figures.palette import DARK_INK, LIGHT_INK
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
+CENTRED = {"text_font": {"value": FONT}, "text_align": "center", "text_baseline": "middle"}
 INK = "ink"  # Tag a glyph with this, and `set_theme` makes it black or white.
 FIGURE_OPTIONS = {
     "toolbar_location": None,

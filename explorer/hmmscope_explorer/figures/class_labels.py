@@ -4,7 +4,7 @@ from typing import Any
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, on_rescale, on_top, set_rows
+from hmmscope_explorer.figures.base import CENTRED, empty_source, on_rescale, on_top, set_rows
 
 _PLACE = """
 const {start, end} = plot.x_range, marks = {x: [], y: [], text: [], ink: [], fill: []}
@@ -42,22 +42,9 @@ class ClassLabels:
     def __init__(self, plot: Any, runs: Any, curves: Any) -> None:
         self._classes = empty_source("label", "name", "colour", "ink")
         letters = empty_source("x", "y", "text", "ink", "fill")
-        style = {
-            "text_font": {"value": FONT},
-            "text_font_size": "12px",
-            "text_align": "center",
-            "text_baseline": "middle",
-        }
+        badge = {"background_fill_color": "fill", "padding": (2, 0), "border_radius": 3}
         labels = plot.text(
-            "x",
-            "y",
-            "text",
-            source=letters,
-            text_color="ink",
-            background_fill_color="fill",
-            padding=(2, 0),
-            border_radius=3,
-            **style,
+            "x", "y", "text", source=letters, text_color="ink", text_font_size="12px", **CENTRED, **badge
         )
         on_top(labels)  # They are placed after the plot is painted, which need then not be painted again.
         runs.js_on_change(

@@ -9,7 +9,7 @@ from bokeh.models import BasicTicker, ColorBar, HoverTool, LinearColorMapper, Ra
 
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import (
-    FONT,
+    CENTRED,
     NamedAxis,
     empty_source,
     lighten,
@@ -62,9 +62,8 @@ class Heatmap:
         self.outline = empty_source("left", "right", "top", "bottom", name=f"{name} selection")
         shade = {"field": "shade", "transform": self._mapper}
         cells = plot.rect("column", "row", 1, 1, source=self.cells, fill_color=shade, line_color=None, dilate=True)
-        style = {"text_align": "center", "text_baseline": "middle", "text_font": {"value": FONT}}
         layers = [
-            plot.text("x", "y", "text", source=each, text_color=ink, **style) for ink, each in self._written.items()
+            plot.text("x", "y", "text", source=each, text_color=ink, **CENTRED) for ink, each in self._written.items()
         ]
         fit = on_rescale(plot, _FIT_TEXT, layers=layers)
         for source in self._written.values():

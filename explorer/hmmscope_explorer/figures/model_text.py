@@ -44,9 +44,9 @@ def _cycle(model: hs.HMM, names: Iterable[str], probability: float) -> Markup:
     )
 
 
-def ranked(model: hs.HMM, shares: np.ndarray, meaning: str, most: int = 4) -> Markup:
+def ranked(model: hs.HMM, shares: np.ndarray, meaning: str) -> Markup:
     """The states with the largest shares."""
-    best = [at for at in np.argsort(-shares, kind="stable")[:most] if shares[at] >= 0.005]
+    best = [at for at in np.argsort(-shares, kind="stable")[:4] if shares[at] >= 0.005]
     parts = (html("{}&nbsp;{}", chips(model, [model.states[at]]), term(f"{shares[at]:.0%}", meaning)) for at in best)
     return joined(parts, " &nbsp;") or Markup("none")
 
@@ -62,24 +62,17 @@ def _symbols(model: hs.HMM, state: int) -> list[tuple[object, object]]:
         return [("Means", joined(means, " &nbsp;"))]
     odds = model.derived(hs.emission_log_odds)[state]
 
-    def listed(order: np.ndarray, sign: int) -> Markup:
-        return joined(
-            (
-                html(
-                    "<b>{}</b>&nbsp;{}",
-                    symbols[at],
-                    term(
-                        f"×{2 ** odds[at]:.2g}" if odds[at] > -6.6 else "×0",
-                        f"Emitted with probability {values[state, at]:.3f}; this is the ratio to its background",
-                    ),
-                )
-                for at in order[:5]
-                if sign * odds[at] > 0.15
-            ),
-            " &nbsp;",
-        ) or Markup("nothing much")
+    def described(at: int) -> Markup:
+        meaning = f"Emitted with probability {values[state, at]:.3f}; this is the ratio to its background"
+        return html(
+            "<b>{}</b>&nbsp;{}", symbols[at], term(f"×{2 ** odds[at]:.2g}" if odds[at] > -6.6 else "×0", meaning)
+        )
 
-    return [("Favours", listed(np.argsort(-odds), 1)), ("Avoids", listed(np.argsort(odds), -1))]
+    def listed(sign: int) -> Markup:
+        strongest = (at for at in np.argsort(-sign * odds)[:5] if sign * odds[at] > 0.15)
+        return joined(map(described, strongest), " &nbsp;") or Markup("nothing much")
+
+    return [("Favours", listed(1)), ("Avoids", listed(-1))]
 
 
 def describe_state(model: hs.HMM, state: int) -> Markup:

@@ -8,7 +8,7 @@ from bokeh.models import BasicTicker, FixedTicker, HoverTool, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import CENTRED, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.class_labels import ClassLabels
 from hmmscope_explorer.figures.heatmap import Heatmap
 from hmmscope_explorer.figures.tracks.data import MOST_CLASS_LINES, Band, Window, run_columns
@@ -39,9 +39,9 @@ class MutantTracks:
         self._sites, self._tips = empty_source("left", "right"), empty_source("left", "right", "name")
         plot.hspan([_LINES.top, _LINES.bottom], line_color=palette.NEUTRAL, line_alpha=0.35)
         plot.quad(source=self._runs, fill_color="colour", line_color=None)
-        style = {"text_font": {"value": FONT}, "text_font_size": "13px", "text_baseline": "middle"}
-        inked(plot.text("x", "y", "text", source=self._letters, text_align="center", **style))
-        neighbours = inked(plot.text("x", "y", "text", source=self._neighbours, text_align="center", **style))
+        style = CENTRED | {"text_font_size": "13px"}
+        inked(plot.text("x", "y", "text", source=self._letters, **style))
+        neighbours = inked(plot.text("x", "y", "text", source=self._neighbours, **style))
         on_rescale(plot, "quietly(neighbours, {visible: across >= 9})", neighbours=neighbours)
         plot.multi_line("xs", "ys", source=self._before, color="colour", line_width=1.6, line_dash=[4, 3])
         plot.multi_line("xs", "ys", source=self._after, color="colour", line_width=2.4)

@@ -4,12 +4,13 @@ import re
 import secrets
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlencode
 
 import panel as pn
 import panel_material_ui as mui
 from panel.util import edit_readonly
 
-from hmmscope_explorer.shell import banners, lesson_text, links
+from hmmscope_explorer.shell import banners, lesson_text
 from hmmscope_explorer.shell.catalog import Catalog
 from hmmscope_explorer.shell.connection import COOKIE, Connection
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
@@ -201,7 +202,7 @@ class Explorer:
         query = store_settings(self.store)
         for view in self._views():
             query |= view.settings()
-        return links.as_search(query)
+        return "?" + urlencode(query, safe=",")
 
     def _views(self) -> list[View]:
         return self._current.views_on_show() if self._current else []

@@ -36,13 +36,11 @@ class Catalog:
 
 
 def _files(folder: Path | None, *suffixes: str) -> list[Path]:
-    if folder is not None and not folder.is_dir():
+    if folder is None:
+        return []
+    if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
-    return (
-        sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] not in ".~")
-        if folder
-        else []
-    )
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] not in ".~")
 
 
 @cache

@@ -53,7 +53,6 @@ def _row(*objects: Any, css: str) -> pn.Row:
 class Header:
     def __init__(self, store: Store, pages: Sequence[str], on_work: Callable[[str], None]) -> None:
         self._store, self._pages = store, list(pages)
-        self._is_showing = False
         self._tabs = mui.TabMenu(
             items=[{"label": name.capitalize()} for name in pages],
             margin=0,
@@ -63,6 +62,7 @@ class Header:
         )
         self._models = Menu(
             label="Model",
+            on_choice=self._choose_model,
             margin=(5, 0, 0, 0),
             styles={"color": "#fff", "flex": "0 1 250px", "min-width": "0", "align-self": "center"},
         )
@@ -91,20 +91,16 @@ class Header:
         )
         self.show()
         self._tabs.param.watch(lambda event: store.param.update(page=self._pages[event.new]), "active")
-        self._models.param.watch(self._choose_model, "value")
 
-    def _choose_model(self, event: Any) -> None:
-        if not self._is_showing and event.new != self._store.model_title:
+    def _choose_model(self, title: str) -> None:
+        if title != self._store.model_title:
             with self._store.reporting():
-                self._store.choose_model(event.new)
+                self._store.choose_model(title)
 
     def show(self) -> None:
-        store, self._is_showing = self._store, True
-        try:
-            options = store.catalog.menu | {title: title for title in store.own_models}
-            controls.set_options(self._models, options, store.model_title)
-        finally:
-            self._is_showing = False
+        store = self._store
+        options = store.catalog.menu | {title: title for title in store.own_models}
+        controls.set_options(self._models, options, store.model_title)
         if store.page in self._pages:
             self._tabs.active = self._pages.index(store.page)
         label = f"Your work ({len(store.items)})" if store.items else "Your work"

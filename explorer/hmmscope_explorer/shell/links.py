@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import urlencode
 
 import param
 
@@ -40,7 +39,3 @@ def settings(owner: param.Parameterized, names: tuple[str, ...]) -> dict[str, st
     """The named parameters that differ from their defaults, as text."""
     values = {name: getattr(owner, name) for name in names if getattr(owner, name) != type(owner).param[name].default}
     return {name: str(int(value) if isinstance(value, bool) else value) for name, value in values.items()}
-
-
-def as_search(query: Mapping[str, str]) -> str:
-    return "?" + urlencode(query, safe=",")

@@ -59,16 +59,8 @@ def _preview_table(preview: hs.Preview, uses: list[str]) -> str:
         for at, (name, use) in enumerate(zip(preview.names, uses, strict=True))
         if at < len(preview.rows[0])
     )
-    rows = (
-        html(
-            "<tr>{}</tr>",
-            joined(
-                html('<td class="{}">{}</td>', "" if use else "unused", _shortened(cell))
-                for cell, use in zip(row, uses, strict=False)
-            ),
-        )
-        for row in preview.rows[:_ROWS_SHOWN]
-    )
+    cells = ["<td>{}</td>" if use else '<td class="unused">{}</td>' for use in uses]
+    rows = (html("<tr>{}</tr>", joined(map(html, cells, map(_shortened, row)))) for row in preview.rows[:_ROWS_SHOWN])
     return html('<div class="wide"><table class="text"><tr>{}</tr>{}</table></div>', joined(heads), joined(rows))
 
 

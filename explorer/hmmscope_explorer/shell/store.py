@@ -34,7 +34,7 @@ class Store(Messages):
     records = param.Parameter((), doc="The sequences in hand: that item's, a typed one, or the examples.")
     source = param.String(EXAMPLES, doc="Where they came from, in words.")
     index = param.Integer(0, doc="Which of them is on show.")
-    against = param.String("", doc="The model that the Evaluate page compares it with, among `model_names`.")
+    rival = param.Parameter(None, doc="The model that the Evaluate page compares it with, or None.")
     state = param.String("", doc="The name of the selected state, or empty.")
     position = param.Integer(0, bounds=(0, None), doc="The picked position, counted from 1, or 0.")
     seed = param.Integer(0, bounds=(0, 2**31))

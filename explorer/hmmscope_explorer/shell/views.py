@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from importlib import import_module
+from inspect import getmembers, isclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -148,7 +150,7 @@ def is_same(first: Any, second: Any) -> bool:
 
 
 class Section(View):
-    """A card added to the foot of a page, for the models that it suits. A module `NAME_card.py` sets `SECTION`."""
+    """A card added to the foot of a page, for the models that it suits. It is found in a module `NAME_card.py`."""
 
     page: ClassVar[str]
     order: ClassVar[int] = 50
@@ -183,20 +185,22 @@ class SectionInView(Section):
         return None if is_waiting else super()._next_due()
 
 
-def _found(pattern: str, attribute: str) -> list[Any]:
-    """What the explorer's modules with such a file name provide, in order. So the shell imports no page or card."""
+@cache
+def _found(pattern: str, base: type) -> list[Any]:
+    """The subclasses that modules with such a file name define, in order. So the shell imports no page or card."""
     package = Path(__file__).parents[1]
     names = (".".join(path.relative_to(package.parent).with_suffix("").parts) for path in package.rglob(pattern))
-    return sorted((getattr(import_module(name), attribute) for name in sorted(names)), key=lambda kind: kind.order)
-
-
-@cache
-def _section_classes() -> list[type[Section]]:
-    return _found("*_card.py", "SECTION")
+    kinds = (
+        each
+        for name in sorted(names)
+        for _, each in getmembers(import_module(name), isclass)
+        if each.__module__ == name
+    )
+    return sorted((kind for kind in kinds if issubclass(kind, base)), key=attrgetter("order"))
 
 
 class Page(View):
-    """One tab of the explorer. A module `page.py`, in a folder named as the URL names the page, sets `PAGE`."""
+    """One tab of the explorer. It is found in a module `page.py`, in a folder named as the URL names the page."""
 
     order: ClassVar[int]
     suggested_model: ClassVar[str] = "oss36"  # Offered where the page does not apply.
@@ -247,7 +251,9 @@ class Page(View):
 
     def refresh_foot(self) -> None:
         suited = [
-            each for each in _section_classes() if each.page == self.store.page and each.applies(self.store.model)
+            each
+            for each in _found("*_card.py", Section)
+            if each.page == self.store.page and each.applies(self.store.model)
         ]
         replaced = {each.replaces for each in suited}
         suited = [each for each in suited if each not in replaced]
@@ -268,7 +274,7 @@ class Page(View):
 
 @cache
 def page_classes() -> dict[str, type[Page]]:
-    return {kind.__module__.split(".")[-2]: kind for kind in _found("page.py", "PAGE")}
+    return {kind.__module__.split(".")[-2]: kind for kind in _found("page.py", Page)}
 
 
 def set_objects(layout: pn.Column, objects: list[Any]) -> None:

@@ -26,7 +26,7 @@ class Host(Protocol):
     def reporting(self) -> Any: ...
 
 
-def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
+def tied(widget: Any, parameter: Any) -> Any:
     """Keep a widget and a parameter equal. A choice that is no longer open is put back."""
     owner, name = parameter.owner, parameter.name
 
@@ -40,7 +40,7 @@ def tied(widget: Any, parameter: Any, on: str = "value") -> Any:
             to_widget()
 
     to_widget()
-    widget.param.watch(to_owner, on)
+    widget.param.watch(to_owner, "value")
     owner.param.watch(to_widget, name)
     return widget
 
@@ -115,12 +115,8 @@ def upload_several(
                 raise InputError(
                     f"{names[0]} is over {limit}, the limit for an upload. Gzip it, or use the command line."
                 )
-            take(
-                [
-                    (content.encode() if isinstance(content, str) else content, str(name))
-                    for content, name in zip(contents, names, strict=True)
-                ]
-            )
+            contents = [each.encode() if isinstance(each, str) else each for each in contents]
+            take(list(zip(contents, map(str, names), strict=True)))
 
     widget.param.watch(arrived, "value")
     return widget

@@ -100,12 +100,8 @@ class SortableTable:
 
     def _heading(self, title: str) -> str:
         order = ("descending" if self._is_descending else "ascending") if title == self._sorted_by else "none"
-        label = joined(
-            [
-                term(title, self._tips[title]) if title in self._tips else title,
-                {"descending": " ▼", "ascending": " ▲"}.get(order, ""),
-            ]
-        )
+        label = term(title, self._tips[title]) if title in self._tips else title
+        label += {"descending": " ▼", "ascending": " ▲"}.get(order, "")
         kind = "" if self._formats.get(title) else "words"
         return html('<th class="{}" aria-sort="{}">{}</th>', kind, order, action(f"sort:{title}", label, ""))
 

@@ -26,6 +26,11 @@ def action(value: str, label: object, kind: str = "link", shows: str = "") -> Ma
     return html('<button type="button" class="{}"{} data-action="{}">{}</button>', kind, jump, value, label)
 
 
+def buttons(labels: Mapping[str, str], kind: str = "") -> Markup:
+    """A row of `action`s, from their values to their labels. `kind` may be left or right."""
+    return html('<div class="buttons {}">{}</div>', kind, joined(action(*each, "button") for each in labels.items()))
+
+
 def field(name: str, value: str, label: str, kind: str = "number") -> Markup:
     """A box that hands its `name` and new text to the `on_edit` of its `Prose`. `kind` is number or name."""
     return html(

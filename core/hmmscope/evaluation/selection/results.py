@@ -1,18 +1,16 @@
 """What a search over sizes found: the layout of its results file."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, ValidationError, model_validator
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.files import ASSETS, in_memory
 from hmmscope.errors import MOST_STATES, InputError
 from hmmscope.evaluation.selection import sizes
 from hmmscope.evaluation.selection.sizes import AROUND, MOST_SIZES, size_name, total_states
 from hmmscope.model.schema import Section, first_problem
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _Count = Annotated[int, Field(ge=1, le=MOST_STATES)]
 _Score = Annotated[float, Field(gt=-1e18, lt=1e18)]
@@ -98,8 +96,6 @@ class SearchResults(Section):
     @property
     def table(self) -> "pd.DataFrame":
         """A row for each size."""
-        import pandas as pd
-
         scores = {"log_likelihood", "parameters", "bic"}
         optional = ["q3", "held_out_log_likelihood", "distance_to_previous", "distance_to_best"]
         rows = [

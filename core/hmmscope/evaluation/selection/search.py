@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hmmscope import defaults
+from hmmscope import late_pandas as pd
 from hmmscope.data.files import FilePath
 from hmmscope.data.inputs import Sequences
 from hmmscope.errors import InputError, check_range, note
@@ -33,9 +34,6 @@ from hmmscope.threads import thread_count
 from hmmscope.training.architectures.design import design_for
 from hmmscope.training.cross_validation import folds_of, folds_up_to
 from hmmscope.training.em import Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SearchProgress = Callable[[str, int, int], None]  # The stage, and how many of its fits are done out of how many.
 

@@ -18,6 +18,7 @@ from hmmscope_explorer.cli.console import (
 from hmmscope_explorer.cli.reading import Reader, reads_data
 
 _LINE = 100
+_FORMATS = {"target": "", "score": ".1f", "pairs": "", "rmsd": ".2f", "tm_score": ".2f", "identity": ".0%"}
 
 
 def _query(records: list["hs.Record"], name: str | None) -> "hs.Record":
@@ -56,20 +57,8 @@ def command(
     if as_json:
         print_json([each.summary() | {"alignment": each.rows} for each in matches])
     else:
-        print_table(
-            ["target", "score (bits)", "pairs", "RMSD", "TM-score", "same residues"],
-            (
-                [
-                    each.target.id,
-                    f"{each.score:.1f}",
-                    len(each.pairs),
-                    f"{each.rmsd:.2f}",
-                    f"{each.tm_score:.2f}",
-                    f"{each.identity:.0%}",
-                ]
-                for each in matches
-            ),
-        )
+        rows = ([format(each.summary()[name], spec) for name, spec in _FORMATS.items()] for each in matches)
+        print_table(["target", "score (bits)", "pairs", "RMSD", "TM-score", "same residues"], rows)
         print(printable(f"\n{chosen.id} above, {best.target.id} below"))
         for start in range(0, len(best.rows[0]), _LINE):
             print("", *(row[start : start + _LINE] for row in best.rows), sep="\n")

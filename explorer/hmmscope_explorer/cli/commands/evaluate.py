@@ -19,15 +19,8 @@ def _print_details(result: "hs.Evaluation") -> None:
         [label, *(f"{count:,}" for count in row)] for label, row in zip(classes, result.confusion.tolist(), strict=True)
     ]
     print_table(["true", *(f"as {label}" for label in classes)], rows, title="Confusion matrix")
-    bins = [
-        [
-            f"{row['from']:g} to {row['to']:g}",
-            f"{row['positions']:,}",
-            f"{row['confidence']:.1f}",
-            f"{row['accuracy']:.1f}",
-        ]
-        for row in result.confidence_bins()
-    ]
+    cells = "{from:g} to {to:g}", "{positions:,}", "{confidence:.1f}", "{accuracy:.1f}"
+    bins = [[cell.format_map(row) for cell in cells] for row in result.confidence_bins()]
     print_table(["posterior, %", "positions", "mean posterior", "right, %"], bins, title="Confidence")
 
 

@@ -37,9 +37,7 @@ def command(
     colour: Annotated[str | None, typer.Option(help="Graph: preference (default), class, Neq or occupancy.")] = None,
     view: Annotated[str | None, typer.Option(help="Graph: states (default), neighbours or classes.")] = None,
     state: Annotated[str | None, typer.Option(help="Graph: the state whose neighbours, or module, to show.")] = None,
-    loop_class: Annotated[
-        str | None, typer.Option("--class", help="Loops: the class that plays the loop. By default, coil.")
-    ] = None,
+    loop_class: options.LoopClass = None,
 ) -> None:
     """Draw a figure for a paper, and print its caption."""
     from hmmscope_explorer.figures.printing.kinds import options_of, save_figure

@@ -16,9 +16,7 @@ def command(
     labelled: Annotated[
         str | None, typer.Argument(metavar="LABELLED", help="Labelled sequences. By default, the card's table is used.")
     ] = None,
-    loop_class: Annotated[
-        str | None, typer.Option("--class", help="The class that plays the loop. By default, coil.")
-    ] = None,
+    loop_class: options.LoopClass = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count the states used in each type of loop, and map the table."""

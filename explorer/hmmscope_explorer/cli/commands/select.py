@@ -1,16 +1,13 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 import hmmscope as hs
-from hmmscope import defaults
+from hmmscope import late_pandas as pd
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, note, print_json, print_table, progress_line
 from hmmscope_explorer.cli.reading import Reader, reads_data
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _COLUMNS = {
     "size": ("size", "{}"),
@@ -31,7 +28,9 @@ def _print_ranking(table: "pd.DataFrame") -> None:
 
 
 @reads_data
+@options.taking(training_options.Training)
 def command(
+    training: training_options.Training,
     reader: Reader,
     inputs: training_options.Inputs,
     output: Annotated[
@@ -50,26 +49,15 @@ def command(
     folds: Annotated[
         int | None, typer.Option(min=0, help="Random folds, where the headers have no fold=. By default 4; 0 for none.")
     ] = None,
-    emissions: training_options.Emissions = None,
-    architecture: training_options.Architecture = None,
-    alphabet: training_options.Alphabet = None,
-    option: training_options.Options = None,
-    architectures: training_options.ListArchitectures = False,
-    restarts: training_options.Restarts = defaults.RESTARTS,
-    max_iter: training_options.MaxIter = defaults.MAX_ITER,
-    tol: training_options.Tol = defaults.TOL,
-    pseudocount: training_options.Pseudocount = defaults.PSEUDOCOUNT,
     workers: Annotated[int | None, typer.Option(min=1, help="Local processes. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    seed: options.Seed = 0,
     as_json: options.AsJson = False,
 ) -> None:
     """Search for the best number of states. Run the same command again to resume it."""
     if output.is_dir():
         for name in ("results.json", "best.json"):
             check_output(output / name, inputs)
-    own_options: dict[str, Any] = training_options.architecture_options(option, emissions=emissions, alphabet=alphabet)
-    records = reader.read(inputs)
+    design, records = training.design(), reader.read(inputs)
     announced = set()
     with progress_line("Starting") as show:
 
@@ -86,18 +74,13 @@ def command(
             three_step=three_step,
             largest=largest,
             margin=margin,
-            restarts=restarts,
             folds=folds,
-            max_iter=max_iter,
-            tol=tol,
-            pseudocount=pseudocount,
-            seed=seed,
             directory=output,
             workers=workers,
             scheduler=scheduler,
             progress=report,
-            architecture=architecture,
-            **own_options,
+            **training.settings(),
+            **design,
         )
     if as_json:
         print_json({"best": found.results.best.size} | found.results.model_dump())

@@ -20,13 +20,13 @@ def command(
     from hmmscope_explorer.shell.app import explorer_for_visitor
     from hmmscope_explorer.shell.catalog import load_catalog
 
-    catalog = load_catalog(models, lessons)
+    catalog, address = load_catalog(models, lessons), address or serving.LOOPBACK
     serving.secure_defaults()
     try:
         server = pn.serve(
             dict.fromkeys(["/", "/explorer"], lambda: explorer_for_visitor(catalog)),  # As `panel serve` names it.
             port=port,
-            address=address or serving.LOOPBACK,
+            address=address,
             title="hmmscope",
             show=show,
             start=False,
@@ -35,12 +35,8 @@ def command(
         )
     except OSError as error:
         raise InputError(f"Cannot listen on {address}, port {port}: {error.strerror}. Try another --port.") from None
-    first, *others = serving.links(address or serving.LOOPBACK, server.port)
-    print(
-        f"hmmscope is at {first}"
-        if serving.is_loopback(address or serving.LOOPBACK)
-        else f"Hand out this link: {first}"
-    )
+    first, *others = serving.links(address, server.port)
+    print(f"hmmscope is at {first}" if serving.is_loopback(address) else f"Hand out this link: {first}")
     for link in others:
         print(f"  or {link}")
     print("Press Ctrl-C to stop.", flush=True)

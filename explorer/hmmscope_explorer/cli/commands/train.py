@@ -1,14 +1,14 @@
 import os
 import shlex
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import hmmscope as hs
-from hmmscope import defaults
 from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options, training_options
 from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note, progress_line
@@ -20,8 +20,21 @@ def _without_folder(argument: str) -> str:
     return Path(argument).name or argument if os.sep in argument else argument
 
 
+def _size(text: str) -> dict[str, int] | int:
+    if text.strip().isdecimal():
+        return int(text)
+    pairs = [part.rpartition("=") for part in text.split(",") if part.strip()]
+    with suppress(ValueError):
+        counts = {label.strip(): int(count) for label, _, count in pairs}
+        if counts and "" not in counts and len(counts) == len(pairs):
+            return counts
+    raise InputError(f"--states takes each class once with a number, as in H=15,E=9,C=12, but was {text!r}.")
+
+
 @reads_data
+@options.taking(training_options.Training)
 def command(
+    training: training_options.Training,
     reader: Reader,
     inputs: training_options.Inputs,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL.json", help="Where to save the model.")],
@@ -34,54 +47,35 @@ def command(
     start: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Train this model further, in place of a new one.")
     ] = None,
-    emissions: training_options.Emissions = None,
-    architecture: training_options.Architecture = None,
-    alphabet: training_options.Alphabet = None,
-    option: training_options.Options = None,
-    architectures: training_options.ListArchitectures = False,
-    restarts: training_options.Restarts = defaults.RESTARTS,
-    max_iter: training_options.MaxIter = defaults.MAX_ITER,
-    tol: training_options.Tol = defaults.TOL,
-    pseudocount: training_options.Pseudocount = defaults.PSEUDOCOUNT,
     discriminative: Annotated[
         int, typer.Option(min=0, metavar="PASSES", help="After EM, train this long for the labels alone.")
     ] = 0,
-    seed: options.Seed = 0,
 ) -> None:
     """Train a model on sequences, numbers or structures."""
     from importlib.metadata import version
 
     check_output(output, [*inputs, *filter(None, [start])])
     check_suffix(output, [".json"], "A model file's name ends in .json.")
-    design: dict[str, Any] = training_options.architecture_options(option, emissions=emissions, alphabet=alphabet)
-    if start and (states or architecture or design):
+    design, settings = training.design(), training.settings()
+    if start and (states or design):
         raise InputError("--from keeps the model's own design. Leave out --states and the architecture.")
-    sizes, model = options.state_counts(states), hs.load(start) if start else None
+    sizes, model = None if states is None else _size(states), hs.load(start) if start else None
     records = reader.read(inputs, model)
     if model:
         records = list(reader.skipped.watching(hs.readable(model, records, reader.skipped)))
     if start and discriminative and not any(record.labels for record in records):
         raise InputError("--discriminative needs labels, and these sequences have none.")
     with progress_line("Training") as show:
-        settings: dict[str, Any] = {
-            "restarts": restarts,
-            "max_iter": max_iter,
-            "tol": tol,
-            "pseudocount": pseudocount,
-            "seed": seed,
-        }
         settings["progress"] = lambda run, step: show(
-            f"{hs.stage_name(run, restarts)}: objective {step.objective:,.0f}"
+            f"{hs.stage_name(run, training.restarts)}: objective {step.objective:,.0f}"
         )
         if model is None:
-            result = hs.train(
-                records, sizes, architecture=architecture, discriminative=discriminative, **settings, **design
-            )
+            result = hs.train(records, sizes, discriminative=discriminative, **settings, **design)
         else:
             result = hs.fit(model, records, **settings)
             tuned = result.model
             if discriminative:
-                tuned = hs.fit_discriminative(tuned, records, discriminative, seed=seed).model
+                tuned = hs.fit_discriminative(tuned, records, discriminative, seed=training.seed).model
             result = replace(result, model=hs.with_training_card(tuned, records))
     recipe = f"{shlex.join(['hmmscope', *map(_without_folder, sys.argv[1:])])} (version {version('hmmscope')})"
     name = output.name.split(".")[0].strip("-") or result.model.name

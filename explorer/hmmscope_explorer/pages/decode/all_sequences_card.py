@@ -168,6 +168,3 @@ class AllSequences(Section):
             self.status.content = progress(f"Decoded {done:,} of {total:,}", done / total)
         else:
             self.status.content = " ".join(_remarks(result.inputs, result.value)) if result.value else result.problem
-
-
-SECTION = AllSequences

@@ -44,6 +44,3 @@ class Answer(AnswerSection):
             self.text.content = html('<pre class="mono" style="margin:0">{}</pre>', _written(decoding))
             hint = f"By {inputs.model.name[:30]}'s own decoder, {DECODER_NAMES[decoding.decoder]}."
             self._card.describe(f"Labels of {decoding.id[:40]}", hint + pinned_words(inputs.pins))
-
-
-SECTION = Answer

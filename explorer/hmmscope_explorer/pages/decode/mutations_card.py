@@ -6,6 +6,7 @@ from typing import Any
 import param
 
 import hmmscope as hs
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
@@ -70,8 +71,6 @@ def _is_long(inputs: Inputs) -> bool:
 
 
 def _table(scans: Scans) -> Any:
-    import pandas as pd
-
     return pd.concat([scan.table for scan in scans.values()])
 
 
@@ -92,7 +91,7 @@ class Mutations(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return hs.can_mutate(model) and len(model.alphabet or ()) <= _MOST_SYMBOLS
+        return model.alphabet is not None and len(model.alphabet) <= _MOST_SYMBOLS
 
     def build(self) -> Any:
         self.tracks, self.heatmap = MutantTracks(), ScanHeatmap()
@@ -240,6 +239,3 @@ def _described(mutant: hs.Mutant, is_example: bool) -> str:
         mutant.before.numbers[site],
         joined((html('<span style="white-space:nowrap">{}</span>', each) for each in changes), " &nbsp; "),
     )
-
-
-SECTION = Mutations

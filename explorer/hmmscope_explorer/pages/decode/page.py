@@ -20,14 +20,13 @@ from hmmscope_explorer.shell.results import Inputs, Slot
 from hmmscope_explorer.shell.views import Page
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
-from hmmscope_explorer.widgets.markup import action, html, joined, notice
+from hmmscope_explorer.widgets.markup import buttons, joined, notice
 from hmmscope_explorer.widgets.prose import Prose
 
 _SAMPLED_PATHS = 7
 _LIKELIEST = 14  # States of a large model that are drawn: those that matter here and at the next position.
 _TRACK_HINT = "► marks the answer. Click a position."
 _GRAPH_HINT = "A halo's area is the probability of that state here."
-_BUTTONS = {"back": "◀ Back", "play": "Play", "next": "Next ▶", "in": "Zoom in", "out": "Zoom out", "all": "Show all"}
 
 
 class _Decoded(NamedTuple):
@@ -84,21 +83,17 @@ class DecodePage(Page):
         Attached(self, "pins", lambda: pins.pin_owner(store, store.record), "model", "record")
         self.slot: Slot[_Decoded] = Slot(self, "decoded", _decode, "model", "record", "source", "pins", "paths", "seed")
         self.chips = Prose(on_action=lambda unwanted: self.param.update(pins=pins.without(self.pins, unwanted)))
-        self.picker, self.view, self.graph = (
-            SequencePicker(store),
-            TrackView(),
-            StateGraph(store, is_annotated=False),
-        )
+        self.picker, self.view = SequencePicker(store), TrackView()
+        self.graph = StateGraph(store, is_annotated=False)
         self._playback = Playback(self.view, self.graph, self._stopped_at)
         self._drawn: object = None  # While this stays the same, so does the zoom.
         self.view.on_pick(self._pick)
         self.view.on_stretch(self._pin)
         self.graph.on_pick(store.select_state)
-        self.summary, self.readout = (
-            Prose(on_action=store.select_state),
-            Prose(on_action=store.select_state, styles={"min-height": "52px"}),
-        )
-        self._zoom, self._steps = Prose(_buttons("in", "out", "all"), self._act), Prose(on_action=self._act)
+        self.summary = Prose(on_action=store.select_state)
+        self.readout = Prose(on_action=store.select_state, styles={"min-height": "52px"})
+        self._zoom = Prose(buttons({"in": "Zoom in", "out": "Zoom out", "all": "Show all"}), self._act)
+        self._steps = Prose(on_action=self._act)
         self._pin_labels = controls.select("Drag to", self.param.pin_label, {"move the view": ""}, width=160)
         self._pins = controls.text("Pins", self.param.pins, width=120)
         self._jumps = Prose(styles={"flex": "1 1 280px", "width": "auto", "padding-top": "6px"}, align="center")
@@ -149,11 +144,8 @@ class DecodePage(Page):
 
     def _show_jumps(self) -> None:
         count = len(self.store.records)
-        self._jumps.content = html(
-            '<div class="buttons right">{}{}</div>',
-            action("#answer", "Segments ↓", "button"),
-            action("#all", f"Save, or list all {count:,} ↓" if count > 1 else "Save ↓", "button"),
-        )
+        save = f"Save, or list all {count:,} ↓" if count > 1 else "Save ↓"
+        self._jumps.content = buttons({"#answer": "Segments ↓", "#all": save}, "right")
 
     def _show_tracks(self) -> None:
         result, record, tracks = self.decoded, self.decoded.inputs.record, self.tracks
@@ -174,7 +166,7 @@ class DecodePage(Page):
 
     def _show_position(self) -> None:
         model, selected = self.store.model, self.store.state_index
-        self._steps.content = _buttons("back", "play", "next", play="Pause" if self.playing else "Play")
+        self._steps.content = buttons({"back": "◀ Back", "play": "Pause" if self.playing else "Play", "next": "Next ▶"})
         if self.tracks is None:
             self.graph.show(model, selected, colouring="class")
             self.graph.light(None)
@@ -198,13 +190,14 @@ class DecodePage(Page):
         assert self.view.data is not None
         symbol = self.view.data.symbols[index]
         title = f"Position {self.view.data.numbers[index]} {symbol and f'({symbol})'}"
-        self._graph_card.describe(
-            *(("Playing", "The ring follows the path. " + _GRAPH_HINT) if self.playing else (title, _GRAPH_HINT))
-        )
-        self.readout.content = "" if self.playing else sequence_text.describe_position(self.tracks, index)
-        self._playback.play(
-            index + 1 if index + 1 < len(self.tracks.path) else 1
-        ) if self.playing else self._playback.stop()
+        if self.playing:
+            self._graph_card.describe("Playing", "The ring follows the path. " + _GRAPH_HINT)
+            self.readout.content = ""
+            self._playback.play(index + 1 if index + 1 < len(self.tracks.path) else 1)
+        else:
+            self._graph_card.describe(title, _GRAPH_HINT)
+            self.readout.content = sequence_text.describe_position(self.tracks, index)
+            self._playback.stop()
 
     def _pick(self, position: int, state: str | None) -> None:
         self.playing = False
@@ -245,12 +238,3 @@ def _title(record: hs.Record | None, tracks: hs.Tracks | None) -> str:
     title = f"{record.id[:40]}, {len(tracks.path):,} {tracks.model.unit}s"
     found = SUBJECTS.ask("labels_in_words", tracks.model, tracks.main.labels)
     return f"{title}: {found}" if found else title
-
-
-def _buttons(*names: str, **renamed: str) -> str:
-    return html(
-        '<div class="buttons">{}</div>', joined(action(name, (_BUTTONS | renamed)[name], "button") for name in names)
-    )
-
-
-PAGE = DecodePage

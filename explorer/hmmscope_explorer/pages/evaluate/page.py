@@ -9,7 +9,7 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import score_text
 from hmmscope_explorer.pages.evaluate import report as evaluation_report
-from hmmscope_explorer.pages.evaluate import tables as evaluation_tables
+from hmmscope_explorer.pages.evaluate import tables
 from hmmscope_explorer.pages.evaluate.charts import confidence_chart, record_chart
 from hmmscope_explorer.pages.evaluate.report import FIELD_OPTIONS, Report, report_steps
 from hmmscope_explorer.shell.results import Inputs, Result, Slot
@@ -39,7 +39,6 @@ class EvaluatePage(Page):
     against = param.String("")
     decoder = param.Selector(objects=["own", *hs.DECODERS])
     trim = param.Integer(0, bounds=(0, 1_000_000))
-    rival = param.Parameter(None, doc="The model that is called `against`.")
     report = param.Parameter(None)
 
     @classmethod
@@ -74,31 +73,21 @@ class EvaluatePage(Page):
             controls.upload(store, "Upload labelled", self.take, "Sequences with their true labels"),
             self._back,
         )
-        self._score_card = Card(
-            "Scores", "", self.scores, table=csv("scores", evaluation_tables.scores), anchor="scores"
-        )
-        record_table = csv("records", evaluation_tables.records)
+        self._score_card = Card("Scores", "", self.scores, table=csv("scores", tables.scores), anchor="scores")
+        record_table = csv("records", tables.records)
         self._scatter_card = Card("Record by record", "", self.scatter, table=record_table)
         honesty = "On the dashed line, the model is right as often as it claims. Larger points hold more positions."
-        confidence = Card(
-            "Confidence", honesty, self.confidence, table=csv("confidence", evaluation_tables.calibration)
+        confidence = Card("Confidence", honesty, self.confidence, table=csv("confidence", tables.calibration))
+        self._class_card = Card(
+            "By class", "Point at a heading for its meaning.", self.classes, table=csv("classes", tables.classes)
         )
-        self._class_card = by_class = Card(
-            "By class",
-            "Point at a heading for its meaning.",
-            self.classes,
-            table=csv("classes", evaluation_tables.classes),
-        )
-        self._confusion_card = confusion = Card(
-            "Confusion",
-            "What each true class was taken for.",
-            self.confusion,
-            table=csv("confusion", evaluation_tables.confusion),
+        self._confusion_card = Card(
+            "Confusion", "What each true class was taken for.", self.confusion, table=csv("confusion", tables.confusion)
         )
         self._score_card.styles |= {"flex": "1 1 auto"}
-        top = beside(stack(self._score_card, confusion), self._scatter_card, confidence, shares=(1.25, 1, 1))
+        top = beside(stack(self._score_card, self._confusion_card), self._scatter_card, confidence, shares=(1.25, 1, 1))
         top.styles |= {"min-height": screen_height(0, 0.5, least=400)}
-        self._body = stack(top, by_class, visible=False)
+        self._body = stack(top, self._class_card, visible=False)
         self._list = Card(
             "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=record_table
         )
@@ -130,8 +119,7 @@ class EvaluatePage(Page):
         ]
         if self.against not in alike:
             self.against = ""
-        store.against = self.against
-        self.rival = store.model_called(self.against) if self.against else None
+        store.rival = store.model_called(self.against) if self.against else None
         controls.set_options(self._rivals, {"(nothing)": ""} | {name: name for name in alike}, self.against)
         self._rivals.visible = bool(alike)
         for name, option in FIELD_OPTIONS.items():

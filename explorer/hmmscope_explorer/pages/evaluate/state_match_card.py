@@ -51,12 +51,10 @@ class StateMatchSection(Section):
     page = "evaluate"
     order = 10
 
-    rival = param.Parameter(None)
     match = param.Parameter(None)
 
     def build(self) -> Any:
         store = self.store
-        self.follow(self._find_rival, "against", "own_models")
         slot: Slot[tuple[hs.StateMatch, int]] = Slot(
             self,
             "match",
@@ -79,10 +77,6 @@ class StateMatchSection(Section):
         self.follow(lambda: self.table.mark(store.state_index), "match", "state")
         return self._row
 
-    def _find_rival(self) -> None:
-        store = self.store
-        self.rival = store.model_called(store.against) if store.against in store.model_names else None
-
     def _show(self) -> None:
         self._row.visible = self.match.value is not None and not self.match.is_pending
         if not self._row.visible:
@@ -101,6 +95,3 @@ class StateMatchSection(Section):
         self.table.show(
             columns | {"mutual": ["yes" if each else "no" for each in table["mutual"]]}, {"overlap": ".2f"}, _TIPS
         )
-
-
-SECTION = StateMatchSection

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hmmscope import late_pandas as pd
 from hmmscope_explorer.figures import score_text
 from hmmscope_explorer.figures.score_text import CLASS_SCORES, worded
 from hmmscope_explorer.pages.evaluate.report import Report
@@ -10,8 +11,6 @@ _LOW, _HIGH = "95% interval from", "95% interval to"
 
 
 def scores(report: Report) -> Any:
-    import pandas as pd
-
     known = score_text.scores()
     rows = [
         (each.model.name, worded(known[name][0], each.model), *score, known[name][1])
@@ -37,8 +36,6 @@ def confusion(report: Report) -> Any:
 
 
 def calibration(report: Report) -> Any:
-    import pandas as pd
-
     titles = {
         "from": "posterior from, %",
         "to": "posterior to, %",

@@ -1,6 +1,7 @@
 """Baum-Welch, one step at a time."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,25 +89,18 @@ def _stages(states: Sequence[str], events: Sequence[str], values: Sequence[np.nd
     """The guess, the counts and the update side by side, with a column for each state."""
     now, counts, new = (part.T for part in values)
     totals = counts.sum(axis=0)
+
+    def divided(value: float, count: float, total: float) -> str:
+        return term(f"{value:.3f}", f"{count:.2f} ÷ {total:.2f}")
+
     cells: tuple[list[list[Any]], ...] = (
         [[f"{value:.3f}" for value in row] for row in now],
         [*([f"{value:.1f}" for value in row] for row in counts), [html("<b>{:.1f}</b>", total) for total in totals]],
-        [
-            [
-                term(f"{value:.3f}", f"{count:.2f} ÷ {total:.2f}")
-                for value, count, total in zip(row, own, totals, strict=True)
-            ]
-            for row, own in zip(new, counts, strict=True)
-        ],
+        [list(map(divided, row, own, totals)) for row, own in zip(new, counts, strict=True)],
     )
     names = [*events, "total"]
     tables = (
         table(["from", *states], ([name, *row] for name, row in zip(names, rows, strict=False))) for rows in cells
     )
-    return html(
-        '<div class="columns">{}</div>',
-        joined(
-            html('<div><h3 class="{}">{}</h3>{}</div>', heading_class, *each)
-            for each in zip(_STAGES, tables, strict=True)
-        ),
-    )
+    stage = partial(html, '<div><h3 class="{}">{}</h3>{}</div>', heading_class)
+    return html('<div class="columns">{}</div>', joined(map(stage, _STAGES, tables)))

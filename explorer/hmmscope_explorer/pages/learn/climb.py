@@ -1,5 +1,7 @@
 """The log-likelihood of two Baum-Welch runs, step by step."""
 
+from functools import partial
+
 import numpy as np
 from bokeh.models import HoverTool, Range1d
 
@@ -19,21 +21,12 @@ class Climb:
         self._done = [empty_source("step", "score", name=f"run {name}") for name in RUN_NAMES]
         self._now, self._truth = empty_source("step", "score", "colour"), empty_source("step", "score")
         self._colours = (palette.BLUE, palette.VERMILION)
-        lines = []
-        for name, whole, done, colour, dash in zip(
-            RUN_NAMES, self._whole, self._done, self._colours, ("solid", "dashed"), strict=True
-        ):
-            lines.append(
-                plot.line("step", "score", source=whole, color=colour, line_width=2, alpha=0.25, line_dash=dash)
-            )
-            plot.line(
-                "step", "score", source=done, color=colour, line_width=3.5, line_dash=dash, legend_label=f"start {name}"
-            )
-        inked(
-            plot.line(
-                "step", "score", source=self._truth, line_dash="dotted", line_width=1.5, legend_label="the true model"
-            )
-        )
+        line, lines = partial(plot.line, "step", "score"), []
+        for at, (colour, dash) in enumerate(zip(self._colours, ("solid", "dashed"), strict=True)):
+            style = {"color": colour, "line_dash": dash}
+            lines.append(line(source=self._whole[at], line_width=2, alpha=0.25, **style))
+            line(source=self._done[at], line_width=3.5, legend_label=f"start {RUN_NAMES[at]}", **style)
+        inked(line(source=self._truth, line_dash="dotted", line_width=1.5, legend_label="the true model"))
         plot.scatter("step", "score", source=self._now, color="colour", size=12)
         plot.add_tools(HoverTool(renderers=lines, tooltips=[("step", "@step"), ("log-likelihood", "@score{0.00}")]))
         plot.legend.location = "bottom_right"
@@ -52,10 +45,5 @@ class Climb:
     def reach(self, step: int) -> None:
         for whole, done in zip(self._whole, self._done, strict=True):
             done.data = {key: column[:step] for key, column in whole.data.items()}
-        set_rows(
-            self._now,
-            [
-                (done.data["step"][-1], done.data["score"][-1], colour)
-                for done, colour in zip(self._done, self._colours, strict=True)
-            ],
-        )
+        ends = [[done.data[key][-1] for done in self._done] for key in ("step", "score")]
+        set_rows(self._now, list(zip(*ends, self._colours, strict=True)))

@@ -44,10 +44,8 @@ class EditorTool(Tool):
         store = self.store
         self._history: list[tuple[hs.teaching.Draft, hs.HMM, str]] = []
         self.tables, self.results = Prose(on_action=self.act, on_edit=self.edit, scrolls=True), Prose()
-        self.graph, self.sequence = (
-            StateGraph(self.store, is_annotated=False),
-            TypedSequence(store, lambda: self.small_model),
-        )
+        self.graph = StateGraph(store, is_annotated=False)
+        self.sequence = TypedSequence(store, lambda: self.small_model)
         self.graph.shown.start = 0
         bar = toolbar(
             controls.button(store, "Undo", self.undo),

@@ -8,17 +8,8 @@ from hmmscope_explorer.widgets.markup import action, field, html, joined, table,
 
 _MAY_END = term("may end", "Whether a sequence may end in this state")
 _SUM = term("sum", "A row joins the model when it adds up to 1")
+_REMOVER = '<button type="button" data-action="remove {0}:{1}" title="Remove {2}" aria-label="Remove {2}">✕</button>'
 _CHECKBOX = '<input type="checkbox" data-action="toggle end:{}" aria-label="{} may end" {}>'
-
-
-def _remover(what: str, index: int, name: str) -> str:
-    return html(
-        '<button type="button" data-action="remove {}:{}" title="Remove {}" aria-label="Remove {}">✕</button>',
-        what,
-        index,
-        name,
-        name,
-    )
 
 
 def _sum(row: hs.teaching.Row) -> str:
@@ -60,7 +51,7 @@ def editable_tables(draft: hs.teaching.Draft) -> str:
             starts[row],
             *cells(("transitions", row), (f"{name} to {other}" for other in model.states)),
             html(_CHECKBOX, row, name, "checked" if model.ends[row] else ""),
-            _remover("state", row, name),
+            html(_REMOVER, "state", row, name),
         ]
         for row, name in enumerate(model.states)
     ]
@@ -69,7 +60,7 @@ def editable_tables(draft: hs.teaching.Draft) -> str:
         [name, *cells(("emissions", row), (f"{name} emits {symbol}" for symbol in symbols))]
         for row, name in enumerate(model.states)
     ]
-    emits.append(["", *(_remover("symbol", at, symbol) for at, symbol in enumerate(symbols))])
+    emits.append(["", *(html(_REMOVER, "symbol", at, symbol) for at, symbol in enumerate(symbols))])
     heads = (field(f"symbol:{at}", symbol, f"name of symbol {at + 1}", "name") for at, symbol in enumerate(symbols))
     return html(
         '<label class="named">Name {}</label><h3>States, start and transitions</h3><div class="wide">{}</div>{}'

@@ -54,6 +54,3 @@ class LearnPage(Page):
         )
         self._tools.content = html('<div class="buttons left large tools">{}</div>', joined(buttons))
         set_objects(self._body, self.show_parts([TOOLS[self.tool]], among=Tool))
-
-
-PAGE = LearnPage

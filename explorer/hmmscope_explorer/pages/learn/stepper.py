@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.widgets.layout import toolbar
-from hmmscope_explorer.widgets.markup import action, html, joined
+from hmmscope_explorer.widgets.markup import buttons
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.slider import Slider
 
@@ -23,16 +23,8 @@ class Stepper:
         self._draw()
 
     def _draw(self) -> None:
-        names = {
-            "first": "Restart",
-            "back": "◀ Back",
-            "play": "Pause" if self._run else "Play",
-            "next": "Next ▶",
-            "last": "Finish",
-        }
-        self._buttons.content = html(
-            '<div class="buttons">{}</div>', joined(action(*each, "button") for each in names.items())
-        )
+        middle = {"back": "◀ Back", "play": "Pause" if self._run else "Play", "next": "Next ▶"}
+        self._buttons.content = buttons({"first": "Restart", **middle, "last": "Finish"})
 
     def show(self, step: int, last: int) -> None:
         self._step, self._last = step, last

@@ -172,6 +172,3 @@ class LoopsPage(Page):
             state = self.store.state
             self.plot.select(state)
             self.table.highlight(row=self.result.states.index(state) if state in self.result.states else None)
-
-
-PAGE = LoopsPage

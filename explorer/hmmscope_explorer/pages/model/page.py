@@ -150,6 +150,3 @@ class ModelPage(Page):
             f"State {model.titles[shown]}", "The busiest state. Click any other." if selected is None else ""
         )
         self.details.content = model_text.describe_state(model, shown)
-
-
-PAGE = ModelPage

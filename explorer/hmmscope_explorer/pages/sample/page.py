@@ -221,6 +221,3 @@ class SamplePage(Page):
             if width > 1
             else f"The last bar holds {LENGTH_BINS} and longer.",
         )
-
-
-PAGE = SamplePage

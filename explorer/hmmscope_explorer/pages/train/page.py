@@ -214,6 +214,3 @@ class TrainPage(Page):
             options = {live.latest().title if live.frame else "a new run": ""} | options
         controls.set_options(self.runs, options, chosen)
         self.runs.visible = bool(items)
-
-
-PAGE = TrainPage

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from hmmscope import late_pandas as pd
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.learning import LearningCurves
 from hmmscope_explorer.figures.score_text import worded
@@ -42,8 +43,6 @@ class TrainingCards:
 
     def scores(self) -> Any:
         """Only the scores that the run has."""
-        import pandas as pd
-
         return self.run and pd.DataFrame(self.run.points, columns=_COLUMNS).dropna(axis="columns", how="all")
 
     def show(self, run: Run, is_moving: bool) -> None:

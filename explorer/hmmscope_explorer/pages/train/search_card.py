@@ -122,6 +122,3 @@ class SearchSection(Section):
             {title: pattern for title, pattern, _ in _COLUMNS.values()},
             {title: tip for title, _, tip in _COLUMNS.values()},
         )
-
-
-SECTION = SearchSection

@@ -8,7 +8,15 @@ from bokeh.models import FixedTicker, HoverTool, PanTool, Range1d, WheelZoomTool
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, NamedAxis, empty_source, inked, new_figure, on_rescale, set_rows
+from hmmscope_explorer.figures.base import (
+    CENTRED,
+    NamedAxis,
+    empty_source,
+    inked,
+    new_figure,
+    on_rescale,
+    set_rows,
+)
 
 NO_LABEL = "#C9CDD2"
 _OPENING_RESIDUES = 150
@@ -58,15 +66,12 @@ class ChainTracks:
         plot.xaxis.update(major_tick_out=4, major_tick_line_color=palette.NEUTRAL)
         self._cells = empty_source("x", "y", "text", "colour", "ink", name="chain cells")
         self._residues, self._breaks = empty_source("x", "text", "tip", "top", "bottom"), empty_source("x")
-        self._lit, self._cursor = (
-            empty_source("x", name="chain selection"),
-            empty_source("left", "right", name="chain cursor"),
-        )
-        style = {"text_font": {"value": FONT}, "text_align": "center", "text_baseline": "middle"}
+        self._lit = empty_source("x", name="chain selection")
+        self._cursor = empty_source("left", "right", name="chain cursor")
         plot.rect("x", "y", 1, 0.88, source=self._cells, fill_color="colour", line_color=None, dilate=True)
         texts = [
-            plot.text("x", "y", "text", source=self._cells, text_color="ink", **style),
-            inked(plot.text("x", 0, "text", source=self._residues, **style)),
+            plot.text("x", "y", "text", source=self._cells, text_color="ink", **CENTRED),
+            inked(plot.text("x", 0, "text", source=self._residues, **CENTRED)),
         ]
         plot.vbar("x", 0.8, "top", "bottom", source=self._residues, fill_color=palette.NEUTRAL, line_color=None)
         inked(plot.vspan("x", source=self._breaks, line_width=2, line_dash="dashed"))

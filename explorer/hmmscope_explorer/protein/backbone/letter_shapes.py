@@ -1,13 +1,14 @@
 """The letters of a structural alphabet: as fragments, and as clouds of descriptors."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from bokeh.models import HoverTool, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.base import CENTRED, empty_source, inked, new_figure, on_tap, set_rows
 
 AXIS_TITLES = {
     "d1": "d1: atom 1 to atom 3 (Å)",
@@ -15,7 +16,7 @@ AXIS_TITLES = {
     "d3": "d3: atom 2 to atom 4 (Å)",
     "P4": "P4: atom 4 above the plane of the others (Å)",
 }
-_TEXT = {"text_font": {"value": FONT}, "text_baseline": "middle", "text_font_style": "bold"}
+_TEXT = CENTRED | {"text_font_style": "bold"}
 _CELL = np.array([11.6, 10.2])  # Angstrom.
 _DRAWS = 14
 _TILT = np.radians(38)  # About the middle bond, so that the last atom's height over the plane shows.
@@ -34,38 +35,20 @@ class Gallery:
             "x", "y", "letter", "share", *hs.protein.DESCRIPTORS, "left", "top", name="gallery cells"
         )
         self._means, self._drawn = (empty_source("xs", "ys", "colour") for _ in range(2))
-        self._atoms, self._chosen = (
-            empty_source("x", "y", "radius", "colour"),
-            empty_source("x", "y", name="gallery selection"),
-        )
-        width, height = _CELL - 0.4
-        cells = plot.rect(
-            "x",
-            "y",
-            width,
-            height,
-            source=self._cells,
-            fill_color=palette.NEUTRAL,
-            fill_alpha=0.09,
-            line_color=None,
-            border_radius=4,
-        )
+        self._atoms = empty_source("x", "y", "radius", "colour")
+        self._chosen = empty_source("x", "y", name="gallery selection")
+        frame = partial(plot.rect, "x", "y", *_CELL - 0.4, border_radius=4)
+        cells = frame(source=self._cells, fill_color=palette.NEUTRAL, fill_alpha=0.09, line_color=None)
         plot.multi_line("xs", "ys", source=self._drawn, color="colour", alpha=0.25)
         plot.multi_line("xs", "ys", source=self._means, color=palette.NEUTRAL, line_width=4.5)
         plot.multi_line("xs", "ys", source=self._means, color="colour", line_width=3)
         plot.circle("x", "y", radius="radius", source=self._atoms, fill_color="colour", line_color=palette.NEUTRAL)
-        inked(plot.text("left", "top", "letter", source=self._cells, text_font_size="14px", **_TEXT))
-        plot.rect(
-            "x",
-            "y",
-            width,
-            height,
-            source=self._chosen,
-            fill_color=None,
-            line_color=palette.HIGHLIGHT,
-            line_width=2.5,
-            border_radius=4,
+        inked(
+            plot.text(
+                "left", "top", "letter", source=self._cells, text_font_size="14px", **_TEXT | {"text_align": "left"}
+            )
         )
+        frame(source=self._chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5)
         tips = [
             ("letter", "@letter"),
             ("share of fragments", "@share{0.0%}"),
@@ -96,23 +79,10 @@ class Gallery:
             "top": corners[:, 1],
         } | {name: table[name].to_numpy() for name in ("share", *hs.protein.DESCRIPTORS)}
         set_rows(self._means, [(*own[0].T.tolist(), colour) for own, colour in zip(flat, colours, strict=True)])
-        set_rows(
-            self._drawn,
-            [
-                (*each.T.tolist(), colour)
-                for own, colour in zip(flat.round(2), colours, strict=True)
-                for each in own[1:]
-            ],
-        )
+        drawn = zip(flat[:, 1:].round(2), colours, strict=True)
+        set_rows(self._drawn, [(*each.T.tolist(), colour) for own, colour in drawn for each in own])
         radii = 0.62 + 0.055 * shapes[:, 0, :, 2]  # Nearer atoms are larger.
-        set_rows(
-            self._atoms,
-            [
-                (*flat[state, 0, atom], radii[state, atom], colours[state])
-                for state in range(count)
-                for atom in range(4)
-            ],
-        )
+        set_rows(self._atoms, [(*flat[at, 0, atom], radii[at, atom], colours[at]) for at, atom in np.ndindex(count, 4)])
 
     def select(self, state: int | None) -> None:
         set_rows(self._chosen, [] if state is None else [self._centres[state].tolist()])
@@ -150,17 +120,7 @@ class Cloud:
         plot.patches("xs", "ys", source=self._chosen, color=palette.HIGHLIGHT, fill_alpha=0.12, line_width=3)
         plot.segment("x", "y", "mean_x", "mean_y", source=self._labels, color=palette.NEUTRAL)
         badges = plot.scatter("x", "y", source=self._labels, size=17, fill_color="colour", line_color=palette.NEUTRAL)
-        plot.text(
-            "x",
-            "y",
-            "letter",
-            source=self._labels,
-            text_color="ink",
-            text_font_size="11px",
-            text_align="center",
-            y_offset=1,
-            **_TEXT,
-        )
+        plot.text("x", "y", "letter", source=self._labels, text_color="ink", text_font_size="11px", y_offset=1, **_TEXT)
         plot.scatter("x", "y", source=self._picked, marker="x", size=13, line_width=3, color=palette.HIGHLIGHT)
         plot.add_tools(
             HoverTool(

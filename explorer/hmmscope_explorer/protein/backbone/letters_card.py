@@ -35,10 +35,8 @@ class Letters(Section):
 
     def build(self) -> Any:
         store = self.store
-        self.make_up, self.specificity = (
-            LetterBars("make-up", "share of residues", "0%"),
-            LetterBars("specificity", "KL divergence (bits)", "0.0"),
-        )
+        self.make_up = LetterBars("make-up", "share of residues", "0%")
+        self.specificity = LetterBars("specificity", "KL divergence (bits)", "0.0")
         for bars in (self.make_up, self.specificity):
             bars.on_pick(self._pick)
         self._classes = Prose()
@@ -82,6 +80,3 @@ class Letters(Section):
     def _show_state(self) -> None:
         for bars in (self.make_up, self.specificity):
             bars.select(self.store.state_index)
-
-
-SECTION = Letters

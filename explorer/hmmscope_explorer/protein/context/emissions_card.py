@@ -143,6 +143,3 @@ class Contexts(Section):
 
 def _spoken(symbols: str) -> str:
     return symbols.replace(":", " ")
-
-
-SECTION = Contexts

@@ -90,6 +90,3 @@ class ContextGains(Section):
         )
         self._chart_card.describe(f"Gain for each amino acid: {charted}")
         self.bars.show({decoder: comparison.residue_gains(decoder)[charted] for decoder in hs.protein.DECODERS})
-
-
-SECTION = ContextGains

@@ -263,6 +263,3 @@ class FamilySection(Section):
             parts.append(f", and the share that is right goes from {before:.0%} to {after:.0%}")
         self.summary.content = joined([*parts, ".", legend(class_swatches(model))])
         self.plot.show(model, panels)
-
-
-SECTION = FamilySection

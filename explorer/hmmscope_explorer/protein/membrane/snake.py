@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import BoxAnnotation, DataRange1d, HoverTool
 
 import hmmscope as hs
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
+from hmmscope_explorer.figures.base import CENTRED, empty_source, inked, new_figure, on_rescale, on_tap, set_rows
 from hmmscope_explorer.figures.palette import GREY, HIGHLIGHT, NEUTRAL, class_colours, paler
 from hmmscope_explorer.protein.membrane.snake_layout import CUT, HALF_THICKNESS, Snake, snake
 
@@ -35,13 +35,9 @@ class SnakePlot:
         plot.scatter("x", "y", source=self._corners, alpha=0)
         plot.line("x", "y", source=self.beads, color=NEUTRAL, width=1.5)
         circles = plot.circle("x", "y", 0.5, source=self.beads, fill_color="colour", line_color=NEUTRAL, line_width=0.7)
-        centred = {"text_baseline": "middle", "text_font": {"value": FONT}}
-        letters = plot.text(
-            "x", "y", "letter", source=self.beads, text_align="center", color="#111111", text_font_size="9px", **centred
-        )
-        notes = inked(
-            plot.text("x", "y", "text", source=self._notes, text_align="align", text_font_size="12px", **centred)
-        )
+        letters = plot.text("x", "y", "letter", source=self.beads, color="#111111", text_font_size="9px", **CENTRED)
+        aligned = CENTRED | {"text_align": "align", "text_font_size": "12px"}
+        notes = inked(plot.text("x", "y", "text", source=self._notes, **aligned))
         plot.circle("x", "y", 0.68, source=self._ring, fill_color=None, line_color=HIGHLIGHT, line_width=3)
         plot.add_tools(HoverTool(renderers=[circles], tooltips="@tip"))
         on_rescale(plot, _FIT_TEXT, letters=letters, notes=notes)

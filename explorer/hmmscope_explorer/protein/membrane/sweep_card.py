@@ -93,6 +93,3 @@ class AlphabetSweep(Section):
             self.status.content = progress(step)
         else:
             self.param.update(own=Result(inputs, step), measured=_OWN)
-
-
-SECTION = AlphabetSweep

@@ -48,6 +48,3 @@ class Topology(AnswerSection):
         )
         if decoding is not None:
             self.plot.show(decoding)
-
-
-SECTION = Topology

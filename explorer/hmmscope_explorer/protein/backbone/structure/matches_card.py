@@ -16,7 +16,7 @@ from hmmscope_explorer.shell.store_links import EXAMPLES
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
-from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
 from hmmscope_explorer.widgets.markup import html, joined, legend, notice, swatch
 from hmmscope_explorer.widgets.prose import Prose
 from hmmscope_explorer.widgets.scene import Scene
@@ -62,12 +62,8 @@ class StructureMatches(Section):
     def build(self) -> Any:
         self.follow(self._choose, "model", "records", "find")
         self.slot: Slot[list[hs.StructureMatch]] = Slot(self, "matches", _search, "wanted", "others", "alphabet")
-        self.table, self.scene, self.alignment, self.legend = (
-            SortableTable(self._pick, most_rows=8, shows="superposed"),
-            Scene(),
-            Prose(scrolls=True),
-            Prose(),
-        )
+        self.table = SortableTable(self._pick, most_rows=8, shows="superposed")
+        self.scene, self.alignment, self.legend = Scene(), Prose(scrolls=True), Prose()
         self.scores = Heatmap(
             "substitutions", [("letters", "@row{name} and @column{name}"), ("score", "@value{+0.0} bits")]
         )
@@ -92,9 +88,7 @@ class StructureMatches(Section):
         self.follow(self._show_scores, "alphabet")
         self.follow(self._show_matches, "matches")
         self.follow(self._show_match, "matches", "match")
-        return stack(
-            beside(search, self._scene_card, matrix, shares=(1.25, 0.9, 1.1), height=screen_height(0, 0.62, 520))
-        )
+        return beside(search, self._scene_card, matrix, shares=(1.25, 0.9, 1.1), height=screen_height(0, 0.62, 520))
 
     def _pick(self, row: int) -> None:
         self.match = self.matches.value[row].target.id
@@ -166,6 +160,3 @@ class StructureMatches(Section):
         self.alignment.content = html(
             '<p class="muted">The letters of {} above those of {}:</p>{}', best.query.id, best.target.id, joined(blocks)
         )
-
-
-SECTION = StructureMatches

@@ -6,6 +6,7 @@ import numpy as np
 import param
 
 import hmmscope as hs
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import on_tap
@@ -69,11 +70,9 @@ class StructurePage(Page):
 
     @classmethod
     def why_not(cls, model: hs.HMM) -> str | None:
-        return (
-            None
-            if data.reads_proteins(model)
-            else "This page draws protein structures, and this model does not read proteins."
-        )
+        if data.reads_proteins(model):
+            return None
+        return "This page draws protein structures, and this model does not read proteins."
 
     @classmethod
     def offer(cls, model: hs.HMM, record: hs.Record) -> str:
@@ -276,14 +275,9 @@ class StructurePage(Page):
         return html('{}<div class="muted">{}</div>', legend(parts), caution)
 
     def _table(self, shown: _Shown) -> Any:
-        import pandas as pd
-
         chain = shown.rebuilt.record
         columns = {"residue": list(chain.sequence)} | {strip.title: list(strip.labels) for strip in self._strips}
         return pd.DataFrame(
             columns | {"rebuilding error (Å)": shown.rebuilt.deviations},
             pd.Index(chain.residue_numbers, name="number"),
         )
-
-
-PAGE = StructurePage

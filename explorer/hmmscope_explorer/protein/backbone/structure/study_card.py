@@ -54,6 +54,3 @@ class AlphabetStudy(Section):
             table=lambda: frames[hs.protein.REBUILDING].rename_axis("prototypes").add_suffix(" RMSD (Å)"),
         )
         return beside(sizes, stability, accuracy, shares=(1.25, 1.05, 0.9), height=screen_height(0, 0.6, 430))
-
-
-SECTION = AlphabetStudy
