@@ -145,7 +145,6 @@ from .protein.backbone.letters import substitution_matrix as substitution_matrix
 from .protein.backbone.matching import StructureMatch as StructureMatch
 from .protein.backbone.matching import align_structures as align_structures
 from .protein.backbone.matching import format_superposed as format_superposed
-from .protein.backbone.matching import match_table as match_table
 from .protein.backbone.rebuilding import Rebuilt as Rebuilt
 from .protein.backbone.rebuilding import format_rebuilt as format_rebuilt
 from .protein.backbone.rebuilding import rebuild as rebuild

@@ -4,6 +4,10 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class InputError(ValueError):
@@ -45,6 +49,19 @@ def notes_to(listener: Callable[[str], object]) -> Iterator[None]:
 MOST_STATES = 2_000
 LONGEST_SEQUENCE = 20_000_000
 LARGEST_LATTICE = 1_000_000_000  # States times length of one sequence: 8 GB of float64.
+
+
+def attempted(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], skipped: Callable[[_Item, InputError], None] | None
+) -> Iterator[_Result]:
+    """`map`, in which an item that is refused is handed to `skipped`, or raises if that is None."""
+    for item in items:
+        try:
+            yield work(item)
+        except InputError as error:
+            if skipped is None:
+                raise
+            skipped(item, error)
 
 
 def check_range(name: str, value: float, low: float, high: float = float("inf")) -> None:

@@ -140,7 +140,6 @@ def calls(given):
         "load": (folder / "model.json",),
         "match_letters": (sa27, sa27),
         "match_states": (model, oss36, records),
-        "match_table": (given.matches,),
         "mutate": (model, one, f"{one.sequence[9]}10P"),
         "parse": (given.text,),
         "parse_family": (given.family_text,),

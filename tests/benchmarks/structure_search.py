@@ -2,6 +2,7 @@
 
 import time
 
+import pandas as pd
 from assets.recipes.backbones import backbones
 from tests.conftest import DATA
 
@@ -19,7 +20,7 @@ def main():
     started = time.process_time()
     matches = hs.align_structures(model, query, targets)
     print(f"{query.id} against {len(targets):,} chains: {time.process_time() - started:.1f} s of CPU time")
-    print(hs.match_table(matches[:20]).drop(columns="query").round(2).to_string(index=False))
+    print(pd.DataFrame(each.summary() for each in matches[:20]).drop(columns="query").round(2).to_string(index=False))
 
 
 if __name__ == "__main__":

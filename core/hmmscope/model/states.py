@@ -33,11 +33,6 @@ def reached_from(steps: np.ndarray, sources: np.ndarray) -> np.ndarray:
     return np.isfinite(dijkstra(steps > 0, indices=np.flatnonzero(sources), min_only=True))
 
 
-def reachable(model: HMM) -> np.ndarray:
-    """Whether some path from the start gets to each state."""
-    return reached_from(model.transitions, model.start)
-
-
 def expected_visits(steps: np.ndarray) -> np.ndarray:
     """(from, to): the positions spent in each state by a path that stops at random, after `LONG_PATH` on average."""
     return np.maximum(np.linalg.inv(np.eye(len(steps)) - (1 - 1 / LONG_PATH) * steps), 0.0)
@@ -65,7 +60,7 @@ def _late_visits(model: HMM, current: np.ndarray, passing: np.ndarray) -> np.nda
 def _occupancy(model: HMM) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
 
-    used = reachable(model)
+    used = reached_from(model.transitions, model.start)
     steps = model.transitions[np.ix_(used, used)]
     result = np.zeros(len(used))
     count, parts = connected_components(steps > 0, connection="strong")

@@ -76,13 +76,11 @@ def discriminative_steps(
     objective: Objective | Callable[[HMM, Batch], Counts] = "labelling",
     rate: float = 0.02,
     batch_size: int = 64,
-    generative_weight: float = 0.0,
     chain_boost: float = 1.0,
     seed: int = 0,
 ) -> Iterator[Step]:
     """Adam on a labelled batch, with a rate that falls to zero. Yields after each pass.
 
-    `generative_weight` adds that much of EM's own objective, which keeps the model a fair description of sequences.
     `chain_boost` multiplies the rate for the start and the transitions.
     """
     random = np.random.default_rng(seed)
@@ -94,8 +92,6 @@ def discriminative_steps(
         for part in _even_batches(batch, batch_size, random):
             counts = counts_for(model, part)
             score += counts.log_likelihood
-            if generative_weight:
-                counts = counts.plus(engine.expected_counts(model, part), generative_weight)
             slopes = gradients(model, counts)
             means = [0.9 * mean + 0.1 * slope for mean, slope in zip(means, slopes, strict=True)]
             squares = [0.99 * square + 0.01 * slope**2 for square, slope in zip(squares, slopes, strict=True)]
@@ -114,7 +110,6 @@ def fit_discriminative(
     objective: Objective = "residues",
     rate: float = 0.05,
     batch_size: int = 64,
-    generative_weight: float = 0.0,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Fit:
@@ -129,7 +124,6 @@ def fit_discriminative(
             decoder and keeps its confidence honest. `"labelling"` raises that of the whole string of labels
             (conditional maximum likelihood), at half the cost.
         rate: Adam's first step size, in logits.
-        generative_weight: How much of EM's own objective to add.
         progress: Called after each pass with 0 and the step. It may raise to cancel.
 
     >>> import hmmscope as hs
@@ -140,14 +134,13 @@ def fit_discriminative(
     check_range("The number of passes", passes, 0)
     check_range("The rate", rate, 0, 1)
     check_range("batch_size", batch_size, 1)
-    check_range("generative_weight", generative_weight, 0, 1e6)
     check_range("The seed", seed, 0)
     check_choice("objective", objective, OBJECTIVES)
     batch = encode(model, records, use_labels=True)
     if batch.mask is None or not batch.mask.rows.any():
         raise InputError("Discriminative training needs labels, and these sequences have none.")
     start, history = model.with_(card=model.card.after_training()), []
-    for step in discriminative_steps(start, batch, passes, objective, rate, batch_size, generative_weight, seed=seed):
+    for step in discriminative_steps(start, batch, passes, objective, rate, batch_size, seed=seed):
         model = step.model
         history.append(step.objective)
         if progress:

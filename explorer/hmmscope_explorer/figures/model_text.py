@@ -134,14 +134,8 @@ def describe_architecture(model: hs.HMM) -> Markup:
         )
     ]
     if len(boxes) <= _MOST_LISTED:
-        links = (
-            [
-                term(f"to {cut(box.name, _LONGEST_TITLE)}", "Transitions present from this row's class into that class")
-                for box in boxes
-            ]
-            if len(boxes) <= 4
-            else []
-        )
+        meaning = "Transitions present from this row's class into that class"
+        links = [term(f"to {cut(box.name, _LONGEST_TITLE)}", meaning) for box in boxes if len(boxes) <= 4]
         rows = (
             [
                 swatch(colours[box.label], brief(box.name)),

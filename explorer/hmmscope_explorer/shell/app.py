@@ -10,7 +10,7 @@ import panel as pn
 import panel_material_ui as mui
 from panel.util import edit_readonly
 
-from hmmscope_explorer.shell import banners, lesson_text
+from hmmscope_explorer.shell import banners
 from hmmscope_explorer.shell.catalog import Catalog
 from hmmscope_explorer.shell.connection import COOKIE, Connection
 from hmmscope_explorer.shell.header import FRAME_STYLE, Header
@@ -186,7 +186,7 @@ class Explorer:
         if self._connection is not None:
             self._connection.show(store.workspace)
         self._lesson.content = (
-            lesson_text.describe_step(store.catalog.lessons[store.lesson], store.part) if store.lesson else ""
+            banners.lesson_step(store.catalog.lessons[store.lesson], store.part) if store.lesson else ""
         )
         self.reading.show(applies=self._current is not None and self._current.reads_data)
         above = (_LESSON_HEIGHT if store.lesson else 0) + (_LINE_HEIGHT if self.reading.layout.content else 0)

@@ -38,9 +38,9 @@ class Job(param.Parameterized):
         jobs: "Jobs",
         steps: Iterator[Any],
         on_step: Callable[[Any], None],
-        pace: float,
-        rest: float,
-        cause: Hashable,
+        pace: float = 0.0,
+        rest: float = 0.0,
+        cause: Hashable = None,
     ) -> None:
         super().__init__()
         self._jobs, self._steps, self._on_step, self._pace = jobs, steps, on_step, pace
@@ -155,16 +155,7 @@ class Jobs:
     def visitors(self) -> int:
         return len(self._document.session_context.server_context.sessions)
 
-    def start(
-        self,
-        steps: Iterator[Any],
-        on_step: Callable[[Any], None],
-        *,
-        paused: bool = False,
-        pace: float = 0.0,
-        rest: float = 0.0,
-        cause: Hashable = None,
-    ) -> Job:
+    def start(self, steps: Iterator[Any], on_step: Callable[[Any], None], paused: bool = False, **options: Any) -> Job:
         """Run `steps` in the background, and call `on_step` on the page with each result.
 
         With `pace`, a running job shows only its latest result every so many seconds. With `rest`, it waits so
@@ -174,7 +165,7 @@ class Jobs:
         self._jobs = [job for job in self._jobs if not job.is_over]
         if len(self._jobs) >= MOST_JOBS:
             raise InputError(f"You have {MOST_JOBS} jobs going, which is the limit. Let one finish, or cancel it.")
-        job = Job(self, steps, on_step, pace, rest, cause)
+        job = Job(self, steps, on_step, **options)
         self._jobs.append(job)
         if not paused:
             job.resume()

@@ -1,6 +1,6 @@
 """Controls in one size and style, each tied to a parameter."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import panel_material_ui as mui
@@ -19,9 +19,6 @@ _BUTTON = FIELD | {"variant": "outlined", "color": "primary"}
 
 class Host(Protocol):
     """What buttons need of the visitor's store."""
-
-    model: Any
-    saver: Any
 
     def reporting(self) -> Any: ...
 
@@ -120,8 +117,3 @@ def upload_several(
 
     widget.param.watch(arrived, "value")
     return widget
-
-
-def download(store: Host, label: str, filename: str, parts: Callable[[], Iterable[str]]) -> mui.Button:
-    """Saves the text that `parts` gives when it is clicked. `{model}` in `filename` is the current model's name."""
-    return button(store, label, lambda: store.saver.save(filename.format(model=store.model.name), "".join(parts())))

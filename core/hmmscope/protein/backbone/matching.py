@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
@@ -23,13 +22,13 @@ _LARGEST_ALIGNMENT = 100_000_000  # The product of the two lengths.
 _FEWEST_PAIRS = 3  # To settle a superposition.
 
 
-def aligner_for(scores: np.ndarray, gap_opening: float, gap_extension: float) -> Any:
+def aligner_for(scores: np.ndarray) -> Any:
     """A local aligner for strings whose characters are `as_text` of state indices."""
     from Bio.Align import PairwiseAligner, substitution_matrices
 
     matrix = substitution_matrices.Array(as_text(np.arange(len(scores))), dims=2, data=np.array(scores))
     return PairwiseAligner(
-        mode="local", substitution_matrix=matrix, open_gap_score=-gap_opening, extend_gap_score=-gap_extension
+        mode="local", substitution_matrix=matrix, open_gap_score=-GAP_OPENING, extend_gap_score=-GAP_EXTENSION
     )
 
 
@@ -119,26 +118,18 @@ def _rows(model: HMM, query: np.ndarray, target: np.ndarray, pairs: np.ndarray) 
 
 
 def align_structures(
-    model: HMM,
-    query: Record,
-    targets: Sequences,
-    gap_opening: float = GAP_OPENING,
-    gap_extension: float = GAP_EXTENSION,
-    *,
-    skipped: Callable[[Record, InputError], None] | None = None,
+    model: HMM, query: Record, targets: Sequences, *, skipped: Callable[[Record, InputError], None] | None = None
 ) -> list[StructureMatch]:
     """Align each target's letters to the query's and superpose it on that alignment, the best score first.
 
-    Gap costs are in bits. A target that cannot be encoded is handed to `skipped`, or raises if that is not given.
+    A target that cannot be encoded is handed to `skipped`, or raises if that is not given.
 
     >>> import hmmscope as hs
     >>> ubiquitin, alpha, *others = hs.example_structures()
     >>> [match.target.id for match in align_structures(hs.load("sa27"), alpha, [ubiquitin, *others])][:1]
     ['2HHB_C']
     """
-    check_range("The gap opening cost", gap_opening, 0, 1_000)
-    check_range("The gap extension cost", gap_extension, 0, 1_000)
-    aligner = aligner_for(substitution_scores(model), gap_opening, gap_extension)
+    aligner = aligner_for(substitution_scores(model))
     if not isinstance(query, Record):
         raise InputError(f"The query must be one record of a structure file, not {type(query).__name__}.")
     mine, fixed = decode(model, query, "viterbi")[0], trace_of(query)
@@ -161,11 +152,6 @@ def align_structures(
         for theirs in decode_stream(model, [target], "viterbi", skipped=skipped)
     ]
     return sorted(matches, key=lambda each: -each.score)
-
-
-def match_table(matches: list[StructureMatch]) -> "pd.DataFrame":
-    columns = ["query", "target", "score", "pairs", "rmsd", "tm_score", "identity"]
-    return pd.DataFrame([each.summary() for each in matches], columns=columns)
 
 
 def format_superposed(match: StructureMatch) -> str:

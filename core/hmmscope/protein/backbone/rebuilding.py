@@ -15,7 +15,7 @@ import numpy as np
 from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
-from hmmscope.errors import InputError, check_range
+from hmmscope.errors import InputError, attempted, check_range
 from hmmscope.inference.decoding import decode
 from hmmscope.model.hmm import HMM
 from hmmscope.protein.backbone.geometry import (
@@ -195,15 +195,7 @@ def rebuild(
             trace[piece] = rebuilt_piece(truth[piece], states, store[prototypes], beam)
         return Rebuilt(record, decoding.labels, trace, prototypes)
 
-    results = []
-    for record in as_records(structures):
-        try:
-            results.append(rebuilt(record))
-        except InputError as error:
-            if skipped is None:
-                raise
-            skipped(record, error)
-    return results
+    return list(attempted(rebuilt, as_records(structures), skipped))
 
 
 def rebuilding_curve(

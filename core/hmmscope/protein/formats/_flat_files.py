@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from hmmscope.data.source import Source
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, attempted
 
 _FASTA_HEADER = re.compile(r"^[\ufeff \t]*>", re.MULTILINE)
 _MARGINS = re.compile(r"[\d\s]+")
@@ -66,13 +66,17 @@ def parsed_entries(
     """Each entry that `parse` can read; the others are skipped. `example` shows the user a first line."""
     if not starts_with(source, start):
         raise InputError(f"{source.name} cannot be read as {title}, which begin with a line like {example!r}.")
-    for entry in _entries(source, start):
-        try:
-            parsed = parse(entry)
-        except InputError as error:
-            source.skip(entry.start["name"], error)
-        else:
-            yield parsed
+
+    def checked(entry: FlatEntry) -> _Parsed:
+        # Every code for a base is an amino acid too, so only the entry's own word settles it.
+        if source.model and source.model.reads_amino_acids and entry.start["unit"].lower() == "bp":
+            raise InputError(
+                f"{entry.where} is DNA or RNA, but this is a protein model. "
+                "Use the protein's own entry, or the letters of its /translation."
+            )
+        return parse(entry)
+
+    yield from attempted(checked, _entries(source, start), lambda entry, error: source.skip(entry.start["name"], error))
 
 
 def sequence_after(keyword: str, entry: FlatEntry) -> str:
@@ -86,13 +90,3 @@ def sequence_after(keyword: str, entry: FlatEntry) -> str:
         advice = "" if entry.is_closed else " It has no closing // line, and may have been cut short."
         raise InputError(f"{entry.where} has {len(sequence):,} {unit}, but says {length:,}.{advice}")
     return sequence
-
-
-def refuse_bases_as_protein(entry: FlatEntry, source: Source) -> None:
-    """Every code for a base is an amino acid too, so only the entry's own word settles it."""
-    alphabet = source.model and source.model.alphabet
-    if alphabet and alphabet.kind == "protein" and entry.start["unit"].lower() == "bp":
-        raise InputError(
-            f"{entry.where} is DNA or RNA, but this is a protein model. "
-            "Use the protein's own entry, or the letters of its /translation."
-        )

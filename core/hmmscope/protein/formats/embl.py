@@ -15,8 +15,7 @@ _ID_LINE = flat_files.first_line(r"ID (?P<name>[^\s;]+);? (?:\S+ )*?(?P<length>\
 recognises = partial(flat_files.starts_with, start=_ID_LINE)
 
 
-def _record(entry: flat_files.FlatEntry, source: Source) -> Record:
-    flat_files.refuse_bases_as_protein(entry, source)
+def _record(entry: flat_files.FlatEntry) -> Record:
     version = re.search(r";\s+SV\s+(\d+);", entry.lines[0])
     name = entry.start["name"] + (f".{version[1]}" if version else "")
     words = (word for parts in map(str.split, entry.lines) if parts[:1] == ["DE"] for word in parts[1:])
@@ -25,4 +24,4 @@ def _record(entry: flat_files.FlatEntry, source: Source) -> Record:
 
 def read(source: Source) -> Iterator[Record]:
     example = "ID   X56734; SV 1; linear; mRNA; STD; PLN; 1859 BP."
-    return flat_files.parsed_entries(source, _ID_LINE, lambda entry: _record(entry, source), TITLE, example)
+    return flat_files.parsed_entries(source, _ID_LINE, _record, TITLE, example)

@@ -23,8 +23,7 @@ def _field(keyword: str, lines: list[str]) -> list[str]:
     return " ".join([next(rest, ""), *takewhile(lambda line: not _KEYWORD.match(line), rest)]).split()[1:]
 
 
-def _record(entry: flat_files.FlatEntry, source: Source) -> Record:
-    flat_files.refuse_bases_as_protein(entry, source)
+def _record(entry: flat_files.FlatEntry) -> Record:
     names = _field("VERSION", entry.lines) or _field("ACCESSION", entry.lines) or [entry.start["name"]]
     # Plasmid editors write "." or "unknown" where they have no accession.
     name = entry.start["name"] if names[0] in (".", "unknown") else names[0]
@@ -34,4 +33,4 @@ def _record(entry: flat_files.FlatEntry, source: Source) -> Record:
 
 def read(source: Source) -> Iterator[Record]:
     example = "LOCUS NP_414877 417 aa"
-    return flat_files.parsed_entries(source, _LOCUS, lambda entry: _record(entry, source), TITLE, example)
+    return flat_files.parsed_entries(source, _LOCUS, _record, TITLE, example)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 import hmmscope as hs
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, attempted
 from hmmscope.spreadsheet import as_text
 from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, check_suffix, emit, json_text, progress_line
@@ -81,14 +81,7 @@ def command(
         raise InputError("--positions is for a scan and --decoder for named substitutions. Leave one out.")
 
     def each_record(work: Callable[["hs.Record"], _Result]) -> Iterator[_Result]:
-        def results() -> Iterator[_Result]:
-            for record in reader.stream(source, loaded):
-                try:
-                    yield work(record)
-                except InputError as error:
-                    skipped(record, error)
-
-        return skipped.watching(results())
+        return skipped.watching(attempted(work, reader.stream(source, loaded), skipped))
 
     def scan(record: "hs.Record") -> "hs.MutationScan":
         with progress_line("Scanning") as show:

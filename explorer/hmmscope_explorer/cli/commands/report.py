@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 import hmmscope as hs
+from hmmscope.errors import InputError
 from hmmscope_explorer.cli import options
-from hmmscope_explorer.cli.console import check_output, check_suffix, emit, note
+from hmmscope_explorer.cli.console import check_output, check_suffix, emit
 from hmmscope_explorer.cli.reading import Reader, reads_data
-from hmmscope_explorer.cli.skipping import SOME_SKIPPED
 
 
 @reads_data
@@ -30,6 +30,4 @@ def command(
     page, problems = build_report(loaded, None if input is None else reader.read(input, loaded), Path(input or "").name)
     emit([page], output)
     for problem in problems:
-        note(f"skipped: {problem}")
-    if problems:
-        raise typer.Exit(SOME_SKIPPED)
+        reader.skipped.say("", InputError(problem))

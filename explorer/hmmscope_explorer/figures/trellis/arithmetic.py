@@ -68,13 +68,8 @@ def _terms(trellis: hs.Trellis, algorithm: str, position: int, cell: hs.teaching
     gap = [""] * (len(header) - 2)
     if cell.rest_count:
         rows.append([f"{cell.rest_count} more", *gap, number(cell.rest, as_logs), share(cell.rest)])
-    how = (
-        "largest"
-        if algorithm == "viterbi"
-        else term("log-sum", "The log of the sum of the exponentials")
-        if as_logs
-        else "sum"
-    )
+    adding = term("log-sum", "The log of the sum of the exponentials") if as_logs else "sum"
+    how = "largest" if algorithm == "viterbi" else adding
     return table(
         [*header, ""], [*rows, [html("<b>{}</b>", how), *gap, html("<b>{}</b>", number(cell.combined, as_logs)), ""]]
     )
@@ -109,28 +104,13 @@ def describe_cell(trellis: hs.Trellis, algorithm: str, position: int, node: int,
         parts.append(_terms(trellis, algorithm, position, cell, as_logs))
     result = number(cell.value, as_logs)
     if algorithm == "backward":
-        why = (
-            ""
-            if cell.terms
-            else ", since nothing is left to emit"
-            if cell.value == 0
-            else ", since a sequence may not end here"
-        )
-        parts.append(html('<p class="formula">{} = <b>{}</b>{}</p>', name, result, why))
+        why = ", since nothing is left to emit" if cell.value == 0 else ", since a sequence may not end here"
+        parts.append(html('<p class="formula">{} = <b>{}</b>{}</p>', name, result, "" if cell.terms else why))
     else:
         first = "start" if not cell.terms else "largest" if algorithm == "viterbi" else "sum"
-        numbers = number(cell.combined, as_logs), times, number(cell.emission, as_logs)
-        parts.append(
-            html(
-                '<p class="formula">{} = {} {} {}<br>= {} {} {} = <b>{}</b></p>',
-                name,
-                first,
-                times,
-                symbol,
-                *numbers,
-                result,
-            )
-        )
+        numbers = f"{number(cell.combined, as_logs)} {times} {number(cell.emission, as_logs)}"
+        words = f"{first} {times} {symbol}"
+        parts.append(html('<p class="formula">{} = {}<br>= {} = <b>{}</b></p>', name, words, numbers, result))
     if -np.inf < cell.value < _SMALLEST_FLOAT and not as_logs:
         parts.append(
             html(

@@ -7,7 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope import late_pandas as pd
-from hmmscope.errors import InputError
+from hmmscope.errors import InputError, counted
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.mutations import MutantTracks, ScanHeatmap
 from hmmscope_explorer.figures.tracks.data import MOST_CLASS_LINES
@@ -70,10 +70,6 @@ def _is_long(inputs: Inputs) -> bool:
     return not inputs.original.problem and (not hs.acts_locally(inputs.model) or inputs.stop - inputs.start > _QUICK)
 
 
-def _table(scans: Scans) -> Any:
-    return pd.concat([scan.table for scan in scans.values()])
-
-
 class Mutations(Section):
     page = "decode"
     order = 5
@@ -127,7 +123,7 @@ class Mutations(Section):
         self.slot: Slot[Scans] = Slot(
             self, "scans", _scans, "model", "record", "original", "start", "stop", is_long=_is_long
         )
-        self._save_scans = self.slot.csv("mutations", _table)
+        self._save_scans = self.slot.csv("mutations", lambda scans: pd.concat(scan.table for scan in scans.values()))
         self.follow(self._show_scans, "scans", "effect", "first")
         self.follow(self._show_status, "scans", "first")
         self.follow(lambda: self.heatmap.mark(self.mutant.value, self.first), "scans", "mutant", "first")
@@ -229,13 +225,12 @@ def _described(mutant: hs.Mutant, is_example: bool) -> str:
         for label, colour, before, after in classes
     )
     return html(
-        "{}<b>{}</b> changes the {} by {:+.2f} and relabels {:,} position{}.<br>At {}: {}",
+        "{}<b>{}</b> changes the {} by {:+.2f} and relabels {}.<br>At {}: {}",
         "For example, " if is_example else "",
         mutant.name[:80],
         term(_LIKELIHOOD, _NATS),
         mutant.log_likelihood_change,
-        count,
-        "" if count == 1 else "s",
+        counted(count, "position"),
         mutant.before.numbers[site],
         joined((html('<span style="white-space:nowrap">{}</span>', each) for each in changes), " &nbsp; "),
     )

@@ -15,6 +15,7 @@ from hmmscope_explorer.widgets.markup import facts, html, joined, swatch, table,
 
 _DRAWN_EXAMPLES = "examples are drawn from the model"  # A card says so in its summary.
 _SHADED = '<span title="{:.1%} of the true class" style="display:block;padding:0 4px;background:{}{:02x}">{:,}</span>'
+_WITH_INTERVAL = '<b>{}</b> <span class="muted" style="white-space:nowrap">({}</span>'
 _MOST_CLASSES = 6  # In the confusion table on the page. The CSV has all.
 FIELD_OPTIONS = {name: option for own in SUBJECTS.answers("scoring_options") for name, option in own.items()}
 MEANINGS = {
@@ -136,11 +137,7 @@ def _explained(header: list[str], rows: list[list[str]]) -> str:
         if text in MEANINGS:
             return term(text, MEANINGS[text])
         value, bracket, interval = text.partition(" (")
-        return (
-            html('<b>{}</b> <span class="muted" style="white-space:nowrap">({}</span>', value, interval)
-            if bracket
-            else text
-        )
+        return html(_WITH_INTERVAL, value, interval) if bracket else text
 
     return table(list(map(cell, header)), [list(map(cell, row)) for row in rows])
 

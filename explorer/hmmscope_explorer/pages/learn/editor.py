@@ -50,7 +50,7 @@ class EditorTool(Tool):
         bar = toolbar(
             controls.button(store, "Undo", self.undo),
             controls.button(store, "Start afresh", self.start_afresh),
-            controls.download(store, "Save model file", "{model}.json", self._model_file),
+            controls.button(store, "Save model file", self._save),
         )
         self._card = Card("Your model", _HINT, self.tables, bar)
         graph = Card("State graph", "It follows the tables, as does every other page.", self.graph.figure)
@@ -99,10 +99,10 @@ class EditorTool(Tool):
             self.draft = kept if kept and kept.model is model else hs.teaching.Draft(model)
             self._history = []  # Undo must not turn this model into another.
 
-    def _model_file(self) -> list[str]:
+    def _save(self) -> None:
         if problems := self.draft.problems:
             raise InputError(f"{next(iter(problems.values()))} Put that right, and then save.")
-        return [hs.model_text(self.draft.model)]
+        self.store.saver.save(f"{self.store.model.name}.json", hs.model_text(self.draft.model))
 
     def _move_to(self, draft: hs.teaching.Draft, model: hs.HMM, name: str, replacing: hs.HMM | None) -> None:
         """Show a draft, with `model` as the current one, and keep it in the workspace."""

@@ -17,6 +17,7 @@ from hmmscope_explorer.widgets.markup import action, html, joined
 from hmmscope_explorer.widgets.prose import Prose
 
 _TITLES = dict(zip(("Likelihood", "Best path", "Posterior"), hs.teaching.KINDS, strict=True))
+_WRONG = "✗ Not yet. Check each cell, or compare with the worked solution."
 _METHODS = {
     "forward": "Fill the forward table from left to right. "
     "For each cell, add up (previous cell × transition) over the states, then multiply by the emission. "
@@ -42,14 +43,8 @@ def describe_solution(problem: hs.Exercise) -> str:
     parts = []
     for algorithm, positions in tables.items():
         lines = (one_line(trellis, algorithm, at, node) for at in positions for node in range(len(trellis.nodes)))
-        parts.append(
-            html(
-                "<h3>{}</h3><p>Each cell is {}.</p><p>{}</p>",
-                algorithm.capitalize(),
-                MEANINGS[algorithm],
-                joined(lines, "<br>"),
-            )
-        )
+        heading = html("<h3>{}</h3><p>Each cell is {}.</p>", algorithm.capitalize(), MEANINGS[algorithm])
+        parts.append(html("{}<p>{}</p>", heading, joined(lines, "<br>")))
     ending_cells = trellis.tables["forward"][last][trellis.ends == 0]
     total = f"{' + '.join(map(number, ending_cells))} = {number(trellis.log_likelihood)}"
     if problem.kind == "viterbi":
@@ -100,15 +95,7 @@ class ExerciseTool(Tool):
         self._reply = controls.text("Your answer", self.param.reply)
         answer = toolbar(self._reply, controls.button(store, "Check", self._check, variant="contained"))
         self._has_handed_out = False
-        self._card = Card(
-            "Exercise",
-            "",
-            bar,
-            self.question,
-            answer,
-            self.verdict,
-            self.graph.figure,
-        )
+        self._card = Card("Exercise", "", bar, self.question, answer, self.verdict, self.graph.figure)
         self.problem = hs.exercise()
         self.follow(self._set, "kind", "seed", "on", "model")
         self.follow(self._check, "reply")
@@ -135,11 +122,7 @@ class ExerciseTool(Tool):
 
     def _check(self) -> None:
         try:
-            verdict = self.reply.strip() and (
-                "✓ Right."
-                if self.problem.is_right(self.reply)
-                else "✗ Not yet. Check each cell, or compare with the worked solution."
-            )
+            verdict = self.reply.strip() and ("✓ Right." if self.problem.is_right(self.reply) else _WRONG)
         except InputError as error:
             verdict = str(error)
         self.verdict.content = html('<p class="large" role="status"><b>{}</b>&nbsp;</p>', verdict)

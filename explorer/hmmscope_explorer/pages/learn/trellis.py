@@ -14,7 +14,7 @@ from hmmscope_explorer.figures.trellis.screen import Progress, TrellisFigure, co
 from hmmscope_explorer.pages.learn.stepper import Stepper
 from hmmscope_explorer.pages.learn.tool import Tool, TypedSequence
 from hmmscope_explorer.widgets import controls
-from hmmscope_explorer.widgets.layout import Card, beside, screen_height, stack, toolbar
+from hmmscope_explorer.widgets.layout import Card, beside, screen_height, toolbar
 from hmmscope_explorer.widgets.markup import html, joined
 from hmmscope_explorer.widgets.prose import Prose
 
@@ -73,14 +73,8 @@ class TrellisTool(Tool):
         self.follow(self._work_out, "model", "records", "index")
         self.follow(self._show, "trellis", "algorithm", "logs", "step", "position", "state", "node", "room")
         self.follow_theme(self.figure.figure)
-        return stack(
-            beside(
-                self._card,
-                Card("The arithmetic", "", self.working),
-                shares=(1.7, 1),
-                height=screen_height(52, least=470),
-            )
-        )
+        working = Card("The arithmetic", "", self.working)
+        return beside(self._card, working, shares=(1.7, 1), height=screen_height(52, least=470))
 
     def _work_out(self) -> None:
         record = self.store.record
@@ -117,9 +111,8 @@ class TrellisTool(Tool):
         position = self.store.position - 1 if self.store.position - 1 in progress.filled else progress.current
         if state is not None and self.store.position - 1 == position:
             own = np.flatnonzero(trellis.owner == state)
-            return position, self.node if self.node in own else int(
-                own[trellis.tables[self.algorithm][position, own].argmax()]
-            )
+            likeliest = int(own[trellis.tables[self.algorithm][position, own].argmax()])
+            return position, self.node if self.node in own else likeliest
         if position >= progress.traced_from and trellis.path:
             return position, trellis.path[position]
         return position, int(trellis.tables[self.algorithm][position].argmax())
@@ -163,13 +156,8 @@ class TrellisTool(Tool):
         if is_done and self.algorithm in how:
             ending = "" if trellis.ends.min() == 0 or self.algorithm == "backward" else ", for the states that may end,"
             total = arithmetic.number(trellis.log_likelihood, self.logs)
-            return html(
-                "<h3>The whole sequence</h3><p>{}{} gives its {}probability: <b>{}</b></p>",
-                how[self.algorithm],
-                ending,
-                "log-" if self.logs else "",
-                total,
-            )
+            words = f"{how[self.algorithm]}{ending} gives its {'log-' if self.logs else ''}probability"
+            return html("<h3>The whole sequence</h3><p>{}: <b>{}</b></p>", words, total)
         return ""
 
     def hide(self) -> None:

@@ -1,5 +1,6 @@
 """What a model has learned: its graph, its emissions and its architecture."""
 
+from functools import partial
 from typing import Any
 
 import param
@@ -20,6 +21,7 @@ from hmmscope_explorer.widgets.slider import Slider
 _HOW_TO_READ = "Drag a node to move it. Thicker arrows are likelier."
 _NEQ = "Blue is Neq, the effective number of next states."
 _EXITS = "A folded node's arrows say where paths go when they leave it."
+_FILES = {"model file": "json", "GraphML": "graphml", "DOT": "dot"}
 _MATRIX_HINT = "The chance of stepping from a row's state to a column's."
 
 
@@ -79,7 +81,8 @@ class ModelPage(Page):
             table=lambda: saved_tables.transitions(store.model),
             printed=self.printer("transitions", lambda module: module.transition_figure(store.model)),
         )
-        self._about_card = Card("About", "", self._about, toolbar(*map(self._saver, ("model file", "GraphML", "DOT"))))
+        savers = (controls.button(store, f"Save {kind}", partial(self._save, own)) for kind, own in _FILES.items())
+        self._about_card = Card("About", "", self._about, toolbar(*savers))
         self.follow(self._show_model, "model")
         self.follow(self._show_state, "model", "state")
         self.follow(self._show_controls, "model", "state", "view")
@@ -100,14 +103,9 @@ class ModelPage(Page):
         settings = {"colouring": self.colour, "threshold": threshold, "view": self.view, "dragged": self.graph.dragged}
         return module.graph_figure(self.store.model, selected=self.store.state_index, **settings)
 
-    def _saver(self, kind: str) -> Any:
-        format = "json" if kind == "model file" else kind.lower()
-        return controls.download(
-            self.store,
-            f"Save {kind}",
-            f"{{model}}.{format}",
-            lambda: [hs.format_model(self.store.model, format, self.threshold)],
-        )
+    def _save(self, format: str) -> None:
+        model = self.store.model
+        self.store.saver.save(f"{model.name}.{format}", hs.format_model(model, format, self.threshold))
 
     def _show_model(self) -> None:
         model = self.store.model

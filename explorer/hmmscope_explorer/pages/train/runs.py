@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import hmmscope as hs
+from hmmscope.errors import counted
 from hmmscope_explorer.figures.learning import Point
 from hmmscope_explorer.figures.score_text import worded
 from hmmscope_explorer.shell.jobs import Job
@@ -46,7 +47,7 @@ class Run:
 
     @property
     def _sizes(self) -> str:
-        trained = f"{self.training_size:,} sequence{'' if self.training_size == 1 else 's'}"
+        trained = counted(self.training_size, "sequence")
         return f"{trained}; {self.held_out_size:,} held out" if self.held_out_size else trained
 
     def recipe(self) -> str:
@@ -65,16 +66,8 @@ class Run:
         q3 = "" if math.isnan(self.q3) else html(" {} {:.1f}%.", term(worded("Held-out Q3", self.model), _Q3), self.q3)
         name = self.name if self.number else html("<mark>A demonstration</mark>")
         invitation = "" if self.number else " Press Train for your own run."
-        return html(
-            "<b>{}</b>, pass {}.{} {} on {} ({}).{}",
-            self.status,
-            self.points[-1].passes,
-            q3,
-            name,
-            self.inputs.source,
-            self._sizes,
-            invitation,
-        )
+        progress = html("<b>{}</b>, pass {}.{}", self.status, self.points[-1].passes, q3)
+        return html("{} {} on {} ({}).{}", progress, name, self.inputs.source, self._sizes, invitation)
 
 
 def frames(snapshots: Iterator[hs.Snapshot]) -> Iterator[Frame]:

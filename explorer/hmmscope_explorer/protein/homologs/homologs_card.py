@@ -239,13 +239,8 @@ class FamilySection(Section):
         model, merged, truth = result.alone.model, result.consensus, self._truth(result)
         count = len(merged.family)
         distant = ", and only close relatives" if hs.protein.is_topology_model(model) else ""
-        parts: list[str] = [
-            html(
-                "{:,} rows{}. ",
-                len(result.family),
-                f", {count:,} of them used (no copies{distant})" if count < len(result.family) else "",
-            )
-        ]
+        used = f", {count:,} of them used (no copies{distant})" if count < len(result.family) else ""
+        parts = [f"{len(result.family):,} rows{used}. "]
         homologs = 1 + np.argsort(-merged.weights[1:], kind="stable")
         first = min(max(self.first_row, 0), max(len(homologs) - 1, 0))
         shown = homologs[first : first + _ROWS].tolist()
@@ -259,7 +254,7 @@ class FamilySection(Section):
         parts.append(f"Homologs change {changed:,} of the query's {len(result.alone.classes):,} labels")
         if truth is not None:
             panels.append(Panel("observed", truth))
-            before, after = ((each.classes == truth)[truth >= 0].mean() for each in (result.alone, result.together))
+            before, after = (hs.accuracy(each.classes, truth) for each in (result.alone, result.together))
             parts.append(f", and the share that is right goes from {before:.0%} to {after:.0%}")
         self.summary.content = joined([*parts, ".", legend(class_swatches(model))])
         self.plot.show(model, panels)

@@ -6,6 +6,7 @@ import numpy as np
 import param
 
 import hmmscope as hs
+from hmmscope import late_pandas as pd
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.heatmap import Heatmap
@@ -44,7 +45,8 @@ def _search(inputs: Inputs) -> list[hs.StructureMatch]:
 
 def _saved_table(matches: list[hs.StructureMatch]) -> Any:
     titles = {"score": "score (bits)", "pairs": "aligned residues", "rmsd": "RMSD (Å)", "tm_score": "TM-score"}
-    return hs.match_table(matches).rename(columns=titles | {"identity": "share of pairs with one amino acid"})
+    table = pd.DataFrame(each.summary() for each in matches)
+    return table.rename(columns=titles | {"identity": "share of pairs with one amino acid"})
 
 
 class StructureMatches(Section):
@@ -128,9 +130,9 @@ class StructureMatches(Section):
         if sum(len(chain.sequence) for chain in inputs.others) >= _MOST_RESIDUES:
             hint += f" Only their first {_MOST_RESIDUES:,} residues are searched; hmmscope align takes more."
         self._search_card.describe(hint=hint)
-        found = hs.match_table(matches)
+        found = [each.summary() for each in matches]
         self.table.show(
-            {title: found[name].tolist() for name, (title, *_) in _COLUMNS.items()},
+            {title: [row[name] for row in found] for name, (title, *_) in _COLUMNS.items()},
             {title: pattern for title, pattern, _ in _COLUMNS.values()},
             {title: tip for title, _, tip in _COLUMNS.values()},
         )
