@@ -24,8 +24,6 @@ class Comparison(NamedTuple):
         wins: Records on which the first is better; `losses` are the reverse, and `sign_p` is their sign test.
     """
 
-    first: Evaluation
-    second: Evaluation
     difference: Estimate
     welch_t: float
     welch_degrees: float
@@ -36,7 +34,7 @@ class Comparison(NamedTuple):
 
     def summary(self) -> dict[str, Any]:
         value, *interval = self.difference
-        tests = {name: getattr(self, name) for name in self._fields[3:]}
+        tests = {name: getattr(self, name) for name in self._fields[1:]}
         return {"q3_difference": value, "q3_difference_interval": interval, **tests}
 
 
@@ -51,8 +49,6 @@ def compare(first: Evaluation, second: Evaluation) -> Comparison:
     gains = first.right - second.right
     wins, losses = int((gains > 0).sum()), int((gains < 0).sum())
     return Comparison(
-        first,
-        second,
         bootstrap(100 * gains, first.scored, first.seed),
         float(welch.statistic),
         float(welch.df),

@@ -14,7 +14,7 @@ from hmmscope_explorer.cli.options import Seed
 def _list_architectures(wanted: bool) -> None:
     if wanted:
         for name, kind in hs.architectures().items():
-            print(f"{name}: {kind.summary()}")
+            print(f"{name}:", (kind.__doc__ or "").strip().partition("\n")[0])
             for option, field in kind.model_fields.items():
                 print(f"    {option}: {field.description}")
         raise typer.Exit

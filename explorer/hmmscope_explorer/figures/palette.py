@@ -36,7 +36,7 @@ _BY_NAME = {
 _BY_WORD = dict(zip(("blue", "vermilion", "green", "orange", "purple", "sky", "yellow", "grey"), SERIES, strict=True))
 
 
-def label_colours(names: Mapping[str, str], reads: str) -> list[str]:
+def usual_colours(names: Mapping[str, str], reads: str) -> list[str]:
     """A field may have its own for a model that `reads` such things. Beyond eight labels they follow a scale."""
     count = len(names)
     if count > len(SERIES):
@@ -50,7 +50,7 @@ def label_colours(names: Mapping[str, str], reads: str) -> list[str]:
 
 def _usual_class_colours(model: hs.HMM) -> list[str]:
     names = {label: model.declared_class_name(label) for label in model.classes}
-    return label_colours(names, model.unit if model.alphabet else model.encoder.kind)
+    return usual_colours(names, model.unit if model.alphabet else model.encoder.kind)
 
 
 def given_colours(model: hs.HMM) -> dict[int, str]:

@@ -93,7 +93,8 @@ class Slot(Generic[Value]):
         except InputError as error:
             self._keep(Result(inputs, problem=str(error)))
             return
-        job.param.watch(lambda event: self._stopped(inputs) if event.new == "failed" else None, "status")
+        failure: Result[Value] = Result(inputs, problem="The work failed on the server.")
+        job.param.watch(lambda event: self._keep(failure) if event.new == "failed" else None, "status")
         self._keep(Result(inputs, is_pending=True))
         job.resume()
 
@@ -131,9 +132,6 @@ class Slot(Generic[Value]):
         except InputError as error:
             result = Result(inputs, problem=str(error))
         yield replace(result, is_pending=False)
-
-    def _stopped(self, inputs: Inputs) -> None:
-        self._keep(Result(inputs, problem="The work failed on the server."))
 
     def _keep(self, result: Result[Value]) -> None:
         setattr(self._view, self._name, result)

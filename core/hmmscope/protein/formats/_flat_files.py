@@ -69,7 +69,8 @@ def parsed_entries(
 
     def checked(entry: FlatEntry) -> _Parsed:
         # Every code for a base is an amino acid too, so only the entry's own word settles it.
-        if source.model and source.model.reads_amino_acids and entry.start["unit"].lower() == "bp":
+        alphabet = source.model and source.model.alphabet
+        if alphabet and alphabet.kind == "protein" and entry.start["unit"].lower() == "bp":
             raise InputError(
                 f"{entry.where} is DNA or RNA, but this is a protein model. "
                 "Use the protein's own entry, or the letters of its /translation."

@@ -44,10 +44,6 @@ class Architecture(Section):
         return next(name for name, kind in ARCHITECTURES.items() if kind is cls)
 
     @classmethod
-    def summary(cls) -> str:
-        return (cls.__doc__ or "").strip().partition("\n")[0]
-
-    @classmethod
     def suits(cls, records: Sequence[Record], states: States) -> bool:
         """Whether to use this architecture when none is named."""
         return False

@@ -217,6 +217,3 @@ class WhyThisLabel(SectionInView):
             classes = why.decoding.model.classes
             label = classes.index(self.influence_on) if self.influence_on in classes else why.likeliest[0]
             self.track.show(_influence_chart(why, label, lambda position: self.store.param.update(position=position)))
-
-
-SECTION = WhyThisLabel

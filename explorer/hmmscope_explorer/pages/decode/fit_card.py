@@ -227,6 +227,3 @@ class DoesItFit(SectionInView):
         feature = self.residuals_of or features[0]
         self.quantiles.show(_quantile_chart(fit, self._data, feature))
         self.lags.show(_autocorrelation_chart(fit, self._data, feature))
-
-
-SECTION = DoesItFit

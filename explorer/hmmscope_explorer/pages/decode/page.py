@@ -179,9 +179,8 @@ class DecodePage(Page):
             self.graph.show(model, None, "classes", "class")
         elif is_large:
             likeliest = self.tracks.state_posteriors[index : index + 2].max(axis=0).argsort()[-_LIKELIEST:].tolist()
-            self.graph.show(
-                model, selected, colouring="class", only=[*{*likeliest, likeliest[0] if selected is None else selected}]
-            )
+            only = [*{*likeliest, likeliest[0] if selected is None else selected}]
+            self.graph.show(model, selected, colouring="class", only=only)
         else:
             self.graph.show(model, selected, colouring="class")
         self.graph.light(self.tracks.state_posteriors[index])

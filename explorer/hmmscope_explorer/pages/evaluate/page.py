@@ -92,7 +92,7 @@ class EvaluatePage(Page):
             "Records", "Click a heading to sort, or a row to decode it.", self.records.layout, table=record_table
         )
         self.follow(self._show, "report")
-        self.follow(self._mark, "report", "record")
+        self.follow(lambda: self.records.mark(_index_of(store.record, self._listed)), "report", "record")
         return stack(bar, self.status, self._body)
 
     def below(self) -> list[Any]:
@@ -166,9 +166,8 @@ class EvaluatePage(Page):
         self.confidence.show(confidence_chart(results, inputs.source))
         columns = {"id": [each.id for each in first.records], "positions": first.scored}
         columns |= {name: ["right" if each else "wrong" for each in passed] for name, passed in first.verdicts.items()}
-        numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov} | (
-            {f"Q3 of {results[1].model.name[:24]}": results[1].protein_q3} if comparison else {}
-        )
+        numbers = {"Q3": first.protein_q3, "SOV": first.protein_sov}
+        numbers |= {f"Q3 of {each.model.name[:24]}": each.protein_q3 for each in results[1:]}
         numbers = {score_text.worded(title, first.model): values for title, values in numbers.items()}
         self.records.show(
             columns | numbers,
@@ -180,9 +179,6 @@ class EvaluatePage(Page):
     @property
     def _listed(self) -> list[hs.Record]:
         return self._finished.value.results[0].records if self._finished and self._finished.value else []
-
-    def _mark(self) -> None:
-        self.records.mark(_index_of(self.store.record, self._listed))
 
     def _decode(self, row: int) -> None:
         index = _index_of(self._listed[row], self.store.records) if row < len(self._listed) else None

@@ -25,7 +25,6 @@ class LearnPage(Page):
     linked = ("tool",)
 
     tool = param.Selector(objects=list(TOOLS))
-    chosen_lesson = param.String("")
 
     def build(self) -> Any:
         store = self.store
@@ -35,17 +34,15 @@ class LearnPage(Page):
         titles = {
             f"{number}. {each.title}": name for number, (name, each) in enumerate(store.catalog.lessons.items(), 1)
         }
-        lessons = controls.select(
-            "Lessons", self.param.chosen_lesson, {"Choose a guided lesson": ""} | titles, width=340
-        )
-        lessons.param.watch(self._start_lesson, "value")
+        options = {"Choose a guided lesson": ""} | titles
+        lessons = controls.menu("Lessons", self._start_lesson, width=340)
         self._body = stack()
-        self.follow(lambda: self.param.update(chosen_lesson=store.lesson), "lesson")
+        self.follow(lambda: controls.set_options(lessons, options, store.lesson), "lesson")
         return stack(toolbar(self._tools, lessons), self._body)
 
-    def _start_lesson(self, event: Any) -> None:
-        if event.new != self.store.lesson:
-            self.store.follow({"lesson": event.new}) if event.new else self.store.move_in_lesson("leave")
+    def _start_lesson(self, name: str) -> None:
+        if name != self.store.lesson:
+            self.store.follow({"lesson": name}) if name else self.store.move_in_lesson("leave")
 
     def refresh(self) -> None:
         super().refresh()
