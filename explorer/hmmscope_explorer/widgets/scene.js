@@ -1,8 +1,8 @@
 // Plotly is several megabytes, so it is fetched when the first scene is drawn and not with every page.
-function plotly() {
+function plotly(script) {
   return (window.hmmscopePlotly ??= new Promise((resolve, reject) => {
     const bokeh = document.querySelector('script[src*="static/js/bokeh"]')?.src ?? "static/"
-    const src = bokeh.replace(/static\/(js\/bokeh.*)?$/, "static/extensions/plotly/plotly.min.js")
+    const src = bokeh.replace(/static\/(js\/bokeh.*)?$/, `static/extensions/panel/${script}`)
     document.head.append(Object.assign(document.createElement("script"), {src, onload: () => resolve(window.Plotly), onerror: reject}))
   }))
 }
@@ -42,7 +42,7 @@ export function render({model}) {
     modeBarButtons: [["toImage", "orbitRotation", "zoom3d", "pan3d", "resetCameraDefault3d"]],
     toImageButtonOptions: {filename: "structure", scale: 3},
   }
-  const ready = plotly().then(async (Plotly) => {
+  const ready = plotly(model.script).then(async (Plotly) => {
     holder.append(plotlyStyle())
     await Plotly.newPlot(box, [], {paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", xaxis: {visible: false}, yaxis: {visible: false}}, config)
     let pressed = null

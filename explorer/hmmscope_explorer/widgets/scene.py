@@ -2,25 +2,24 @@
 
 import json
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import param
-from bokeh.embed.bundle import extension_dirs
 from panel.custom import JSComponent
+from panel.io.resources import DIST_DIR
 
 from hmmscope_explorer.widgets.layout import FILLS
 
-# The server hands out the script that comes with the plotly package, so no other host is asked for it.
-if (_plotly := find_spec("plotly")) and _plotly.origin:
-    extension_dirs["plotly"] = Path(_plotly.origin).parent / "package_data"
+# Panel has a copy of Plotly's script, and serves it, so no other host is asked for it.
+_SCRIPT = next(DIST_DIR.glob("bundled/plotlyplot/**/plotly*.min.js")).relative_to(DIST_DIR).as_posix()
 
 
 class Scene(JSComponent):
     """`on_pick` gets the `customdata` of a clicked point. The camera stays while `layout.uirevision` does."""
 
     figure = param.String("")
+    script = param.String(_SCRIPT)
 
     _esm = (Path(__file__).parent / "scene.js").read_text(encoding="utf-8")
 

@@ -1,4 +1,4 @@
-"""C-alpha traces in 3D, as the dictionaries that `plotly.graph_objects.Figure` takes."""
+"""C-alpha traces in 3D, as the dictionaries that Plotly's script takes."""
 
 from collections.abc import Sequence
 from html import escape
