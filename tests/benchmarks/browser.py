@@ -90,7 +90,7 @@ def interactions(visitor):
         lambda turn: middle("button", f"Zoom {['in', 'out'][turn % 2]}"),
     )
     opened("page=loops")
-    yield "Loops: pick a state", "correspondence selection", on_marks("correspondence", "correspondence points")
+    yield "Loops: pick a state", "loops selection", on_marks("loops", "loops points")
     opened("page=learn&model=casino")
     yield "Learn: next step", "trellis cells", lambda _: middle("button", "Next ▶")
 

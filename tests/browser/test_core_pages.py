@@ -79,8 +79,8 @@ def test_a_very_long_protein(visitor):
 
 def test_loops_and_sample_pages(visitor):
     visitor.open("page=loops").sees("as stored on the card")
-    points = visitor.source("correspondence points")
-    visitor.tap("correspondence", points["x"][5], points["y"][5])
+    points = visitor.source("loops points")
+    visitor.tap("loops", *(points[axis][points["id"].index("C6")] for axis in "xy"))
     visitor.wait_for_link(state="C6")
     visitor.choose("Count loops in", "the examples")
     visitor.sees(f"{hs.loops(OSS36, hs.examples(OSS36)).counts.sum():,} positions of coil")

@@ -8,4 +8,4 @@ def test_a_bead_picks_its_residue_and_the_segments_save(visitor):
     assert visitor.download(visitor.card_button("Segments", "CSV")).count(",membrane,") == 7
     visitor.go_to("Evaluate")
     visitor.sees("Accuracy against alphabet size")
-    visitor.wait_for_source("sweep Li topology", "data.size.length == 8")
+    visitor.wait_for_source("sweep Li 5", "data.x.length == 8")

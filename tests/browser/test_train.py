@@ -64,7 +64,11 @@ def test_each_search_that_is_opened_is_the_one_on_show(visitor):
     visitor.sees("model.json is not the results.json")
     visitor.page.reload()
     visitor.sees("among 3 sizes")
-    assert visitor.source("final sizes marks")["name"] == ["F=1,L=1", "F=2,L=1", "F=3,L=1"]
+    assert [tip.split()[0] for tip in visitor.settle().source("final sizes 1")["tip"]] == [
+        "F=1,L=1",
+        "F=2,L=1",
+        "F=3,L=1",
+    ]
 
 
 def test_a_table_of_measurements_is_trained_on_kept_and_decoded(visitor):

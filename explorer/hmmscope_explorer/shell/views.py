@@ -77,7 +77,7 @@ class View(param.Parameterized):
         def draw(_: Any) -> Any:
             from hmmscope_explorer.figures.chart.printed import chart_figure
 
-            return chart_figure(box.chart)
+            return chart_figure(box.chart if box.visible else None)
 
         box = ChartBox(name, self.printer(name.replace(" ", "-"), draw))
         self.follow(lambda: box.set_theme(self.store.dark), "dark")

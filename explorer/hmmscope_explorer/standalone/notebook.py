@@ -9,7 +9,8 @@ import panel as pn
 
 import hmmscope as hs
 from hmmscope_explorer.figures import mutations
-from hmmscope_explorer.figures.correspondence import screen as correspondence
+from hmmscope_explorer.figures.chart.screen import screen_figure
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph import screen as graph
 from hmmscope_explorer.figures.tables import screen as model_tables
 from hmmscope_explorer.figures.tracks import screen as tracks
@@ -50,7 +51,7 @@ def track_plot(model: hs.HMM, sequence: hs.Record | str | np.ndarray, pins: str 
 def correspondence_plot(
     model: hs.HMM, records: hs.Sequences | None = None, loop_class: str | None = None
 ) -> pn.pane.Bokeh:
-    return _shown(correspondence.correspondence_plot(model, hs.loops(model, records, loop_class)))
+    return _shown(screen_figure(correspondence_chart(model, hs.loops(model, records, loop_class)), "loops"))
 
 
 def trellis_plot(

@@ -12,7 +12,8 @@ from markupsafe import Markup
 import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import model_text
-from hmmscope_explorer.figures.correspondence.screen import correspondence_plot
+from hmmscope_explorer.figures.chart.screen import screen_figure
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.tables.screen import EmissionHeatmap, transition_heatmap
 from hmmscope_explorer.figures.tracks import text as sequence_text
@@ -54,7 +55,7 @@ def _model_parts(model: hs.HMM) -> list[Part]:
             (
                 "Loops",
                 "In the training set, each state lies towards the loop types that use it most.",
-                correspondence_plot(model, hs.loops(model)),
+                screen_figure(correspondence_chart(model, hs.loops(model)), "loops"),
             )
         )
     return parts

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from bokeh.models import HoverTool
+from matplotlib.colors import to_rgba
 
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
@@ -40,6 +41,8 @@ def test_screen_and_print_show_the_same_numbers_and_keep_text_as_text():
     assert plot.xaxis[0].axis_label.text == ODD
     assert plot.select_one(HoverTool).renderers[0].data_source.data["tip"][0] == ODD
     assert figure.get_size_inches()[0] * 25.4 == pytest.approx(85)
+    fills = [tuple(each) for marks in figure.axes[0].collections for each in marks.get_facecolor()]
+    assert {to_rgba(palette.SKY), to_rgba(palette.BLUE), to_rgba(palette.NEUTRAL, 0.2)} <= set(fills)
     assert figure.caption.startswith("A trial. It has notes.")
     svg = figure_bytes(figure, "svg")
     assert list(ElementTree.fromstring(svg).itertext()).count(ODD) >= 2

@@ -6,9 +6,7 @@ import pytest
 import hmmscope as hs
 from hmmscope.model.card import Table
 from hmmscope_explorer import print_figure
-from hmmscope_explorer.figures.correspondence.data import point_columns
-from hmmscope_explorer.figures.correspondence.printed import loop_figure
-from hmmscope_explorer.figures.correspondence.screen import CorrespondencePlot
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.data import GraphData
 from hmmscope_explorer.figures.graph.groups import grouping
 from hmmscope_explorer.figures.graph.names import fitted_on_screen
@@ -37,29 +35,39 @@ def drawn(name, view="states"):
     return GraphData(model, grouping(model, view))
 
 
+def place_of(chart, state):
+    points = chart.points()
+    return np.array([points[axis][points["id"].index(state)] for axis in "xy"])
+
+
 def test_rare_outliers_do_not_set_the_printed_frame_and_are_explained():
     model = loop_model(COMMON + RARE)
-    loops = hs.loops(model)
-    figure = loop_figure(model, loops, None)
+    loops, figure = hs.loops(model), print_figure(model, "loops")
     axes, (x, y) = figure.axes[0], loops.points.loc[len(COMMON), ["axis 1", "axis 2"]]
     assert abs(y) > 2 * max(np.abs(axes.get_ylim()))
-    (mark,) = next(each for each in axes.collections if each.get_gid() == "rare-state-6").get_offsets()
+    mark = place_of(correspondence_chart(model, loops), "C7")
     assert axes.viewLim.contains(*mark) and mark[0] / mark[1] == pytest.approx(x / y)
     assert f"C7 at ({x:.2f}, {y:.2f})" in figure.caption
     assert "C7 (only 4)" in {text.get_text() for text in axes.texts}
-    assert np.array_equal(point_columns(model, loops)["y"], loops.points["axis 2"])
+    across, up = axes.bbox.size / axes.viewLim.size
+    assert across == pytest.approx(up)
 
 
 def test_a_rare_state_sets_the_frame_if_it_makes_an_axis_and_is_plain_among_the_others():
     for model in (loop_model([*COMMON, [0, 0, 150, 0]]), hs.load("oss36"), hs.load("ss-large")):
-        assert not point_columns(model, hs.loops(model))["is_outlier"].any()
+        loops = hs.loops(model)
+        chart = correspondence_chart(model, loops)
+        assert np.array_equal(
+            [place_of(chart, state) for state in loops.states], loops.points[["axis 1", "axis 2"]][: len(loops.states)]
+        )
 
 
-def test_an_outlier_can_be_picked_wherever_the_edge_puts_it():
-    model, plot = loop_model(COMMON + RARE), CorrespondencePlot()
-    plot.show(model, hs.loops(model))
-    place = hs.loops(model).points.loc[len(COMMON), ["axis 1", "axis 2"]].to_numpy(float)
-    assert [plot.state_at(*share * place) for share in (0.4, 1, 2, -1)] == ["C7", "C7", "", ""]
+def test_an_outlier_is_picked_where_it_is_drawn_and_empty_space_picks_nothing():
+    model, picks = loop_model(COMMON + RARE), []
+    chart = correspondence_chart(model, hs.loops(model), pick=picks.append)
+    for share in (1, 1.02, 2):
+        chart.on_tap(*share * place_of(chart, "C7"))
+    assert picks == ["C7", "C7", ""]
 
 
 def test_names_are_broken_between_words_and_shortened_only_with_a_sign():

@@ -66,7 +66,7 @@ def test_keys_explain_the_marks():
         svg("oss36", "graph")
     )
     assert {"helix", "aromatic", "Amino acid", "State", "≤ −2.5"} <= texts(svg("oss36", "emissions"))
-    assert {"coil state", "helix → strand", "Positions in the state:"} <= texts(svg("oss36", "loops"))
+    assert {"coil state", "helix → strand", "30,000 positions"} <= texts(svg("oss36", "loops"))
     assert {"0.500 (+0.85)", "−1"} <= texts(svg("casino", "emissions"))  # Nothing saturates here.
     assert {"signal peptide", "membrane in to out"} <= texts(svg("membrane", "graph", width=85))
 

@@ -13,7 +13,7 @@ import hmmscope as hs
 import hmmscope_explorer as hx
 from hmmscope.spreadsheet import to_csv
 from hmmscope_explorer.figures import model_text, palette
-from hmmscope_explorer.figures.correspondence.data import point_columns
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.tables import saved
 from hmmscope_explorer.figures.tracks import text as track_text
@@ -100,8 +100,8 @@ def test_tracks_trellis_and_loops_have_the_title():
     title = f"loaded ({AWKWARD})"
     assert TrackData(hs.tracks(CASINO, "66")).state_blocks()[1][:2] == (title, PURPLE)
     assert hs.trellis(CASINO, "66").titles == ("fair", title)
-    points = point_columns(OSS36, hs.loops(OSS36))
-    assert points["colour"][points["name"].index(f"C2 ({AWKWARD})")] == PURPLE
+    [own] = [layer for layer in correspondence_chart(OSS36, hs.loops(OSS36)).layers if layer.colour == PURPLE]
+    assert list(own.element["id"]) == ["C2"] and own.element["tip"][0].startswith(f"C2 ({AWKWARD})")
 
 
 def test_naming_a_state_leaves_its_class_known_by_the_old_name():

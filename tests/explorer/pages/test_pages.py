@@ -330,7 +330,7 @@ def test_long_segments_are_put_in_wider_bins():
         len(list(run)) for each in page.samples.value.records for label, run in groupby(each.labels) if label == "I"
     ]
     counts = np.histogram(runs, np.arange(0.5, 2001, 50))[0]
-    assert page.lengths.source.data["sampled"] == pytest.approx(counts / len(runs))
+    assert page.lengths.chart.layers[0].element["y1"] == pytest.approx(counts / len(runs))
 
 
 def test_a_jobs_thread_never_touches_the_document():

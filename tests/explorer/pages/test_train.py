@@ -177,9 +177,11 @@ def test_limits():
 def test_the_bundled_search_fills_every_plot_and_a_grid_only_its_own():
     section = SearchSection(Store())
     section.refresh()
-    assert not any(plot.is_empty for plot in section.plots.plots) and "H=15,E=9,C=12" in section.summary.content
+    assert all(card.visible for card in section._cards.values()) and "H=15,E=9,C=12" in section.summary.content
     results = hs.select(["abab", "aabb", "bbba"], "1-3", restarts=1, folds=0, max_iter=2, workers=1).results
     section.open(gzip.compress(search_text(results.model_copy(update={"data": "<i>x"})).encode()), "results.json.gz")
-    assert [plot for plot in section.plots.plots if not plot.is_empty] == [section.plots.around, section.plots.distance]
-    assert section.plots.around.marks.data["y"] == [each.bic - results.best.bic for each in results.candidates]
+    assert [name for name, card in section._cards.items() if card.visible] == ["final sizes", "distances"]
+    assert list(section.plots["final sizes"].chart.layers[0].element["y"]) == [
+        each.bic - results.best.bic for each in results.candidates
+    ]
     assert "&lt;i&gt;x" in section.summary.content and "Martin" not in section.summary.content

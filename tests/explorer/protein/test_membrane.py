@@ -44,11 +44,13 @@ def test_the_sweep_shows_the_card_and_then_the_visitors_own():
     store = Store(query={"model": "hmm-ra", "page": "evaluate"})
     section = AlphabetSweep(store)
     section.refresh()
-    assert section.plots["Li"].sources["topology"].data["size"] == [20, 10, 9, 8, 7, 6, 4, 2]
+    assert list(section.plots["Li"].chart.layers[5].element["x"]) == [20, 10, 9, 8, 7, 6, 4, 2]
     with pytest.raises(hs.InputError, match="at least 10"):
         section.measure()
     sequence, labels = "KRSKR" + "LIVFA" * 4 + "DESTN", "i" * 5 + "M" * 20 + "o" * 5
-    store.use_records([hs.Record(f"p{at}", sequence, labels, f"fold={at % 2}") for at in range(10)], "a test")
+    store.use_records(
+        [hs.Record(f"p{at}", sequence[:-1] + "ACDEGHNPQS"[at], labels, f"fold={at % 2}") for at in range(10)], "a test"
+    )
     section.measure()
     store.jobs.wait()
-    assert section.plots["Murphy"].sources["location"].data["value"] == [100] * 6
+    assert list(section.plots["Murphy"].chart.layers[2].element["y"]) == [100] * 6

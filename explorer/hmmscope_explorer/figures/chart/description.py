@@ -25,7 +25,11 @@ def holoviews() -> Any:
 
 
 class Layer(NamedTuple):
-    """An element and its style. Lengths are in screen pixels. A column called `tip` is its tooltip, as plain text."""
+    """An element and its style. Lengths are in screen pixels.
+
+    A column called `tip` is its tooltip, as plain text. A point's `name` is written beside it, clear of the others, and
+    `ChartBox.ring` finds it by its `id`.
+    """
 
     element: Any
     colour: str = palette.NEUTRAL  # `palette.LIGHT_INK` follows the theme.
@@ -37,6 +41,7 @@ class Layer(NamedTuple):
     size: float | str = 7  # A point's diameter, or the column that holds it.
     outline: str = ""  # A point's, if it has a colour of its own.
     is_hatched: bool = False
+    is_bold: bool = False  # Bold names are written however crowded the screen is.
     on_pick: Callable[[int], None] | None = None  # Gets the row of a clicked point or bar.
 
     @property
@@ -63,7 +68,10 @@ class Chart(NamedTuple):
     subject: str
     notes: str = ""
     model: hs.HMM | None = None
-    legend: str = "above"  # Or a corner of the frame, such as top_left. In print it is always below.
+    legend: str = "above"  # Or below, or a corner of the frame, such as top_left. In print it is always below.
+    key: Sequence[Layer] = ()  # More entries for the legend in print, which has no tooltips.
+    has_one_scale: bool = False  # For distances to mean something, one axis is made longer than its limits.
+    on_tap: Callable[[float, float], None] | None = None  # Gets the place of any click.
 
     def overlay(self, backend: str, style: Callable[[Layer], dict[str, Any]], **options: Any) -> Any:
         """The HoloViews object for a back end, given that back end's options for each layer and for the whole."""
@@ -76,6 +84,19 @@ class Chart(NamedTuple):
         """The layers in each entry of the legend."""
         labels = [layer.label for layer in self.layers]
         return {label: [at for at, each in enumerate(labels) if each == label] for label in labels if label}
+
+    def points(self) -> dict[str, list[Any]]:
+        """The points of all layers, as the columns x, y, size, name, id and style."""
+        columns: dict[str, list[Any]] = {name: [] for name in ("x", "y", "size", "name", "id", "style")}
+        for layer in (each for each in self.layers if each.kind == "Scatter"):
+            element, count = layer.element, len(layer.element)
+            columns["x"] += element.dimension_values(0).tolist()
+            columns["y"] += element.dimension_values(1).tolist()
+            columns["size"] += element[layer.size].tolist() if isinstance(layer.size, str) else [layer.size] * count
+            columns["style"] += ["bold" if layer.is_bold else "normal"] * count
+            for name in ("name", "id"):
+                columns[name] += element[name].tolist() if name in element.vdims else [""] * count
+        return columns
 
 
 def bars(x: Any, heights: Any, width: float, tips: Sequence[str]) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 import hmmscope as hs
 from hmmscope.errors import InputError, counted, listing
 from hmmscope.saving import write_atomically
-from hmmscope_explorer.figures.correspondence.printed import loop_figure
+from hmmscope_explorer.figures.chart.printed import chart_figure
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.printed import graph_figure
 from hmmscope_explorer.figures.printing.saving import figure_bytes, format_of
 from hmmscope_explorer.figures.printing.sheet import DEFAULT_WIDTH, PrintFigure
@@ -16,25 +17,28 @@ from hmmscope_explorer.figures.tables.printed_emissions import emission_figure
 from hmmscope_explorer.figures.tables.printed_transitions import transition_figure
 
 
-def _counted_loop_figure(
+def _loop_figure(
     model: hs.HMM,
     records: hs.Sequences | None = None,
     loop_class: str | None = None,
     source: str = "",
     width: float = DEFAULT_WIDTH,
 ) -> PrintFigure:
-    if records is None:
-        return loop_figure(model, hs.loops(model, None, loop_class), None, width)
-    items = hs.as_records(records)
-    origin = counted(len(items), "sequence") + (f" from {source}" if source else "")
-    return loop_figure(model, hs.loops(model, items, loop_class), origin, width)
+    items, origin = None, None
+    if records is not None:
+        items = hs.as_records(records)
+        origin = counted(len(items), "sequence") + (f" from {source}" if source else "")
+    loops = hs.loops(model, items, loop_class)
+    if not len(loops.inertia):
+        raise InputError("There is only one type of loop here, or all types use the states alike: there is no plot.")
+    return chart_figure(correspondence_chart(model, loops, origin), width)
 
 
 KINDS: dict[str, Callable[..., PrintFigure]] = {
     "graph": graph_figure,
     "emissions": emission_figure,
     "transitions": transition_figure,
-    "loops": _counted_loop_figure,
+    "loops": _loop_figure,
 }
 
 

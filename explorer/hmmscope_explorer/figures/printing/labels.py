@@ -1,14 +1,17 @@
 """Where to write labels so that they cover neither marks nor each other. Lengths are in points."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from hmmscope_explorer.figures.printing.sheet import TEXT, text_width
+from hmmscope_explorer.figures.printing.sheet import INK, TEXT, shortened, text_width
 
 _ANGLES = np.radians(sorted(range(-165, 181, 15), key=lambda angle: abs(angle - 30)))
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _PASSES = 3
+_NAME_GAPS = (1.2, 6.0, 11.0, 17.0, 25.0, 34.0)
 _APART = np.array([4.0, 1.0])  # Labels side by side need a wide space, or they read as one.
 
 
@@ -69,6 +72,30 @@ def place_labels(
         places[at] = options[at][cost.argmin()]
         placed = [*others, at]
     return places
+
+
+def write_names(axes: Axes, room: np.ndarray, points: dict[str, Any], radii: np.ndarray) -> None:
+    """Name the `points` of a chart whose axes have this width and height. A name far from its point has a leader."""
+    size = TEXT if room[0] > 290 or sum(map(bool, points["name"])) <= 20 else 6.0
+    placed = room * (axes.transData - axes.transAxes).transform([(0, 0), *zip(points["x"], points["y"], strict=True)])
+    (x, y), marks = placed[0], placed[1:]
+    zeros = [points_along(np.array(ends))[::5] for ends in ([(0, y), (room[0], y)], [(x, 0), (x, room[1])])]
+    names = [
+        (shortened(name, 0.6 * room[0], size), style)
+        for name, style in zip(points["name"], points["style"], strict=True)
+    ]
+    boxes = np.array([(text_width(name, size, style == "bold") if name else 0, 0.9 * size) for name, style in names])
+    places = place_labels(marks, radii, boxes, np.array([[2, 2], room - 2]), np.vstack(zeros), _NAME_GAPS)
+    for (name, style), mark, radius, place, box in zip(names, marks, radii, places, boxes, strict=True):
+        if not name:
+            continue
+        x, y = (place - [0, 0.36 * size]) / room
+        axes.text(x, y, name, size=size, weight=style, ha="center", zorder=50, transform=axes.transAxes)
+        nearest = np.clip(mark, place - box / 2 - 0.5, place + box / 2 + 0.5)
+        distance = np.linalg.norm(nearest - mark)
+        if distance > radius + _NAME_GAPS[1] - 2:
+            leader = np.array([mark + (nearest - mark) * radius / distance, nearest]) / room
+            axes.plot(*leader.T, color=INK, linewidth=0.35, zorder=49, transform=axes.transAxes)
 
 
 def line_through(x: float, baseline: float, text: str, radius: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import hmmscope as hs
-from hmmscope_explorer.figures.correspondence.screen import type_name
+from hmmscope_explorer.figures.correspondence.chart import type_name
 from hmmscope_explorer.figures.naming import with_names
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import hmmscope as hs
 from hmmscope.errors import InputError
 from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.base import on_tap
-from hmmscope_explorer.figures.correspondence.screen import CorrespondencePlot, LoopTable, type_name
+from hmmscope_explorer.figures.correspondence.chart import correspondence_chart, type_name
+from hmmscope_explorer.figures.correspondence.table import LoopTable
 from hmmscope_explorer.figures.model_text import chips
 from hmmscope_explorer.figures.tables import saved as saved_tables
 from hmmscope_explorer.shell.store_links import EXAMPLES
@@ -54,8 +55,7 @@ class LoopsPage(Page):
 
     def build(self) -> Any:
         store = self.store
-        self.plot, self.table = CorrespondencePlot(), LoopTable()
-        self.plot.on_pick(store.select_state)
+        self.plot, self.table = self.chart("loops"), LoopTable()
         on_tap(
             self.table.figure,
             lambda _, y: (
@@ -77,9 +77,8 @@ class LoopsPage(Page):
         plot = Card(
             "Correspondence plot",
             _PLOT_HINT,
-            self.plot.figure,
+            self.plot,
             table=lambda: self.result and saved_tables.loop_points(store.model, self.result),
-            printed=self.printer("loops", self._printed),
         )
         table = Card(
             "Positions by state and loop type",
@@ -92,13 +91,7 @@ class LoopsPage(Page):
         axes.styles |= {"flex": "none"}
         self.follow(self._count, "model", "records", "loop", "counted")
         self.follow(self._show_state, "result", "state")
-        self.follow_theme(self.plot.figure)
         return stack(bar, beside(plot, stack(table, axes), shares=(1.25, 1), height=screen_height(52, least=470)))
-
-    def _printed(self, module: Any) -> Any:
-        if self.result is None:
-            raise InputError("There is no plot to save.")
-        return module.loop_figure(self.store.model, self.result, self._source)
 
     def _take(self, content: bytes, name: str) -> None:
         self.store.take(content, name, lambda records: hs.loops(self.store.model, records, self._loop_class))
@@ -127,24 +120,24 @@ class LoopsPage(Page):
             self.counted,
         )
         records = {"training": None, "examples": hs.examples(model), "yours": store.records}[counted]
-        self._source = {"training": None, "examples": EXAMPLES, "yours": store.source}[counted]
+        source = {"training": None, "examples": EXAMPLES, "yours": store.source}[counted]
         try:
             result = hs.loops(model, records, label)
         except InputError as error:
             self.origin.content, result = html("<b>{}</b>", error), None
-        self.plot.figure.visible = self.table.figure.visible = result is not None
+        self.plot.visible = self.table.figure.visible = result is not None
         self.axes.content = "" if result is None else self._describe_axes(result)
         if result is not None:
             where = (
                 f"the training set ({model.card.trained_on}), as stored on the card"
                 if records is None
-                else f"{len(records):,} sequences of {self._source}"
+                else f"{len(records):,} sequences of {source}"
             )
             self.origin.content = (
                 f"{result.counts.sum():,} positions of {model.class_name(label)} between other segments, in {where}. "
                 "States come from the best path that agrees with the true labels."
             )
-            self.plot.show(model, result)
+            self.plot.show(correspondence_chart(model, result, source, store.select_state))
             self.table.show_loops(model, result)
         self.result = result
 
@@ -170,5 +163,5 @@ class LoopsPage(Page):
     def _show_state(self) -> None:
         if self.result is not None:
             state = self.store.state
-            self.plot.select(state)
+            self.plot.ring(state)
             self.table.highlight(row=self.result.states.index(state) if state in self.result.states else None)

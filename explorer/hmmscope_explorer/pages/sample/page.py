@@ -13,7 +13,7 @@ from hmmscope.defaults import LENGTH_BINS
 from hmmscope.errors import InputError
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.tracks.text import class_swatch, coloured
-from hmmscope_explorer.pages.sample.charts import ComparisonBars, shares
+from hmmscope_explorer.pages.sample.charts import Shares, comparison_chart, shares
 from hmmscope_explorer.shell import limits
 from hmmscope_explorer.shell.attached import Attached
 from hmmscope_explorer.shell.data import DRAWN_FROM
@@ -77,8 +77,7 @@ class SamplePage(Page):
         Attached(self, "content", lambda: frozenset(store.model.classes), "model")
         self.slot: Slot[_Drawn] = Slot(self, "samples", _draw, "model", "number", "length", "content", "seed")
         self._class_name = ""  # Whose segment lengths are on show.
-        self.symbols = ComparisonBars("composition", "", "share")
-        self.lengths = ComparisonBars("lengths", "length", "share of segments", categories=False)
+        self.symbols, self.lengths = self.chart("composition"), self.chart("lengths")
         self._content = controls.text("Target content", self.param.content, width=190)
         self._classes = controls.select("Segments of", self.param.segments, {"": ""}, width=130)
         bar = toolbar(
@@ -94,14 +93,13 @@ class SamplePage(Page):
         self._sample_card = Card("Samples", "", self.shares, self.listing)
         symbol_table = self.slot.csv("composition", self._symbol_table)
         length_table = self.slot.csv("segment-lengths", self._length_table)
-        self._symbol_card = Card("Composition", "", self.symbols.figure, table=symbol_table)
-        self._length_card = Card("Segment lengths", "", self.lengths.figure, table=length_table)
+        self._symbol_card = Card("Composition", "", self.symbols, table=symbol_table)
+        self._length_card = Card("Segment lengths", "", self.lengths, table=length_table)
         for card in (self._symbol_card, self._length_card):
             card.styles |= {"flex": "1 1 0"}
         self._charts = stack(self._symbol_card, self._length_card)
         self.follow(self._show_samples, "samples")
         self.follow(self._show_lengths, "samples", "segments")
-        self.follow_theme(self.symbols.figure, self.lengths.figure)
         return stack(bar, beside(self._sample_card, self._charts, height=screen_height(52, least=470)))
 
     def save(self, format: str, suffix: str) -> None:
@@ -117,8 +115,7 @@ class SamplePage(Page):
         return _share_table("symbol" if len(drawn.found.symbols) else "class", "positions", names, sampled, real)
 
     def _length_table(self, _: _Drawn) -> Any:
-        bars = self.lengths.source.data
-        return _share_table("length", f"{self._class_name} segments", bars["name"], bars["sampled"], bars["real"])
+        return _share_table("length", f"{self._class_name} segments", *self._length_shares[:3])
 
     def send_to_decode(self, index: str) -> None:
         inputs, drawn = self.samples.inputs, self.samples.value
@@ -178,9 +175,8 @@ class SamplePage(Page):
     def _show_symbols(self, model: hs.HMM, found: hs.Composition) -> None:
         names, sampled, real = _composition(model, found)
         shown = np.sort(np.argsort(-sampled, kind="stable")[:_MOST_BARS])
-        self.symbols.show(
-            [names[at] for at in shown], sampled[shown], None if real is None else real[shown], palette.SKY
-        )
+        common = Shares([names[at] for at in shown], sampled[shown], None if real is None else real[shown])
+        self.symbols.show(comparison_chart(common, palette.SKY, "share", "Composition", self.samples.inputs))
         self._symbol_card.describe(
             hint="Bars are the samples"
             + (
@@ -214,9 +210,14 @@ class SamplePage(Page):
         firsts = range(1, LENGTH_BINS * width + 1, width)
         names = [f"{first} to {first + width - 1}" if width > 1 else str(first) for first in firsts]
         names[-1] = f"{firsts[-1]} or more"
-        self.lengths.show(names, shares(counts), real, palette.class_colours(model)[at], width)
-        self._length_card.describe(
+        self._length_shares, title = (
+            Shares(names, shares(counts), real, width),
             f"Lengths of {self._class_name} segments",
+        )
+        colour = palette.class_colours(model)[at]
+        self.lengths.show(comparison_chart(self._length_shares, colour, "share of segments", title, inputs))
+        self._length_card.describe(
+            title,
             f"{width:,} lengths a bar. Samples' ends cut some short."
             if width > 1
             else f"The last bar holds {LENGTH_BINS} and longer.",

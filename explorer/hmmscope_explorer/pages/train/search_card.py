@@ -5,7 +5,7 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope_explorer.pages.train.search_charts import SearchPlots
+from hmmscope_explorer.pages.train.search_charts import search_charts
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.data_table import SortableTable
@@ -37,23 +37,22 @@ class SearchSection(Section):
 
     def build(self) -> Any:
         self._drawn: hs.SearchResults | None = None
-        self.plots = plots = SearchPlots()
         self.summary, self.table = Prose(), SortableTable()
         own = controls.upload(self.store, "Open results.json", self.open, "The results of hmmscope select")
         self._searches = controls.select("Search", self.param.search, _BUNDLED, width=230)
         words = {
-            plots.equal: ("Step 1: equal classes", "BIC rises until more states no longer pay for their parameters."),
-            plots.alone: ("Step 2: one class at a time", "The other classes keep one state each."),
-            plots.around: ("", "A whisker reaches down to the worst restart."),
-            plots.q3: ("Cross-validated Q3", "Whiskers span the folds."),
-            plots.likelihood: ("Held-out likelihood", "It falls once a model overfits."),
-            plots.distance: ("Distance between models", "Near zero, two models emit alike."),
+            "equal sizes": ("Step 1: equal classes", "BIC rises until more states no longer pay for their parameters."),
+            "one class": ("Step 2: one class at a time", "The other classes keep one state each."),
+            "final sizes": ("", "A whisker reaches down to the worst restart."),
+            "search accuracy": ("Cross-validated Q3", "Whiskers span the folds."),
+            "search likelihood": ("Held-out likelihood", "It falls once a model overfits."),
+            "distances": ("Distance between models", "Near zero, two models emit alike."),
         }
-        self._cards = {plot: Card(*words[plot], plot.figure, table=lambda: self.results.table) for plot in plots.plots}
+        self.plots = {name: self.chart(name) for name in words}
+        self._cards = {name: Card(*words[name], self.plots[name], table=lambda: self.results.table) for name in words}
         cards = list(self._cards.values())
         self._rows = [beside(*part, height=screen_height(130, 0.5)) for part in (cards[:3], cards[3:])]
         self.follow(self._show, "search", "items")
-        self.follow_theme(*(plot.figure for plot in plots.plots))
         return stack(
             Card(
                 "How many states?",
@@ -91,12 +90,13 @@ class SearchSection(Section):
         if results is self._drawn:
             return
         self._drawn = results
-        self.plots.show(results)
-        for plot, card in self._cards.items():
-            card.visible = not plot.is_empty
+        for name, chart in search_charts(results).items():
+            self._cards[name].visible = chart is not None
+            if chart is not None:
+                self.plots[name].show(chart)
         for row in self._rows:
             row.visible = any(card.visible for card in row)
-        self._cards[self.plots.around].describe(
+        self._cards["final sizes"].describe(
             "Step 3: around the best" if results.stage(results.AROUND) else "BIC of each size"
         )
         self.summary.content = html(

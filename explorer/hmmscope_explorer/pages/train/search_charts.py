@@ -6,12 +6,11 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
-from bokeh.models import HoverTool, LegendItem, NumeralTickFormatter, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import FONT, empty_source, inked, new_figure, set_rows
-from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR, legend_above, whole_numbers
+from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, holoviews
+from hmmscope_explorer.figures.learning import HELD_OUT_COLOUR
 
 _MARKERS = ("circle", "square", "triangle", "diamond", "plus", "star")
 
@@ -33,79 +32,37 @@ class Series(NamedTuple):
     ringed: Mark | None = None
 
 
-class SizePlot:
-    """A score against a number of states. A series is joined by a line where it has one size at each x."""
+def _layers(series: Series, marker: str, has_label: bool) -> list[Layer]:
+    """A series is joined by a line if it has one size at each x."""
+    hv, marks, layers = holoviews(), sorted(series.marks), []
+    if len({mark.x for mark in marks}) == len(marks) > 1:
+        layers.append(Layer(hv.Curve([mark[:2] for mark in marks]), series.colour))
+    if whiskers := [(x, low, x, high) for x, _, low, high, _ in marks if low < high]:
+        layers.append(Layer(hv.Segments(whiskers), series.colour, width=1, alpha=0.5))
+    rows = [(x, y, f"{name}\n{y:,.6g}, from {low:,.6g} to {high:,.6g}") for x, y, low, high, name in marks]
+    dots = hv.Scatter(rows, "x", ["y", "tip"])
+    return [*layers, Layer(dots, series.colour, series.label if has_label else "", marker=marker, alpha=0.8)]
 
-    def __init__(self, name: str, x_label: str, y_label: str, pattern: str) -> None:
-        self.figure = plot = new_figure(name, x_axis_label=x_label, y_axis_label=y_label, y_range=Range1d())
-        plot.xaxis.ticker, plot.xgrid.grid_line_color = whole_numbers(), None
-        plot.yaxis.formatter = NumeralTickFormatter(format=pattern)
-        self.marks = empty_source(*Mark._fields, "colour", "marker", name=f"{name} marks")
-        self._lines = empty_source("xs", "ys", "colour")
-        self._rings = empty_source("x", "y", "text", "align")
-        plot.multi_line("xs", "ys", source=self._lines, color="colour", line_width=2)
-        plot.segment("x", "low", "x", "high", source=self.marks, color="colour", alpha=0.5)
-        dots = plot.scatter("x", "y", source=self.marks, color="colour", marker="marker", size=7, fill_alpha=0.8)
-        inked(plot.scatter("x", "y", source=self._rings, size=14, fill_color=None, line_width=1.5))
-        inked(
-            plot.text(
-                "x",
-                "y",
-                "text",
-                source=self._rings,
-                text_align="align",
-                y_offset=-9,
-                text_font={"value": FONT},
-                text_font_size="13px",
-            )
-        )
-        self._legend = legend_above(plot)
-        self._keys: dict[tuple[str, str], Any] = {}
-        tips = [
-            ("size", "@name"),
-            ("value", f"@y{{{pattern}}}"),
-            ("whisker", f"@low{{{pattern}}} to @high{{{pattern}}}"),
-        ]
-        plot.add_tools(HoverTool(renderers=[dots], tooltips=tips))
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.marks.data["x"]
-
-    def show(self, series: Sequence[Series]) -> None:
-        series = [each._replace(marks=sorted(each.marks)) for each in series if each.marks]
-        set_rows(
-            self.marks,
-            [(*mark, each.colour, marker) for each, marker in zip(series, cycle(_MARKERS)) for mark in each.marks],
-        )
-        joined = [each for each in series if len({mark.x for mark in each.marks}) == len(each.marks)]
-        set_rows(
-            self._lines,
-            [([mark.x for mark in each.marks], [mark.y for mark in each.marks], each.colour) for each in joined],
-        )
-        xs = self.marks.data["x"]
-        low, high = min(self.marks.data["low"], default=0), max(self.marks.data["high"], default=0)
-        span, is_labelled = high - low or 1, any(each.ringed for each in series)
-        self.figure.y_range.update(start=low - 0.06 * span, end=high + (0.2 if is_labelled else 0.06) * span)
-
-        def align(x: float) -> str:
-            share = (x - min(xs) + 0.5) / (max(xs) - min(xs) + 1)
-            return "left" if share < 0.2 else "right" if share > 0.8 else "center"
-
-        set_rows(self._rings, [(mark.x, mark.y, mark.name, align(mark.x)) for each in series if (mark := each.ringed)])
-        self._legend.items = [
-            LegendItem(label={"value": each.label}, renderers=[self._key(each.colour, marker)])
-            for each, marker in zip(series, cycle(_MARKERS))
-            if len(series) > 1
-        ]
-
-    def _key(self, colour: str, marker: str) -> Any:
-        """An unseen mark for the legend. Bokeh may draw a legend before it has read the new rows of `marks`."""
-        if (colour, marker) not in self._keys:
-            self._keys[colour, marker] = self.figure.scatter(
-                [math.nan], [math.nan], color=colour, marker=marker, size=7
-            )
-        return self._keys[colour, marker]
+def _size_chart(series: Sequence[Series], x_title: str, y_title: str, subject: str, notes: str) -> Chart | None:
+    """A score against a number of states, or None if there are no marks."""
+    series = [each for each in series if each.marks]
+    if not series:
+        return None
+    layers = [
+        layer for each, marker in zip(series, cycle(_MARKERS)) for layer in _layers(each, marker, len(series) > 1)
+    ]
+    if ringed := [(mark.x, mark.y, mark.name) for each in series if (mark := each.ringed)]:
+        rings = holoviews().Scatter(ringed, "x", ["y", "name"])
+        layers.append(Layer(rings, palette.LIGHT_INK, alpha=0, size=14, width=3, is_bold=True))
+        notes += " A ring marks the best."
+    low, high = (
+        min(mark.low for each in series for mark in each.marks),
+        max(mark.high for each in series for mark in each.marks),
+    )
+    span = high - low or 1
+    limits = (low - 0.06 * span, high + (0.2 if ringed else 0.06) * span)
+    return Chart(layers, Axis(x_title, is_whole=True), Axis(y_title, limits), subject, notes)
 
 
 def _colours(labels: Sequence[str]) -> list[str]:
@@ -141,45 +98,49 @@ def _marks(candidates: Sequence[hs.Candidate], score: str) -> list[Mark]:
     return [mark(each, value) for each in candidates if (value := getattr(each, score)) is not None]
 
 
-class SearchPlots:
-    """A `SizePlot` for each step of the search and each criterion. Those that the results do not fill are empty."""
+def _alone(results: hs.SearchResults, label: str, colour: str) -> Series:
+    candidates = results.stage(results.ALONE + label)
+    zero = candidates[0].bic if candidates else math.nan
+    series = _bic_series(label, colour, candidates, zero, lambda size: size[label])
+    return series._replace(ringed=series.ringed and series.ringed._replace(name=f"{label}={series.ringed.x}"))
 
-    def __init__(self) -> None:
-        self.equal = SizePlot("equal sizes", "states in all", "BIC less the best", "0,0")
-        self.alone = SizePlot("one class", "states for the class", "BIC gained over one state", "0,0")
-        self.around = SizePlot("final sizes", "states in all", "BIC less the best", "0,0")
-        self.q3 = SizePlot("search accuracy", "states in all", "% of held-out labels right", "0.[00]")
-        self.likelihood = SizePlot("search likelihood", "states in all", "nats a held-out symbol", "0.[00000]")
-        self.distance = SizePlot("distances", "states in all", "nats a symbol", "0.[00000]")
-        self.plots = (self.equal, self.alone, self.around, self.q3, self.likelihood, self.distance)
 
-    def show(self, results: hs.SearchResults) -> None:
-        best, equal = results.best, results.stage(results.EQUAL)
-        self.equal.show([_bic_series(results.EQUAL, palette.BLUE, equal, best.bic)])
-        labels = [] if isinstance(best.size, int) else list(best.size)
-        self.alone.show([self._alone(results, *each) for each in zip(labels, _colours(labels), strict=True)])
-        around = _bic_series(results.AROUND, palette.BLUE, results.stage(results.AROUND), best.bic)
-        grid = _bic_series(
-            "asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(results.GRID), best.bic
-        )
-        if around.marks:  # A second label would lie among the dots, so a lone size is named in the legend.
-            grid = grid._replace(ringed=None, label=grid.marks[0].name if len(grid.marks) == 1 else grid.label)
-        self.around.show([around._replace(label="step 3"), grid])
-        others = [each for each in results.candidates if results.EQUAL not in each.stages]
-        for plot, score in ((self.q3, "q3"), (self.likelihood, "held_out_log_likelihood")):
-            scattered = Series("other sizes", palette.GREEN if equal else HELD_OUT_COLOUR, _marks(others, score))
-            plot.show([Series(results.EQUAL, HELD_OUT_COLOUR, _marks(equal, score)), scattered])
-        path = equal or results.candidates
-        self.distance.show(
-            [
-                Series("to the best", palette.BLUE, _marks(path, "distance_to_best")),
-                Series("to the size before", palette.PURPLE, _marks(path, "distance_to_previous")),
-            ]
-        )
+def search_charts(results: hs.SearchResults) -> dict[str, Chart | None]:
+    """A chart for each step of the search and each criterion, by name. Those that the results do not fill are None."""
+    best, equal = results.best, results.stage(results.EQUAL)
+    labels = [] if isinstance(best.size, int) else list(best.size)
+    alone = [_alone(results, *each) for each in zip(labels, _colours(labels), strict=True)]
+    around = _bic_series("step 3", palette.BLUE, results.stage(results.AROUND), best.bic)
+    grid = _bic_series(
+        "asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(results.GRID), best.bic
+    )
+    if around.marks:  # A second label would lie among the dots, so a lone size is named in the legend.
+        grid = grid._replace(ringed=None, label=grid.marks[0].name if len(grid.marks) == 1 else grid.label)
+    others, path = (
+        [each for each in results.candidates if results.EQUAL not in each.stages],
+        equal or results.candidates,
+    )
+    distances = [
+        Series("to the best", palette.BLUE, _marks(path, "distance_to_best")),
+        Series("to the size before", palette.PURPLE, _marks(path, "distance_to_previous")),
+    ]
 
-    @staticmethod
-    def _alone(results: hs.SearchResults, label: str, colour: str) -> Series:
-        candidates = results.stage(results.ALONE + label)
-        zero = candidates[0].bic if candidates else math.nan
-        series = _bic_series(label, colour, candidates, zero, lambda size: size[label])
-        return series._replace(ringed=series.ringed and series.ringed._replace(name=f"{label}={series.ringed.x}"))
+    def held_out(score: str) -> list[Series]:
+        scattered = Series("other sizes", palette.GREEN if equal else HELD_OUT_COLOUR, _marks(others, score))
+        return [Series(results.EQUAL, HELD_OUT_COLOUR, _marks(equal, score)), scattered]
+
+    def chart(series: list[Series], y_title: str, subject: str, x_title: str = "states in all") -> Chart | None:
+        return _size_chart(series, x_title, y_title, subject, f"Each dot is a size that was trained on {results.data}.")
+
+    equal_bics = [_bic_series(results.EQUAL, palette.BLUE, equal, best.bic)]
+    bic = "BIC, with whiskers that span the restarts,"
+    return {
+        "equal sizes": chart(equal_bics, "BIC less the best", f"{bic} for classes of equal size"),
+        "one class": chart(alone, "BIC gained over one state", f"{bic} as one class grows", "states for the class"),
+        "final sizes": chart([around, grid], "BIC less the best", f"{bic} of the final sizes"),
+        "search accuracy": chart(held_out("q3"), "% of held-out labels right", "Q3, with whiskers that span the folds"),
+        "search likelihood": chart(
+            held_out("held_out_log_likelihood"), "nats a held-out symbol", "Held-out likelihood"
+        ),
+        "distances": chart(distances, "nats a symbol", "Rabiner's symmetric distance between models"),
+    }

@@ -1,13 +1,14 @@
 """What was measured of a structural alphabet: its letters' make-up and specificity, its size, and its accuracy."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from bokeh.models import HoverTool, Legend, LegendItem, NumeralTickFormatter, Range1d
+from bokeh.models import HoverTool, NumeralTickFormatter, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.base import NamedAxis, empty_source, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,17 +32,10 @@ _DSSP_COLOURS = dict(
         strict=True,
     )
 )
-_LEGEND = {
-    "background_fill_alpha": 0,
-    "border_line_color": None,
-    "padding": 2,
-    "margin": 4,
-    "label_text_font_size": "12px",
-}
 
 
 class LetterBars:
-    """Stacked bars, one for each letter."""
+    """Stacked bars, one for each letter. They are on the Model page, which opens without HoloViews."""
 
     def __init__(self, name: str, y_title: str, y_format: str) -> None:
         self.figure = plot = new_figure(name, x_range=Range1d(), y_range=Range1d(), y_axis_label=y_title)
@@ -52,9 +46,9 @@ class LetterBars:
             empty_source("x", "bottom", "top", "colour", "tip", name=f"{name} bars"),
             empty_source("left", "right"),
         )
-        bars = plot.vbar("x", 0.82, "top", "bottom", source=self._bars, fill_color="colour", line_color=None)
+        parts = plot.vbar("x", 0.82, "top", "bottom", source=self._bars, fill_color="colour", line_color=None)
         plot.vstrip("left", "right", source=self._chosen, fill_color=None, line_color=palette.HIGHLIGHT, line_width=2.5)
-        plot.add_tools(HoverTool(renderers=[bars], tooltips="@tip"))
+        plot.add_tools(HoverTool(renderers=[parts], tooltips="@tip"))
 
     def on_pick(self, pick: Callable[[int], None]) -> None:
         on_tap(self.figure, lambda x, _: pick(round(x)))
@@ -86,74 +80,54 @@ def dssp_colours(table: "pd.DataFrame") -> dict[str, str]:
     return {name: _DSSP_COLOURS.get(name, palette.GREY) for name in table}
 
 
-def bic_figure(curves: Mapping[str, "pd.DataFrame"]) -> Any:
+def bic_chart(model: hs.HMM, curves: Mapping[str, "pd.DataFrame"]) -> Chart:
     """Each kind of model's BIC against its size, with a column for each set."""
-    plot = new_figure("bic study", x_axis_label="letters", y_axis_label="BIC (higher is better)")
-    items, marks = [], []
+    hv, layers = holoviews(), []
     for (kind, table), colour in zip(curves.items(), palette.SERIES, strict=False):
-        for (name, values), dash in zip(table.items(), ["solid", "dashed", "dotted"], strict=False):
-            sizes = values.index.astype(int).to_numpy()
-            columns = {
-                "size": sizes,
-                "bic": values.to_numpy(),
-                "curve": [f"{kind}, {name}"] * len(sizes),
-            }
-            line = plot.line("size", "bic", source=columns, color=colour, line_width=2, line_dash=dash)
-            marks.append(plot.scatter("size", "bic", source=columns, color=colour, size=5))
-            plot.scatter([sizes[values.argmax()]], [values.max()], marker="star", size=15, color=colour)
-            items += [LegendItem(label=kind, renderers=[line])] if dash == "solid" else []
-    paper = plot.vspan([PAPER_SIZE], line_color=palette.NEUTRAL, line_dash="dotted", line_width=2)
-    items.append(LegendItem(label=f"the paper's {PAPER_SIZE}", renderers=[paper]))
-    plot.add_layout(Legend(items=items, ncols=2, location="top_left", **_LEGEND), "below")
-    plot.yaxis.formatter = NumeralTickFormatter(format="0a")
-    plot.add_tools(HoverTool(renderers=marks, tooltips=[("", "@curve"), ("letters", "@size"), ("BIC", "@bic{0,0}")]))
-    return plot
+        sets = [
+            [(int(size), bic / 1000, f"{kind}, {name}\n{size} letters\nBIC {bic:,.0f}") for size, bic in values.items()]
+            for name, values in table.items()
+        ]
+        for rows, dash in zip(sets, ["solid", "dashed", "dotted"], strict=False):
+            layers.append(
+                Layer(hv.Curve([row[:2] for row in rows]), colour, kind if dash == "solid" else "", dash=dash)
+            )
+        layers += [
+            Layer(hv.Scatter([row for rows in sets for row in rows], "x", ["y", "tip"]), colour, size=5),
+            Layer(hv.Scatter([max(rows, key=lambda row: row[1])[:2] for rows in sets]), colour, marker="star", size=15),
+        ]
+    layers.append(Layer(hv.VLines([PAPER_SIZE]), label=f"the paper's {PAPER_SIZE}", dash="dotted"))
+    axes = Axis("letters"), Axis("BIC, thousands (higher is better)")
+    notes = "Solid and dashed lines are two disjoint sets of fragments. Stars mark the best size tried."
+    return Chart(layers, *axes, "The choice of size", notes, model, legend="below")
 
 
-def rebuilding_figure(curve: "pd.DataFrame") -> Any:
+def rebuilding_chart(model: hs.HMM, curve: "pd.DataFrame") -> Chart:
     """Mean and worst RMSD against the number of prototypes, from `hs.rebuilding_curve`."""
-    plot = new_figure(
-        "rebuilding curve", x_axis_label="prototypes a letter", y_axis_label="RMSD (Å)", y_axis_type="log"
-    )
-    columns = {"count": curve.index.astype(int).to_numpy()} | {
-        name: curve[name].to_numpy() for name in ("mean", "worst")
-    }
-    items = []
+    hv, layers, counts = holoviews(), [], curve.index.astype(int).tolist()
+    tips = [
+        f"{count} prototypes\nmean {row['mean']:.2f} Å\nworst {row['worst']:.2f} Å" for count, row in curve.iterrows()
+    ]
     for name, colour, label in (("mean", palette.BLUE, "mean"), ("worst", palette.GREY, "worst chain")):
-        items.append(
-            LegendItem(label=label, renderers=[plot.line("count", name, source=columns, color=colour, line_width=2)])
-        )
-        plot.scatter("count", name, source=columns, color=colour, size=7)
-    plot.add_tools(
-        HoverTool(
-            renderers=plot.renderers[1::2],
-            tooltips=[("prototypes", "@count"), ("mean", "@mean{0.00} Å"), ("worst", "@worst{0.00} Å")],
-        )
+        points = hv.Scatter((counts, curve[name].to_numpy(), tips), "x", ["y", "tip"])
+        layers += [Layer(hv.Curve(points, vdims="y"), colour, label), Layer(points, colour)]
+    layers.append(Layer(hv.Scatter([(3, 1.1)]), palette.VERMILION, "the paper", marker="x", size=11, width=4))
+    axes = (
+        Axis("prototypes a letter", ticks=counts),
+        Axis("RMSD (Å)", ticks=[0.2, 0.5, 1, 2, 5, 10, 20, 50], is_log=True),
     )
-    items.append(
-        LegendItem(
-            label="the paper",
-            renderers=[plot.scatter([3], [1.1], marker="x", size=11, line_width=2, color=palette.VERMILION)],
-        )
-    )
-    plot.add_layout(Legend(items=items, **_LEGEND))
-    ticks = [0.2, 0.5, 1, 2, 5, 10, 20, 50]
-    plot.xaxis.ticker = columns["count"].tolist()
-    plot.yaxis.update(ticker=ticks, formatter=NumeralTickFormatter(format="0.[0]"))
-    plot.ygrid.ticker = ticks
-    return plot
+    return Chart(layers, *axes, "The error in chains rebuilt from the letters", model=model, legend="top_right")
 
 
-def two_sets_figure(pairs: "pd.DataFrame") -> Any:
+def two_sets_chart(model: hs.HMM, pairs: "pd.DataFrame") -> Chart:
     """How closely each letter learned from one set matches its partner from the other, from `hs.match_letters`."""
-    bars = LetterBars("two sets", "overlap of the two densities", "0.0")
-
-    def tip(letter: str, _: str) -> str:
-        row = pairs.loc[letter]
-        return (
-            f"{letter}: overlap {row['overlap']:.2f}, means {row['shift']:.2f} Å apart, {row['share']:.1%} of fragments"
-        )
-
-    bars.show(pairs[["overlap"]], {"overlap": palette.BLUE}, tip)
-    bars.figure.y_range.end = 1
-    return bars.figure
+    tip = "{}: overlap {overlap:.2f}, means {shift:.2f} Å apart, {share:.1%} of fragments"
+    tips = [tip.format(letter, **row) for letter, row in pairs.iterrows()]
+    return Chart(
+        [Layer(bars(range(len(pairs)), pairs["overlap"].to_numpy(), 0.82, tips), palette.BLUE)],
+        Axis("", (-0.6, len(pairs) - 0.4), names=list(pairs.index)),
+        Axis("overlap of the two densities", (0, 1)),
+        "The stability of the letters",
+        "Letters learned from two disjoint sets are paired one to one. Equal densities have an overlap of 1.",
+        model,
+    )

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from bokeh.models import HoverTool, Range1d
 
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
-from hmmscope_explorer.figures.base import NamedAxis, empty_source, new_figure, on_tap, set_rows
+from hmmscope_explorer.figures.base import on_tap, set_rows
+from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
 from hmmscope_explorer.figures.heatmap import Heatmap
 
 _BY_CHEMISTRY = "".join(hs.protein.CHEMISTRY.values())
@@ -61,43 +61,17 @@ class SymbolHeatmap(Heatmap):
         set_rows(self.outline, boxes + [(x - 0.5, x + 0.5, y - 0.5, y + 0.5) for y, x in cells])
 
 
-class GainBars:
-    """Points of accuracy gained for each amino acid, with a bar for each decoder."""
-
-    def __init__(self) -> None:
-        self.figure = plot = new_figure(
-            "gains",
-            x_range=Range1d(-0.6, len(_BY_CHEMISTRY) - 0.4),
-            y_range=Range1d(0, 1),
-            x_axis_label="amino acid",
-            y_axis_label="gain in accuracy (points)",
-        )
-        plot.xgrid.grid_line_color = None
-        NamedAxis(plot.xaxis[0]).show(_BY_CHEMISTRY)
-        self._sources = {name: empty_source("x", "name", "gain", name=f"{name} gains") for name in _DECODER_COLOURS}
-        for decoder, source in self._sources.items():
-            label = f"{decoder.replace('vit', 'Vit')} decoding"
-            plot.vbar(
-                "x",
-                0.38,
-                "gain",
-                source=source,
-                color=_DECODER_COLOURS[decoder],
-                line_width=0,
-                legend_label=label,
-                hatch_pattern="/" if decoder == "viterbi" else " ",
-                hatch_color="white",
-                hatch_scale=7,
-            )
-        plot.add_tools(HoverTool(renderers=list(plot.renderers), tooltips="@name: @gain{+0.0} points"))
-        plot.hspan([0], line_color=palette.NEUTRAL)
-        plot.legend.update(orientation="horizontal", location="top_right", padding=2, margin=2)
-
-    def show(self, gains: Mapping[str, Any]) -> None:
-        """`gains` has a Series by amino acid for each decoder."""
-        for side, (decoder, source) in zip((-0.2, 0.2), self._sources.items(), strict=True):
-            own = gains[decoder].fillna(0)
-            set_rows(source, [(x + side, hs.protein.NAMES[each], own[each]) for x, each in enumerate(_BY_CHEMISTRY)])
-        values = [value for source in self._sources.values() for value in source.data["gain"]]
-        low, high = min(*values, 0), max(*values, 1)
-        self.figure.y_range.update(start=1.05 * low, end=high + 0.14 * (high - low))
+def gains_chart(gains: Mapping[str, Any], name: str) -> Chart:
+    """Points of accuracy that the model called `name` gains. `gains` has a Series by amino acid for each decoder."""
+    layers = []
+    for side, (decoder, colour) in zip((-0.2, 0.2), _DECODER_COLOURS.items(), strict=True):
+        own = gains[decoder].fillna(0)[list(_BY_CHEMISTRY)]
+        tips = [f"{hs.protein.NAMES[letter]}: {gain:+.1f} points" for letter, gain in own.items()]
+        element, label = bars(np.arange(len(own)) + side, own.to_numpy(), 0.38, tips), decoder.replace("vit", "Vit")
+        layers.append(Layer(element, colour, f"{label} decoding", is_hatched=decoder == "viterbi"))
+    return Chart(
+        [*layers, Layer(holoviews().HLines([0]), width=1)],
+        Axis("amino acid", (-0.6, len(_BY_CHEMISTRY) - 0.4), names=_BY_CHEMISTRY),
+        Axis("gain in accuracy (points)"),
+        f"How much more often {name} labels each amino acid right than the three-state HMM does, in cross-validation",
+    )

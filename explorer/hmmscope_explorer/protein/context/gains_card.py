@@ -5,7 +5,7 @@ from typing import Any
 import param
 
 import hmmscope as hs
-from hmmscope_explorer.protein.context.charts import GainBars
+from hmmscope_explorer.protein.context.charts import gains_chart
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
 from hmmscope_explorer.widgets.layout import Card, beside, toolbar
@@ -46,7 +46,7 @@ class ContextGains(Section):
         return model.derived(hs.stored_context_comparison) is not None
 
     def build(self) -> Any:
-        self.bars = GainBars()
+        self.bars = self.chart("gains")
         self.scores = Prose(on_action=lambda name: self.param.update(gains=name))
         decoder = controls.select("Decoder", self.param.gains_decoder, {"posterior": "posterior", "Viterbi": "viterbi"})
         self._score_card = Card(
@@ -59,7 +59,7 @@ class ContextGains(Section):
         self._chart_card = Card(
             "",
             "How much more often each amino acid is labelled right than by the three-state HMM.",
-            self.bars.figure,
+            self.bars,
             table=lambda: self._comparison.residue_gains(self.gains_decoder).add_prefix("points of Q3 gained by "),
         )
         self.follow(self._show, "model", "gains", "gains_decoder")
@@ -89,4 +89,5 @@ class ContextGains(Section):
             hint=f"{comparison.folds}-fold cross-validation on the model's training chains. Click a model to chart it."
         )
         self._chart_card.describe(f"Gain for each amino acid: {charted}")
-        self.bars.show({decoder: comparison.residue_gains(decoder)[charted] for decoder in hs.protein.DECODERS})
+        gains = {decoder: comparison.residue_gains(decoder)[charted] for decoder in hs.protein.DECODERS}
+        self.bars.show(gains_chart(gains, charted))

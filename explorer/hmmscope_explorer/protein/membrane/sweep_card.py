@@ -7,7 +7,7 @@ import param
 
 import hmmscope as hs
 from hmmscope.errors import InputError
-from hmmscope_explorer.protein.membrane.sweep_chart import SweepPlot
+from hmmscope_explorer.protein.membrane.sweep_chart import NOTES, sweep_chart
 from hmmscope_explorer.shell.results import Inputs, Result
 from hmmscope_explorer.shell.views import Section
 from hmmscope_explorer.widgets import controls
@@ -18,7 +18,6 @@ from hmmscope_explorer.widgets.prose import Prose
 _STUDIED = "hmm-ra"  # Whose card holds the measurements.
 _MODES = {"set160, with homologs": "homologs", "set160, single sequences": "single"}
 _OWN = "own"
-_HINT = "The membrane architecture, trained by EM alone and cross-validated. Bands are 95% intervals."
 _FEWEST_PROTEINS, _MOST_RESIDUES = 10, 300_000
 
 
@@ -34,12 +33,12 @@ class AlphabetSweep(Section):
         return hs.protein.is_topology_model(model)
 
     def build(self) -> Any:
-        self.plots = {series: SweepPlot(series) for series in ("Murphy", "Li")}
+        self.plots = {series: self.chart(f"sweep {series}") for series in ("Murphy", "Li")}
         self.status = Prose(on_action=lambda _: self.cancel_job())
         self._choice = controls.select("Measured on", self.param.measured, _MODES, width=230)
         start = controls.button(self.store, "Measure on the sequences in hand", self.measure)
         self._cards = cards = [
-            Card(f"Accuracy against alphabet size: {series}'s groups", _HINT, plot.figure, table=self._saved_table)
+            Card(f"Accuracy against alphabet size: {series}'s groups", NOTES, plot, table=self._saved_table)
             for series, plot in self.plots.items()
         ]
         self.follow(self._show, "measured", "own")
@@ -61,14 +60,11 @@ class AlphabetSweep(Section):
         own = {self.own.inputs.source[:30]: _OWN} if self.own else {}
         controls.set_options(self._choice, own | _MODES, self.measured)
         for card in self._cards:
-            card.describe(hint=f"On {self._choice.chosen}. {_HINT}")
-        table = self._table()
-        for plot in self.plots.values():
-            plot.show(
-                table,
-                hs.protein.WITH_HOMOLOGS if self.measured == "homologs" else "",
-                {} if self.measured == _OWN else hs.protein.PUBLISHED,
-            )
+            card.describe(hint=f"On {self._choice.chosen}. {NOTES}")
+        mode = hs.protein.WITH_HOMOLOGS if self.measured == "homologs" else ""
+        published = {} if self.measured == _OWN else hs.protein.PUBLISHED
+        for series, plot in self.plots.items():
+            plot.show(sweep_chart(series, self._table(), mode, published, self._choice.chosen))
 
     def measure(self) -> None:
         inputs = Inputs.of(self, "records", "source", "seed")

@@ -3,71 +3,52 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from bokeh.models import FixedTicker, HoverTool, Range1d
-
 import hmmscope as hs
-from hmmscope_explorer.figures.base import empty_source, new_figure, set_rows
+from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, holoviews
 from hmmscope_explorer.figures.palette import BLUE, VERMILION
 
 if TYPE_CHECKING:
     import pandas as pd
 
+NOTES = "The membrane architecture, trained by EM alone and cross-validated. Bands are 95% intervals."
 _COLOURS = {"location": VERMILION, "topology": BLUE}
 
 
-class SweepPlot:
-    """`series` is the name that its alphabets begin with. The full alphabet ends each series."""
+def sweep_chart(
+    series: str, table: "pd.DataFrame", mode: str, published: Mapping[tuple[str, str], float], source: str
+) -> Chart:
+    """`series` is the name that its alphabets begin with, and the full alphabet ends it.
 
-    def __init__(self, series: str) -> None:
-        self._names = [name for name in hs.protein.ALPHABETS if name == hs.protein.FULL or name.startswith(series)]
-        plot = self.figure = new_figure(
-            f"sweep {series}",
-            x_range=Range1d(1, 21),
-            y_range=Range1d(0, 100),
-            x_axis_label="Groups in the alphabet",
-            y_axis_label="Proteins right (%)",
-        )
-        plot.xaxis.ticker = FixedTicker(ticks=sorted(len(hs.protein.residue_groups(name)) for name in self._names))
-        plot.xgrid.grid_line_color = None
-        self.sources = {
-            score: empty_source("size", "value", "low", "high", "tip", name=f"sweep {series} {score}")
-            for score in _COLOURS
-        }
-        self._paper = empty_source("size", "value", "colour", "tip")
-        marks = []
-        for score, source in self.sources.items():
-            colour = _COLOURS[score]
-            plot.varea("size", "low", "high", source=source, color=colour, alpha=0.13)
-            plot.line(
-                "size",
-                "value",
-                source=source,
-                color=colour,
-                width=2,
-                line_dash="dashed" if score == "location" else "solid",
-                legend_label=score,
+    `mode` ends the names of the columns to draw. `published` is by (alphabet, column).
+    """
+    hv, layers, groups = holoviews(), [], hs.protein.ALPHABETS
+    paper: list[Layer] = []
+    sizes = {name: table.at[name, "size"] for name in groups if name == hs.protein.FULL or name.startswith(series)}
+    for score, colour in _COLOURS.items():
+        rows = []
+        for name, size in sizes.items():
+            value, low, high = (table.at[name, score + mode + end] for end in ("", " low", " high"))
+            rows.append(
+                (size, value, low, high, f"{name} ({groups[name]}): {score} {value:.1f}%, {low:.0f} to {high:.0f}")
             )
-            marks.append(plot.scatter("size", "value", source=source, color=colour, size=7, legend_label=score))
-        paper = {"marker": "diamond", "size": 15, "fill_color": None, "line_color": "colour", "line_width": 1.8}
-        marks.append(plot.scatter("size", "value", source=self._paper, legend_label="Hu and Yan 2008", **paper))
-        plot.add_tools(HoverTool(renderers=marks, tooltips="@tip"))
-        plot.legend.update(location="bottom_right", background_fill_alpha=0, border_line_color=None)
-
-    def show(self, table: "pd.DataFrame", mode: str, published: Mapping[tuple[str, str], float]) -> None:
-        """`mode` ends the names of the columns to draw. `published` is by (alphabet, column)."""
-        for score, source in self.sources.items():
-            rows = []
-            for name in self._names:
-                value, low, high = (table.at[name, score + mode + end] for end in ("", " low", " high"))
-                tip = f"{name} ({hs.protein.ALPHABETS[name]}): {score} {value:.1f}%, {low:.0f} to {high:.0f}"
-                rows.append((table.at[name, "size"], value, low, high, tip))
-            set_rows(source, rows)
-        paper = [
-            (table.at[name, "size"], value, colour, f"The paper, {name}: {score} {value}%")
-            for score, colour in _COLOURS.items()
-            for name in self._names
-            if (value := published.get((name, score + mode)))
+        points = hv.Scatter(rows, "x", ["y", "low", "high", "tip"])
+        layers += [
+            Layer(hv.Area(points, vdims=["low", "high"]), colour, alpha=0.13),
+            Layer(hv.Curve(points, vdims="y"), colour, score, dash="dashed" if score == "location" else "solid"),
+            Layer(points, colour, score),
         ]
-        set_rows(self._paper, paper)
-        self.figure.legend[0].items[-1].visible = bool(paper)
-        self.figure.y_range.start = max(table[f"topology{mode} low"].min() // 10 * 10, 0)
+        if known := [
+            (size, value, f"The paper, {name}: {score} {value}%")
+            for name, size in sizes.items()
+            if (value := published.get((name, score + mode)))
+        ]:
+            marks, label = hv.Scatter(known, "x", ["y", "tip"]), "" if paper else "Hu and Yan 2008"
+            paper.append(Layer(marks, colour, label, marker="diamond", size=15, alpha=0, width=3.6))
+    return Chart(
+        layers + paper,
+        Axis("Groups in the alphabet", (1, 21), ticks=sorted(sizes.values()), is_whole=True),
+        Axis("Proteins right (%)", (max(table[f"topology{mode} low"].min() // 10 * 10, 0), 100)),
+        f"Accuracy against alphabet size, with {series}'s groups, on {source}",
+        NOTES,
+        legend="bottom_right",
+    )

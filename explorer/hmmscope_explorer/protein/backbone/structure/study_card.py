@@ -35,22 +35,26 @@ class AlphabetStudy(Section):
             for name, frame in frames.items()
             if name.startswith(hs.protein.BIC_PREFIX)
         }
+        bic, two_sets, rebuilding = map(self.chart, ("bic study", "two sets", "rebuilding curve"))
+        bic.show(charts.bic_chart(model, curves))
+        two_sets.show(charts.two_sets_chart(model, frames[hs.protein.TWO_SETS]))
+        rebuilding.show(charts.rebuilding_chart(model, frames[hs.protein.REBUILDING]))
         sizes = Card(
             "How many letters?",
             "Two disjoint sets of 57,000 fragments, solid and dashed. Stars mark the best size tried.",
-            charts.bic_figure(curves),
+            bic,
             table=lambda: pd.concat(curves, names=["model", "letters"]).add_prefix("BIC on ").reset_index(),
         )
         stability = Card(
             "Do the two sets agree?",
             "27 letters learned from each set, paired one to one. Equal densities have an overlap of 1.",
-            charts.two_sets_figure(frames[hs.protein.TWO_SETS]),
+            two_sets,
             table=lambda: frames[hs.protein.TWO_SETS].rename_axis("letter").rename(columns=_TWO_SETS_TITLES),
         )
         accuracy = Card(
             "How close is a rebuilt chain?",
             "200 chains that the alphabet never saw. With one prototype, the letters alone give the shape.",
-            charts.rebuilding_figure(frames[hs.protein.REBUILDING]),
+            rebuilding,
             table=lambda: frames[hs.protein.REBUILDING].rename_axis("prototypes").add_suffix(" RMSD (Å)"),
         )
         return beside(sizes, stability, accuracy, shares=(1.25, 1.05, 0.9), height=screen_height(0, 0.6, 430))
