@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, holoviews
@@ -65,17 +63,6 @@ def _size_chart(series: Sequence[Series], x_title: str, y_title: str, subject: s
     return Chart(layers, Axis(x_title, is_whole=True), Axis(y_title, limits), subject, notes)
 
 
-def _colours(labels: Sequence[str]) -> list[str]:
-    """The colours that a model with these classes would have."""
-    count = len(labels)
-    even = np.full((count, count), 1 / max(count, 1))
-    return (
-        palette.class_colours(hs.HMM.categorical(even[0], even, np.ones((count, 1)), "a", labels=labels))
-        if labels
-        else []
-    )
-
-
 def _bic_series(
     label: str,
     colour: str,
@@ -109,7 +96,9 @@ def search_charts(results: hs.SearchResults) -> dict[str, Chart | None]:
     """A chart for each step of the search and each criterion, by name. Those that the results do not fill are None."""
     best, equal = results.best, results.stage(results.EQUAL)
     labels = [] if isinstance(best.size, int) else list(best.size)
-    alone = [_alone(results, *each) for each in zip(labels, _colours(labels), strict=True)]
+    unit = results.data.rpartition(" ")[2].removesuffix("s")  # It ends in the number of positions, with their unit.
+    colours = palette.usual_colours({label: label for label in labels}, unit)
+    alone = [_alone(results, *each) for each in zip(labels, colours, strict=True)]
     around = _bic_series("step 3", palette.BLUE, results.stage(results.AROUND), best.bic)
     grid = _bic_series(
         "asked for", palette.GREEN if around.marks else palette.BLUE, results.stage(results.GRID), best.bic
