@@ -9,6 +9,7 @@ from hmmscope.data.files import ASSETS
 
 VIEWS = {
     "model": "page=model&state=H9",
+    "states": "page=states&state=C6",
     "decode": "page=decode&example=1UBI_A&position=28",
     "loops": "page=loops&state=C2",
     "sample": "page=sample",

@@ -40,8 +40,8 @@ FRAME_STYLE = {
 }
 _TAB_STYLE = {
     "& .MuiTab-root": {"minWidth": 0, "px": 1.4, "fontSize": "1rem"},
-    _TABLET: {"& .MuiTab-root": {"px": 1}},
-    _PHONE: {"& .MuiTab-root": {"px": 0, "fontSize": "0.8rem", "letterSpacing": 0, "flex": "1 0 auto"}},
+    _TABLET: {"& .MuiTab-root": {"px": 0.75, "letterSpacing": 0}},
+    _PHONE: {"& .MuiTab-root": {"px": 0, "fontSize": "0.74rem", "flex": "1 0 auto"}},
 }
 _BUTTON_STYLE = {"whiteSpace": "nowrap", "px": 1, _PHONE: {"& .MuiButton-startIcon": {"display": "none"}}}
 

@@ -46,6 +46,7 @@ SETTINGS = [
     ("evaluate", "trim", 2),
     ("evaluate", "decoder", "viterbi"),
     ("structure", "prototypes", 1),
+    ("states", "counted", "sequences"),
     ("train", "labels", False),
 ]
 some = st.integers(0, 11)
@@ -146,6 +147,16 @@ class Visit(RuleBasedStateMachine):
         assert editor.small_model.transitions[0].tolist() == row
         if is_undone:
             self.tab.press("Undo")
+
+    @rule(which=some, key=st.sampled_from(["name", "order"]))
+    def name_or_move_a_state(self, which, key):
+        page, states = self.visit("states"), self.store.model.states
+        state = states[which % len(states)]
+        page.detail.edit(f"{key}:{state}", "1")
+        assert "1" in (self.store.model.info(state).name, str(self.store.model.state_index(state) + 1))
+        if item := self.store.model_item:  # It is meant to change, and Back leads to it as it is now.
+            self.kept.pop(item.id, None)
+            self.history, self.at = [], -1
 
     @rule(is_kept=st.booleans())
     def train(self, is_kept):
@@ -267,6 +278,18 @@ class Visit(RuleBasedStateMachine):
         else:
             saved = table(file("confusion.csv")).filter(like="predicted")
             assert saved.values.tolist() == expected.confusion_table().iloc[:, 1:].values.tolist()
+
+    def check_states(self, file):
+        page, model = self.tab.page, self.store.model
+        if page.result.problem:  # An edit has made a sequence impossible.
+            with pytest.raises(hs.InputError):
+                hs.atlas(model, self.records())
+            return
+        is_stored = page.source != self.store.source
+        found = hs.stored_atlas(model).interpretation if is_stored else hs.interpret(model, self.records())
+        saved = table(file("atlas.csv"))
+        assert tuple(saved["state"].astype(str)) == model.states
+        np.testing.assert_allclose(saved["use: share of all positions"], found.use, atol=1e-6)
 
     def check_structure(self, file):
         record, page = self.records()[self.store.index], self.tab.page

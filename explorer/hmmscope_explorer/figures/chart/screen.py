@@ -28,6 +28,7 @@ from hmmscope_explorer.widgets.layout import FILLS
 
 _PLACE_NAMES = (Path(__file__).parent / "names.js").read_text(encoding="utf-8")
 _NAME_SIZE = "14px"
+_MOST_LEVEL_NAMES = 28
 
 
 def _style(layer: Layer) -> dict[str, Any]:
@@ -83,10 +84,12 @@ def screen_figure(chart: Chart, name: str) -> Any:
         # A renderer sets the theme of the document that it is given, and keeps its last plot.
         drawn = holoviews().Store.renderers["bokeh"].instance().get_plot(overlay, doc=Document())
     plot, renderers = drawn.state, [each.handles["glyph_renderer"] for each in drawn.subplots.values()]
-    plot.update(name=name, title=None, **FIGURE_OPTIONS)
+    plot.update(name=name, title=None, output_backend="canvas", **FIGURE_OPTIONS)
     lighten(plot)
     _set_axis(plot.xaxis[0], plot.xgrid[0], chart.x, not chart.has_one_scale)
     _set_axis(plot.yaxis[0], plot.ygrid[0], chart.y, not chart.has_one_scale)
+    if len(chart.x.names) > _MOST_LEVEL_NAMES:
+        plot.xaxis.major_label_orientation = "vertical"
     for number, (layer, renderer) in enumerate(zip(chart.layers, renderers, strict=True)):
         renderer.data_source.name, renderer.hover_glyph = f"{name} {number}", None
         if palette.LIGHT_INK in (layer.colour, layer.outline):

@@ -18,7 +18,7 @@ ENRICHMENT_HINT = "How many times commoner a value is in this state than overall
 DISTRIBUTION_HINT = "The values in this state, against those at all positions."
 ANGLES_HINT = "Where 50% and 90% of the state's positions lie."
 FEW = 10  # Positions, under which a ratio is not to be trusted.
-_MOST_BARS = 9
+_MOST_BARS, _ALWAYS_SHOWN = 7, 4
 _WORD_REACH = 2  # Words need wider columns than letters.
 
 
@@ -124,6 +124,8 @@ def enrichment_chart(data: AtlasData, state: str, name: str) -> Chart:
     if is_binned(table):
         return _distribution_chart(data, state, name)
     is_shown = table.columns.isin(table.loc[state].nlargest(_MOST_BARS).index)
+    if len(is_shown) > _ALWAYS_SHOWN and (is_found := table.loc[state].to_numpy() >= 0.5).any():
+        is_shown &= is_found
     counts = table.loc[state].to_numpy()[is_shown]
     ratios = data.found.enrichment(name).loc[state].fillna(0).to_numpy()[is_shown]
     values = [value_name(value) for value in table.columns[is_shown]]
@@ -134,7 +136,7 @@ def enrichment_chart(data: AtlasData, state: str, name: str) -> Chart:
         for own, label, alpha in ((counts >= FEW, "", 1), (counts < FEW, f"under {FEW} positions", 0.35))
         if own.any()
     ]
-    title = name if is_shown.all() else f"{name}: its {_MOST_BARS} commonest values here, of {len(is_shown):,}"
+    title = name if is_shown.all() else f"{name}: the commonest {is_shown.sum()} here, of {len(is_shown):,}"
     x = Axis(title, names=[f"{value}\n({count:,.0f})" for value, _, count in found])
     y = Axis("times its share overall", (0, 1.08 * max(1, *ratios)))
     return _chart(data, state, f"Enrichment for {name} in", ENRICHMENT_HINT, [*layers, _level(1)], x, y)

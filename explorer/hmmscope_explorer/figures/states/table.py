@@ -17,9 +17,9 @@ class _Column(NamedTuple):
 
 
 _COLUMNS = {
+    "sentence": _Column("in words", "", "the state in words, made from its numbers by fixed rules"),
     "group": _Column("group", "", "group"),
     "label": _Column("class", "", "class"),
-    "sentence": _Column("in words", "", "the state in words, made from its numbers by fixed rules"),
     "use": _Column("use", ".1%", "use: share of all positions"),
     "dwell": _Column("dwell", ",.1f", "dwell: mean positions in a row"),
     "emits": _Column("emits", "", "what it emits that sets it apart"),

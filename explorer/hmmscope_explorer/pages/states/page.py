@@ -75,6 +75,7 @@ class StatesPage(Page):
             self, "result", _count, "measured", "held", "source", "files", "bin_size", is_long=_is_long
         )
         self.table = SortableTable(self._pick, most_rows=10, shows="state")
+        self.table.layout.css_classes = ["atlas"]
         self.status, self.origin = Prose(on_action=self.act), Prose(on_action=self.act)
         self._files = Prose(on_action=self.drop_annotation, sizing_mode=None, align="center")
         self._sources = controls.select("Count on", self.param.counted, width=220)

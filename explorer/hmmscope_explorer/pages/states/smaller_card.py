@@ -83,7 +83,7 @@ class SmallerSection(StudySection):
         self.costs = self.chart("ablation")
         self.chips, self.scores = Prose(on_action=self.drop), Prose(on_action=lambda _: self.slot.cancel())
         self._states = controls.menu("Add a state", self.add, width=150)
-        self._keep = controls.button(self.store, "Keep as current model", self.keep)
+        self._keep = controls.button(self.store, "Keep as current model", self.keep, align="start")
         self._cost_card = Card("What each state is worth", _COST_HINT, self.costs, table=self._saved_costs)
         self._cost_card.styles |= FIGURE_ROOM
         self._card = Card(

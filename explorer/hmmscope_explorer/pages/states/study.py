@@ -7,7 +7,7 @@ from hmmscope.errors import counted
 from hmmscope_explorer.shell.results import Inputs
 from hmmscope_explorer.shell.views import Section
 
-FIGURE_ROOM = {"min-height": "320px"}  # For a card with a chart, in a row that is as high as its contents.
+FIGURE_ROOM = {"min-height": "350px"}  # For a card with a chart, in a row that is as high as its contents.
 
 
 def is_only_renamed(earlier: hs.HMM | None, model: hs.HMM) -> bool:
