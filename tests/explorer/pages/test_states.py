@@ -44,6 +44,7 @@ def test_the_atlas_of_an_upload_is_the_librarys_and_says_where_it_is_from():
     assert table.filter(like="nats").iloc[:, 0].tolist() == pytest.approx(costs.tolist())
     assert set(table["counted on"]) == {"rolls.3line"}
     assert "Counted on rolls.3line (2 sequences, 33 positions)" in tab.page.origin.content
+    assert "Places.csv" in tab.downloads() and "Enrichment.csv" not in tab.downloads()  # Labels repeat the classes.
 
 
 def test_stored_tables_open_without_a_job_and_lead_to_the_examples():
@@ -184,8 +185,8 @@ def test_every_chart_prints_with_a_caption_that_names_the_data(kind):
         tab.store.use_model(hs.HMM.categorical([1, 0], CASINO.transitions, CASINO.transitions, [ODD, "two"]))
     tab.finish_jobs()
     detail = tab.page.detail
-    boxes = [detail.context, detail.enrichment, detail.map, tab.page.smaller.costs]
-    for box in [*boxes, detail.angles if kind == "structures" else detail.places]:
+    boxes = [detail.enrichment, detail.map, detail.angles] if kind == "structures" else [detail.places]
+    for box in [detail.context, tab.page.smaller.costs, *boxes]:
         figure = chart_figure(box.chart)
         assert "Counted on the examples" in figure.caption and box.chart.model is tab.store.model
         assert ElementTree.fromstring(figure_bytes(figure, "svg")).tag.endswith("svg")

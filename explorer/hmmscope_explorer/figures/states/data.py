@@ -9,6 +9,10 @@ from hmmscope.errors import counted
 from hmmscope_explorer.figures import palette
 
 
+def is_binned(counts: Any) -> bool:
+    return hasattr(counts.columns, "mid")
+
+
 @dataclass(frozen=True, eq=False)
 class AtlasData:
     """An `atlas` that was counted on `source`, with the names, colours and order that `model` now gives its states."""
@@ -29,6 +33,14 @@ class AtlasData:
         source = self.atlas.source or self.source + sizes  # Stored tables say their own sizes.
         held = ", held to the true labels" if found.labelled else ""
         return f"Counted on {source}. A position counts for a state by its posterior probability{held}."
+
+    @cached_property
+    def annotations(self) -> list[str]:
+        """Those worth a chart, with kinds before numbers. Labels that only repeat each state's class are not."""
+        counts = {name: self.found.counts(name) for name in self.found.annotations}
+        held_to = counts.keys() & {"labels", "label"} if self.found.labelled else set()
+        telling = [name for name, own in counts.items() if name not in held_to or (own > 0).sum(axis=1).max() > 1]
+        return sorted(telling, key=lambda name: (name in held_to, is_binned(counts[name])))
 
     def in_order(self, table: Any) -> Any:
         return table.loc[list(self.model.states)]

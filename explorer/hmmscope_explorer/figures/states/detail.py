@@ -7,7 +7,7 @@ import numpy as np
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
-from hmmscope_explorer.figures.states.data import AtlasData
+from hmmscope_explorer.figures.states.data import AtlasData, is_binned
 from hmmscope_explorer.figures.states.logo import logo_layers
 from hmmscope_explorer.figures.tables.data import significant
 
@@ -87,10 +87,6 @@ def places_chart(data: AtlasData, state: str) -> Chart:
         layers.append(Layer(marks, palette.LIGHT_INK, f"all of {model.class_name(label)[:20]}"))
     y = Axis("share of its positions", (0, None if shares.any() else 1), is_share=True)
     return _chart(data, state, "The places of", PLACES_HINT, layers, Axis(names=list(words.values())), y)
-
-
-def is_binned(counts: Any) -> bool:
-    return hasattr(counts.columns, "mid")
 
 
 def value_name(value: Any) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 import hmmscope as hs
 from hmmscope_explorer.figures import palette
 from hmmscope_explorer.figures.chart.description import Axis, Chart, Layer, bars, holoviews
-from hmmscope_explorer.figures.states.data import AtlasData
-from hmmscope_explorer.figures.states.detail import FEW, is_binned, value_name
+from hmmscope_explorer.figures.states.data import AtlasData, is_binned
+from hmmscope_explorer.figures.states.detail import FEW, value_name
 
 Pick = Callable[[str], None] | None
 MAP_HINT = f"Red is commoner in the state than overall, and blue is rarer. A gap has under {FEW} positions to go by."

@@ -7,6 +7,7 @@ import param
 import hmmscope as hs
 from hmmscope.registry import SUBJECTS
 from hmmscope_explorer.figures.states import detail as charts
+from hmmscope_explorer.figures.states.data import is_binned
 from hmmscope_explorer.figures.states.overview import MAP_HINT, enrichment_map
 from hmmscope_explorer.pages.states import naming, occurrences, saved
 from hmmscope_explorer.pages.states.study import FIGURE_ROOM
@@ -63,12 +64,7 @@ class Detail(View):
 
     @property
     def _annotation(self) -> str:
-        """The chosen one. Otherwise kinds come before numbers, and last the labels that states were held to."""
-        if self.shown is None:
-            return ""
-        found = self.shown.found
-        held_to = "labels" if found.labelled else None
-        names = sorted(found.annotations, key=lambda name: (name == held_to, charts.is_binned(found.counts(name))))
+        names = self.shown.annotations if self.shown else []
         return self.annotation if self.annotation in names else next(iter(names), "")
 
     def _saved_enrichment(self, *_: object) -> Any:
@@ -134,11 +130,11 @@ class Detail(View):
         self._enrichment_card.visible = bool(name)
         if name:
             # The option on show keeps the parameter's value, so that a fallback is not remembered as a choice.
-            options = {each: self.annotation if each == name else each for each in data.found.annotations}
+            options = {each: self.annotation if each == name else each for each in data.annotations}
             controls.set_options(self._annotations, options, self.annotation)
             self.enrichment.show(charts.enrichment_chart(data, self.detailed, name))
-            is_binned = charts.is_binned(data.found.counts(name))
-            self._enrichment_card.describe(hint=charts.DISTRIBUTION_HINT if is_binned else charts.ENRICHMENT_HINT)
+            hint = charts.DISTRIBUTION_HINT if is_binned(data.found.counts(name)) else charts.ENRICHMENT_HINT
+            self._enrichment_card.describe(hint=hint)
 
     def _show_map(self) -> None:
         self._map_card.visible = bool(name := self._annotation)

@@ -12,7 +12,7 @@ from hmmscope_explorer.shell.store import Store
 from hmmscope_explorer.shell.views import page_classes
 from hmmscope_explorer.widgets.markup import action, html, joined, term
 
-_NEAR_WORDS = 3
+_NEAR_WORDS = 2
 _CHANCE = term("chance", "The posterior probability of the state at this position")
 _HEADINGS = (
     '<tr><th>sequence</th><th>position</th><th>{}</th><th class="before">{}</th><th class="here">{}</th>'
