@@ -260,7 +260,10 @@ class Visit(RuleBasedStateMachine):
             return
         assert file(f"{self.store.model.name}.3line") == "".join(hs.format_decodings(each.main for each in tracks))
         expected = tracks[self.store.index].table().select_dtypes(float)
-        np.testing.assert_allclose(table(file("tracks.csv"))[expected.columns], expected, atol=1e-5)
+        model = self.store.model
+        plain = {f"P(state {title})": f"P(state {own})" for own, title in zip(model.states, model.titles, strict=True)}
+        saved = table(file("tracks.csv")).rename(columns=plain)
+        np.testing.assert_allclose(saved[expected.columns], expected, atol=1e-5)
 
     def check_sample(self, file):
         page, store = self.tab.page, self.store

@@ -130,7 +130,7 @@ def enrichment_chart(data: AtlasData, state: str, name: str) -> Chart:
     layers = [
         Layer(bars(np.flatnonzero(own), ratios[own], 0.7, tips[own]), data.colour(state), label, alpha=alpha)
         for own, label, alpha in ((counts >= FEW, "", 1), (counts < FEW, f"under {FEW} positions", 0.35))
-        if own.any()
+        if counts[own].any()
     ]
     title = name if is_shown.all() else f"{name}: the commonest {is_shown.sum()} here, of {len(is_shown):,}"
     x = Axis(title, names=[f"{value}\n({count:,.0f})" for value, _, count in found])

@@ -139,9 +139,9 @@ class Detail(View):
     def _show_map(self) -> None:
         self._map_card.visible = bool(name := self._annotation)
         if name:
-            self.map.show(enrichment_map(self.shown, name, self.store.select_state))
-            rows = len(self.map.chart.y.names) if self.map.chart else 0
-            self._map_card.styles = self._map_card.styles | {"min-height": f"{max(260, 170 + 16 * rows)}px"}
+            self.map.show(chart := enrichment_map(self.shown, name, self.store.select_state))
+            rows = len(chart.y.names)
+            self._map_card.styles = self._map_card.styles | {"min-height": f"{max(320, 220 + 16 * rows)}px"}
             self._map_card.describe(f"Every state's enrichment for {name[:40]}")
 
     def _show_rows(self) -> None:

@@ -197,6 +197,3 @@ class StatesPage(Page):
                 " ".join(atlas.missing),
                 action("order", "Put the model's states in the table's order"),
             )
-
-
-PAGE = StatesPage

@@ -141,6 +141,3 @@ class SmallerSection(StudySection):
             self.scores.content = html('<p class="muted">{}</p>', _PROMPTS[result.inputs.how])
         else:
             self.scores.content = _score_table(result.value.scores)
-
-
-SECTION = SmallerSection

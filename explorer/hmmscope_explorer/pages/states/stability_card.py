@@ -162,6 +162,3 @@ class StabilitySection(StudySection):
             "" if self.store.state else "It is the least stable state. Click any other.",
             table(["model", "state", _CORRELATION, "emits"], rows, "text"),
         )
-
-
-SECTION = StabilitySection
