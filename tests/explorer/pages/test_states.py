@@ -4,12 +4,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from tests.explorer.shell.tab import Tab
 
 import hmmscope as hs
 from hmmscope_explorer.figures.chart.printed import chart_figure
 from hmmscope_explorer.figures.printing.saving import figure_bytes
 from hmmscope_explorer.figures.states.data import AtlasData
+from hmmscope_explorer.figures.states.detail import context_chart
 from hmmscope_explorer.figures.states.logo import logo_layers
 from hmmscope_explorer.figures.states.table import atlas_markup
 from hmmscope_explorer.shell.workspace import Workspace
@@ -174,6 +176,14 @@ def test_a_letters_height_is_its_share_times_its_log_ratio():
     shares = pd.DataFrame([[0.5, 0.25, 0.25]], [0], ["x", "y", "z"])
     x, z, _ = (layer.element.range("y") for layer in logo_layers(shares, pd.Series({"x": 0.25, "y": 0.25, "z": 0.5})))
     assert (*x, *z) == pytest.approx((0, 0.5, -0.25, 0), abs=0.02)
+
+
+def test_a_printed_logo_has_the_colours_of_its_key():
+    model = hs.load("oss36")
+    chart = context_chart(AtlasData(hs.stored_atlas(model), model, ""), "C6")
+    letters = [layer.colour.lower() for layer in chart.layers if layer.label]
+    drawn = chart_figure(chart).axes[0].collections[: len(letters)]
+    assert len(letters) == 6 and [to_hex(each.get_facecolor()[0]) for each in drawn] == letters
 
 
 @pytest.mark.parametrize("kind", ["structures", "numbers", "words"])

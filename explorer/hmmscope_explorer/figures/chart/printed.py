@@ -31,7 +31,9 @@ def _style(layer: Layer, pixel: float) -> dict[str, Any]:
         return outline | {"color": fill, "marker": _MARKERS[layer.marker], "s": (pixel * size) ** 2}
     style = {"facecolor": layer.colour, "alpha": layer.alpha, "edgecolor": "white", "linewidth": 0}
     style["hatch"] = "//////" if layer.is_hatched else ""
-    return style | ({"color": None} if layer.kind == "Area" else {})  # Its default would override the fill.
+    if layer.kind in ("Area", "Polygons"):  # Their default would override the fill.
+        style["color"] = None
+    return style
 
 
 def _entry(label: str, layers: Sequence[Layer], pixel: float) -> Entry:

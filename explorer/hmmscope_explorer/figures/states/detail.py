@@ -14,7 +14,9 @@ from hmmscope_explorer.figures.tables.data import significant
 LOGO_HINT = "Symbols above the line are commoner there than overall, and those below are rarer."
 MEANS_HINT = "The mean of what is observed before and after the state."
 PLACES_HINT = "How often it is at an end of its segment, and next to what."
-ENRICHMENT_HINT = "How many times commoner a value is in this state than overall. Under it is its count of positions."
+ENRICHMENT_HINT = (
+    "How many times commoner a value is in this state than overall. Its count of positions is in brackets."
+)
 DISTRIBUTION_HINT = "The values in this state, against those at all positions."
 ANGLES_HINT = "Where 50% and 90% of the state's positions lie."
 FEW = 10  # Positions, under which a ratio is not to be trusted.
