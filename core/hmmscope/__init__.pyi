@@ -60,6 +60,8 @@ from .inference.regions import regions as regions
 from .inference.regions import segment_table as segment_table
 from .inference.results.writing import format_decodings as format_decodings
 from .inference.results.writing import format_named_by as format_named_by
+from .inference.results.writing import format_needs_posteriors as format_needs_posteriors
+from .inference.results.writing import output_formats as output_formats
 from .inference.sampling import parse_content as parse_content
 from .inference.sampling import sample as sample
 from .inference.sampling import sample_paths as sample_paths
@@ -145,6 +147,7 @@ from .protein.backbone.letters import substitution_matrix as substitution_matrix
 from .protein.backbone.matching import StructureMatch as StructureMatch
 from .protein.backbone.matching import align_structures as align_structures
 from .protein.backbone.matching import format_superposed as format_superposed
+from .protein.backbone.matching import match_table as match_table
 from .protein.backbone.rebuilding import Rebuilt as Rebuilt
 from .protein.backbone.rebuilding import format_rebuilt as format_rebuilt
 from .protein.backbone.rebuilding import rebuild as rebuild
@@ -163,6 +166,7 @@ from .protein.homologs.reading import read_family as read_family
 from .protein.membrane.alphabet_sweep import alphabet_sweep as alphabet_sweep
 from .protein.mutations import Mutant as Mutant
 from .protein.mutations import MutationScan as MutationScan
+from .protein.mutations import can_mutate as can_mutate
 from .protein.mutations import mutate as mutate
 from .protein.mutations import scan_mutations as scan_mutations
 from .protein.subject import example_structures as example_structures

@@ -94,6 +94,11 @@ class MutationScan:
         )
 
 
+def can_mutate(model: HMM) -> bool:
+    """Whether the model reads symbols, rather than numbers such as coordinates."""
+    return model.alphabet is not None
+
+
 def _alphabet(model: HMM) -> Alphabet:
     encode(model, [])  # Refuses what is not a model.
     if model.alphabet is None:

@@ -102,12 +102,13 @@ def on_tap(plot: Any, act: Callable[[float, float], None]) -> None:
 class NamedAxis:
     """An axis of names at 0, 1, 2 and so on. Unlike a factor range it takes numbers, and thins crowded labels."""
 
-    def __init__(self, axis: Any) -> None:
+    def __init__(self, axis: Any, gap: int = -3) -> None:
+        """`gap` is the fewest pixels between labels. A line of text has spare room above and below it."""
         self._names = empty_source("name")
         self._axis = axis
         axis.ticker = FixedTicker(ticks=[])
         axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=_CUT_NAME)
-        axis.major_label_policy = NoOverlap(min_distance=-3)
+        axis.major_label_policy = NoOverlap(min_distance=gap)
         axis.major_tick_line_color = axis.axis_line_color = None
         axis.major_tick_out, axis.major_tick_in, axis.major_label_standoff = 0, 0, 3
         self.hover = CustomJSHover(args={"names": self._names}, code="return names.data.name[value]")

@@ -10,6 +10,15 @@ from hmmscope.inference.decoders import Decoding
 from hmmscope.registry import RESULT_FORMATS
 
 
+def output_formats() -> tuple[str, ...]:
+    """The formats that `format_decodings` writes."""
+    return RESULT_FORMATS.names()
+
+
+def format_needs_posteriors(format: str) -> bool:
+    return RESULT_FORMATS[format].NEEDS_POSTERIORS
+
+
 def format_named_by(path: FilePath) -> str | None:
     """The format whose suffix a file's name ends in, if there is one."""
     by_length = sorted(RESULT_FORMATS.items(), key=lambda each: -len(each[1].SUFFIX))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmscope import late_pandas as pd
 from hmmscope.data.inputs import Sequences, as_records
 from hmmscope.data.records import Record
 from hmmscope.errors import InputError, check_range
@@ -152,6 +153,11 @@ def align_structures(
         for theirs in decode_stream(model, [target], "viterbi", skipped=skipped)
     ]
     return sorted(matches, key=lambda each: -each.score)
+
+
+def match_table(matches: list[StructureMatch]) -> "pd.DataFrame":
+    columns = ["query", "target", "score", "pairs", "rmsd", "tm_score", "identity"]
+    return pd.DataFrame([each.summary() for each in matches], columns=columns)
 
 
 def format_superposed(match: StructureMatch) -> str:

@@ -18,7 +18,6 @@ from hmmscope.threads import thread_count
 LONGEST_SEARCHED = 100_000  # HMMER's own limit.
 MOST_HOMOLOGS = 1_000
 
-_ROUNDS, _EVALUE = 3, 1e-3
 _PROTEIN = Alphabet(AMINO_ACIDS)
 
 
@@ -53,14 +52,16 @@ class Database:
         # Named by number, since HMMER needs names to be distinct and a user's may not be.
         return easel.TextSequence(name=str(number).encode(), sequence=text).digitize(self._alphabet)
 
-    def homologs_of(self, query: Record) -> list[tuple[str, str]]:
+    def homologs_of(self, query: Record, rounds: int, evalue: float) -> list[tuple[str, str]]:
         """The query and its best homologs as (name, A3M row), by jackhmmer. Only the matched part of a hit is kept."""
         from pyhmmer import hmmer
 
+        check_range("The number of rounds", rounds, 1, 20)
+        check_range("The E-value", evalue, 1e-300, 10)
         digitised = self._digitised(query, len(self))
         text = digitised.textize().sequence
         searches: Any = hmmer.jackhmmer(
-            [digitised], self._targets, max_iterations=_ROUNDS, cpus=thread_count(), incE=_EVALUE, incdomE=_EVALUE
+            [digitised], self._targets, max_iterations=rounds, cpus=thread_count(), incE=evalue, incdomE=evalue
         )
         rows = [(query.id, text)]
         for hit in next(iter(searches)).hits.included:
@@ -83,10 +84,12 @@ def read_database(path: FilePath, model: HMM | None = None) -> Database:
     return database
 
 
-def find_family(query: Record | str, database: Database | Iterable[Record]) -> Family:
+def find_family(
+    query: Record | str, database: Database | Iterable[Record], *, rounds: int = 3, evalue: float = 1e-3
+) -> Family:
     """The query aligned with its homologs in a database, as found by jackhmmer."""
     (record,) = as_records([query])
-    rows = (database if isinstance(database, Database) else Database(database)).homologs_of(record)
+    rows = (database if isinstance(database, Database) else Database(database)).homologs_of(record, rounds, evalue)
     alignment = as_alignment([Row(name, text) for name, text in rows], record.id)
     assert alignment is not None
     return alignment.with_query(replace(record, sequence=alignment.query.sequence))

@@ -82,6 +82,6 @@ def command(
         decodings = _with_homologs(loaded, inputs if family else records, database, decoder, skipped)
     else:
         decodings = hs.decode_stream(
-            loaded, records, decoder, with_posteriors=RESULT_FORMATS[format].NEEDS_POSTERIORS, skipped=skipped
+            loaded, records, decoder, with_posteriors=hs.format_needs_posteriors(format), skipped=skipped
         )
     emit(hs.format_decodings(skipped.watching(decodings), format), output)

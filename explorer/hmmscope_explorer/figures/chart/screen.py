@@ -44,12 +44,12 @@ def _style(layer: Layer) -> dict[str, Any]:
     return style | {"line_alpha": 0}
 
 
-def _set_axis(drawn: Any, grid: Any, axis: Axis, has_grid: bool) -> None:
+def _set_axis(drawn: Any, grid: Any, axis: Axis, has_grid: bool, gap: int) -> None:
     drawn.axis_label = PlainText(axis.title) if axis.title else None  # Bokeh reads a string between $$ as TeX.
     drawn.update(axis_label_text_font_style="normal", minor_tick_line_color=None)
     drawn.formatter = NumeralTickFormatter(format="0[.]0%" if axis.is_share else "0,0.[00000]")
     if axis.names:
-        NamedAxis(drawn).show(axis.names)
+        NamedAxis(drawn, gap).show(axis.names)
     elif axis.ticks:
         drawn.ticker = list(axis.ticks)
     elif axis.is_whole:
@@ -86,8 +86,8 @@ def screen_figure(chart: Chart, name: str) -> Any:
     plot, renderers = drawn.state, [each.handles["glyph_renderer"] for each in drawn.subplots.values()]
     plot.update(name=name, title=None, output_backend="canvas", **FIGURE_OPTIONS)
     lighten(plot)
-    _set_axis(plot.xaxis[0], plot.xgrid[0], chart.x, not chart.has_one_scale)
-    _set_axis(plot.yaxis[0], plot.ygrid[0], chart.y, not chart.has_one_scale)
+    _set_axis(plot.xaxis[0], plot.xgrid[0], chart.x, not chart.has_one_scale, gap=6)
+    _set_axis(plot.yaxis[0], plot.ygrid[0], chart.y, not chart.has_one_scale, gap=-3)
     if len(chart.x.names) > _MOST_LEVEL_NAMES:
         plot.xaxis.major_label_orientation = "vertical"
     for number, (layer, renderer) in enumerate(zip(chart.layers, renderers, strict=True)):

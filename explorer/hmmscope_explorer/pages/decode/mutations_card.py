@@ -87,7 +87,7 @@ class Mutations(Section):
 
     @classmethod
     def applies(cls, model: hs.HMM) -> bool:
-        return model.alphabet is not None and len(model.alphabet) <= _MOST_SYMBOLS
+        return hs.can_mutate(model) and len(model.alphabet or ()) <= _MOST_SYMBOLS
 
     def build(self) -> Any:
         self.tracks, self.heatmap = MutantTracks(), ScanHeatmap()
