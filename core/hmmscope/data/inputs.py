@@ -19,7 +19,8 @@ Sequences = Iterable[Any] | str | Record  # The iterables include an array, a Da
 
 def _is_pandas(item: object) -> bool:
     pandas = sys.modules.get("pandas")  # Slow to import, and nobody has a frame without it.
-    return pandas is not None and isinstance(item, pandas.DataFrame | pandas.Series)
+    # Another thread may be half-way through importing it.
+    return isinstance(item, (getattr(pandas, "DataFrame", ()), getattr(pandas, "Series", ())))
 
 
 def _holds_arrays(series: Any) -> bool:

@@ -1,4 +1,6 @@
 import io
+import sys
+from types import ModuleType
 from xml.etree import ElementTree
 
 import numpy as np
@@ -201,3 +203,9 @@ def test_every_chart_prints_with_a_caption_that_names_the_data(kind):
         assert "Counted on the examples" in figure.caption and box.chart.model is tab.store.model
         assert ElementTree.fromstring(figure_bytes(figure, "svg")).tag.endswith("svg")
     assert atlas_markup(AtlasData(tab.page.atlas, tab.store.model, "")).count("<tr>") == len(tab.store.model.states) + 1
+
+
+def test_sequences_are_decoded_while_the_page_is_first_importing_pandas(monkeypatch):
+    expected = hs.decode(CASINO, ["1266"])[0].classes.tolist()
+    monkeypatch.setitem(sys.modules, "pandas", ModuleType("pandas"))
+    assert hs.decode(CASINO, ["1266"])[0].classes.tolist() == expected
