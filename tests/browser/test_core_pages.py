@@ -14,7 +14,7 @@ OSS36 = hs.load("oss36")
 def test_model_page(visitor):
     visitor.open()
     nodes = visitor.source("graph nodes")
-    assert nodes["name"] == list(OSS36.states) and not visitor.scrolls_sideways()
+    assert nodes["name"] == list(OSS36.titles) and not visitor.scrolls_sideways()
     visitor.tap("graph", nodes["x"][8], nodes["y"][8])
     visitor.sees("State H9")
     visitor.wait_for_source("emissions selection", "data.left[0] == 7.5")

@@ -16,9 +16,10 @@ def test_a_report_opens_offline_and_keeps_names_as_text(run, browser, tmp_path):
     visitor.page.goto((tmp_path / "report.html").as_uri())
     visitor.page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
     assert (
-        visitor.source("graph nodes")["name"] == list(model.states)
+        visitor.source("graph nodes")["name"] == list(model.titles)
         and len(visitor.source("track letters in view")["text"]) == 76
     )
     visitor.sees(odd)
+    visitor.sees("What each state means")
     assert visitor.page.locator("#injected").count() == 0 and visitor.problems == []
     visitor.context.close()

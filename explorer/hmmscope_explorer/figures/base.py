@@ -12,6 +12,7 @@ from bokeh.models import (
     CustomJSTickFormatter,
     FixedTicker,
     NoOverlap,
+    PlainText,
     Text,
 )
 from bokeh.plotting import figure
@@ -42,6 +43,11 @@ def new_figure(name: str, **options: Any) -> Any:
     plot.axis.axis_label_text_font_style = "normal"
     plot.axis.minor_tick_line_color = None
     return plot
+
+
+def literal(text: str) -> Any:
+    """For an axis, where Bokeh may read a string with $$ or a backslash as TeX. A string is lighter to send."""
+    return PlainText(text) if "$$" in text or "\\" in text else text
 
 
 def lighten(plot: Any) -> None:

@@ -15,6 +15,8 @@ from hmmscope_explorer.figures import model_text
 from hmmscope_explorer.figures.chart.screen import screen_figure
 from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.screen import StateGraph
+from hmmscope_explorer.figures.states.counting import atlas_data
+from hmmscope_explorer.figures.states.table import atlas_markup
 from hmmscope_explorer.figures.tables.screen import EmissionHeatmap, transition_heatmap
 from hmmscope_explorer.figures.tracks import text as sequence_text
 from hmmscope_explorer.figures.tracks.screen import track_figure
@@ -22,6 +24,8 @@ from hmmscope_explorer.shell import limits
 from hmmscope_explorer.widgets.markup import STYLE, html, joined, table
 
 MOST_DRAWN = 10
+_MOST_BYPASSED = 1e10  # States cubed times positions. Bypassing takes a pass over the input for each state.
+_ATLAS = "What each state means"
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title><link rel="icon" href="data:,">
 <style>{style}
@@ -61,12 +65,20 @@ def _model_parts(model: hs.HMM) -> list[Part]:
     return parts
 
 
-def _sequence_parts(model: hs.HMM, records: Sequence[hs.Record], source: str) -> tuple[list[Part], list[str]]:
-    rows = [row for row, _ in hs.overview(model, records)]
-    problems = [row["problem"] for row in rows if "problem" in row]
-    if rows and len(problems) == len(rows):
-        raise InputError(problems[0])
+def _atlas_part(model: hs.HMM, records: Sequence[hs.Record] | None, source: str) -> Part:
+    """Counted on the records. Without any, it is the stored atlas, or else that of the examples."""
+    positions = sum(record.length for record in records or hs.examples(model))
+    try:
+        data = atlas_data(model, records, source, ablate=len(model.states) ** 3 * positions <= _MOST_BYPASSED)
+    except InputError as error:  # Sequences that decode may still have labels that no path agrees with.
+        return _ATLAS, f"The states could not be counted. {error}", None
+    skipped = (
+        "Bypassing each state takes long here, and is left to hmmscope states." if data.atlas.ablation is None else ""
+    )
+    return _ATLAS, html('{}<p class="muted">{}</p>', atlas_markup(data), skipped), None
 
+
+def _sequence_parts(model: hs.HMM, records: Sequence[hs.Record], rows: list[dict[str, Any]], source: str) -> list[Part]:
     score = f"log-likelihood a {model.unit}"
 
     def cells(row: dict[str, Any]) -> list[str]:
@@ -84,14 +96,20 @@ def _sequence_parts(model: hs.HMM, records: Sequence[hs.Record], source: str) ->
     for record in drawn:
         tracks = hs.tracks(model, record)
         parts.append((record.id, sequence_text.describe_tracks(tracks), track_figure(tracks)))
-    return parts, problems
+    return parts
 
 
 def build_report(model: hs.HMM, records: Sequence[hs.Record] | None = None, source: str = "") -> tuple[str, list[str]]:
     """The page, and a message for each record that could not be decoded. Without records, an example is shown."""
     shown = hs.examples(model)[:1] if records is None else records
-    parts, problems = _sequence_parts(model, shown, source or "the examples") if shown else ([], [])
-    parts = _model_parts(model) + parts
+    rows = [row for row, _ in hs.overview(model, shown)] if shown else []
+    problems = [row["problem"] for row in rows if "problem" in row]
+    if rows and len(problems) == len(rows):
+        raise InputError(problems[0])
+    decoded = [record for record, row in zip(shown, rows, strict=True) if "problem" not in row]
+    parts = [*_model_parts(model), _atlas_part(model, decoded if records else None, source)]
+    if shown:
+        parts += _sequence_parts(model, shown, rows, source or "the examples")
     figures = [figure for *_, figure in parts if figure is not None]
     document = Document()
     with document.models.freeze():  # Otherwise each figure that is added has all the earlier ones searched again.

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from bokeh.models import PlainText
 
 import hmmscope as hs
 import hmmscope_explorer as hx
@@ -18,6 +19,7 @@ from hmmscope_explorer.figures.graph.screen import StateGraph
 from hmmscope_explorer.figures.tables import saved
 from hmmscope_explorer.figures.tracks import text as track_text
 from hmmscope_explorer.figures.tracks.data import TrackData
+from hmmscope_explorer.figures.tracks.screen import track_figure
 
 AWKWARD = "=$x^2$ <b>&"
 LONG = "a name that is far too long to stand beside any node of any graph"
@@ -102,6 +104,12 @@ def test_tracks_trellis_and_loops_have_the_title():
     assert hs.trellis(CASINO, "66").titles == ("fair", title)
     [own] = [layer for layer in correspondence_chart(OSS36, hs.loops(OSS36)).layers if layer.colour == PURPLE]
     assert list(own.element["id"]) == ["C2"] and own.element["tip"][0].startswith(f"C2 ({AWKWARD})")
+
+
+def test_the_tracks_axis_does_not_read_a_name_as_tex():
+    figure = track_figure(hs.tracks(hs.name_state(CASINO, "fair", "$$a$$"), "66"))
+    labels = figure.yaxis[0].major_label_overrides.values()
+    assert [each.text for each in labels if isinstance(each, PlainText)] == ["fair ($$a$$)"]
 
 
 def test_naming_a_state_leaves_its_class_known_by_the_old_name():

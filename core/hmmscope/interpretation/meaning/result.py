@@ -76,15 +76,19 @@ class Interpretation:
         """The names that `counts`, `distribution` and `enrichment` take."""
         return tuple(self.annotation_counts)
 
-    def counts(self, name: str) -> pd.DataFrame:
-        """Each state's weight on each value of an annotation. Numbers are binned, unless few of them differ."""
+    def annotation_called(self, name: str) -> str:
+        """The entry of `annotations` that a name means, whatever its case."""
         known = self.annotation_counts
         loosely = {"label": LABELS} | {plain_name(own): own for own in known}
         found = name if name in known else loosely.get(plain_name(str(name)), "")
         if found not in known:
             others = f"They have {listing(known, 30)}." if known else "They have none: give labels or an annotation."
             raise InputError(f"The sequences have no annotation called {name}. {others}")
-        return known[found].copy()
+        return found
+
+    def counts(self, name: str) -> pd.DataFrame:
+        """Each state's weight on each value of an annotation. Numbers are binned, unless few of them differ."""
+        return self.annotation_counts[self.annotation_called(name)].copy()
 
     def distribution(self, name: str) -> pd.DataFrame:
         """P(value | state), over the positions where the annotation is known."""

@@ -9,6 +9,7 @@ from hmmscope_explorer.cli import options
 from hmmscope_explorer.cli.console import check_output, note
 from hmmscope_explorer.cli.reading import Reader, reads_data
 
+_KINDS = "graph, emissions, transitions, loops, surroundings, places, enrichment, angles, ablation or stability."
 _FLAGS = {
     "width": "--width",
     "threshold": "--threshold",
@@ -16,7 +17,10 @@ _FLAGS = {
     "view": "--view",
     "selected": "--state",
     "loop_class": "--class",
-    "records": "LABELLED",
+    "records": "DATA",
+    "of": "--of",
+    "annotations": "--annotation",
+    "others": "--against",
 }
 
 
@@ -24,11 +28,13 @@ _FLAGS = {
 def command(
     reader: Reader,
     model: options.Model,
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="graph, emissions, transitions or loops.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=_KINDS)],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .pdf or .png file.")],
-    labelled: Annotated[
+    data: Annotated[
         str | None,
-        typer.Argument(metavar="LABELLED", help="Labelled sequences for loops. By default, the card's table is used."),
+        typer.Argument(
+            metavar="DATA", help="Sequences to count on, labelled for loops. By default, the card's tables."
+        ),
     ] = None,
     width: Annotated[float | None, typer.Option(metavar="MM", help="170 by default; a column is about 85.")] = None,
     threshold: Annotated[
@@ -36,21 +42,37 @@ def command(
     ] = None,
     colour: Annotated[str | None, typer.Option(help="Graph: preference (default), class, Neq or occupancy.")] = None,
     view: Annotated[str | None, typer.Option(help="Graph: states (default), neighbours or classes.")] = None,
-    state: Annotated[str | None, typer.Option(help="Graph: the state whose neighbours, or module, to show.")] = None,
+    state: Annotated[
+        str | None, typer.Option(help="The state to draw or, in a graph, whose neighbours or module to show.")
+    ] = None,
     loop_class: options.LoopClass = None,
+    of: Annotated[str | None, typer.Option(metavar="NAME", help="Enrichment: which annotation, such as rsa.")] = None,
+    annotation: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Enrichment: BED intervals, or a table or labels.")
+    ] = None,
+    bin_size: Annotated[int | None, typer.Option(min=1, help="Enrichment: bases in each position, for BED.")] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL", help="Stability: another run. May be repeated.")
+    ] = None,
 ) -> None:
     """Draw a figure for a paper, and print its caption."""
     from hmmscope_explorer.figures.printing.kinds import options_of, save_figure
     from hmmscope_explorer.figures.printing.saving import format_of
 
-    values = zip(_FLAGS, (width, threshold, colour, view, state, loop_class, labelled), strict=True)
+    values = zip(
+        _FLAGS, (width, threshold, colour, view, state, loop_class, data, of, annotation, against), strict=True
+    )
     given: dict[str, Any] = {name: value for name, value in values if value is not None}
     known = options_of(kind)
     format_of(output)  # Before any file is read.
     if unused := [_FLAGS[name] for name in given if name not in known]:
         raise InputError(f"The {kind} figure takes no {listing(unused)}.")
-    check_output(output, [model, *([labelled] if labelled else [])])
+    check_output(output, [model, *([data] if data else []), *(annotation or ()), *(against or ())])
     loaded = hs.load(model)
-    if labelled is not None:
-        given |= {"records": reader.read(labelled, loaded), "source": "" if labelled == "-" else Path(labelled).name}
+    if data is not None:
+        given |= {"records": reader.read(data, loaded), "source": "" if data == "-" else Path(data).name}
+    if annotation:
+        given["annotations"] = [hs.read_annotation(path, bin_size) for path in annotation]
+    elif bin_size:
+        raise InputError("--bin-size is for the intervals of an --annotation.")
     note(save_figure(loaded, kind, output, **given))

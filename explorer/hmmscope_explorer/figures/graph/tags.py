@@ -72,9 +72,8 @@ def place_tags(
             is_free = (np.delete(_distances(centres, half, places), node, axis=1) > _OTHER_NODE).all(axis=1)
             is_free &= (np.abs(centres[:, None] - kept_clear[:, :2]) > half + kept_clear[:, 2:]).any(axis=2).all(axis=1)
             is_free &= ((centres - half >= bounds[0]) & (centres + half <= bounds[1])).all(axis=1)
-            costs = (_distances(centres, half, avoided) == 0).sum(axis=1) + np.linalg.norm(
-                centres - places[node], axis=1
-            ) * 2
+            covered = (_distances(centres, half, avoided) == 0).sum(axis=1)
+            costs = covered + np.linalg.norm(centres - places[node], axis=1)
             options += [
                 (costs[at], Tag(node, "\n".join(lines), centres[at], half, places[node]))
                 for at in np.flatnonzero(is_free)

@@ -13,6 +13,7 @@ from hmmscope_explorer.figures.correspondence.chart import correspondence_chart
 from hmmscope_explorer.figures.graph.printed import graph_figure
 from hmmscope_explorer.figures.printing.saving import figure_bytes, format_of
 from hmmscope_explorer.figures.printing.sheet import DEFAULT_WIDTH, PrintFigure
+from hmmscope_explorer.figures.states import printed as states
 from hmmscope_explorer.figures.tables.printed_emissions import emission_figure
 from hmmscope_explorer.figures.tables.printed_transitions import transition_figure
 
@@ -39,6 +40,12 @@ KINDS: dict[str, Callable[..., PrintFigure]] = {
     "emissions": emission_figure,
     "transitions": transition_figure,
     "loops": _loop_figure,
+    "surroundings": states.surroundings_figure,
+    "places": states.places_figure,
+    "enrichment": states.enrichment_figure,
+    "angles": states.angles_figure,
+    "ablation": states.ablation_figure,
+    "stability": states.stability_figure,
 }
 
 
@@ -49,10 +56,12 @@ def options_of(kind: str) -> list[str]:
 
 
 def print_figure(model: hs.HMM | str, kind: str, records: hs.Sequences | None = None, **options: Any) -> PrintFigure:
-    """A matplotlib figure to restyle, with its `caption`. `kind` is graph, emissions, transitions or loops.
+    """A matplotlib figure to restyle, with its `caption`. `kind` is one of `KINDS`.
 
     All take a `width` in mm. A graph takes `colouring`, `threshold`, `view` and `selected`. Loops take labelled
-    `records`, a `source` that names them in the caption, and `loop_class`.
+    `records`, a `source` that names them in the caption, and `loop_class`. The figures of the States page take
+    `records` and `source` too, and `selected` if they are of one state. Enrichment takes `of` and `annotations`, and
+    stability `others`.
     """
     known = options_of(kind)
     options |= {} if records is None else {"records": records}

@@ -29,6 +29,7 @@ from hmmscope_explorer.figures.base import (
     empty_source,
     inked,
     lighten,
+    literal,
     new_figure,
     on_rescale,
     on_tap,
@@ -218,7 +219,7 @@ class TrackView:
     def show(self, tracks: hs.Tracks, keep_view: bool = False) -> None:
         data, self.data = TrackData(tracks), None  # Nothing is sent until the view has been set.
         model, plot = tracks.model, self.figure
-        labels = data.axis_labels()
+        labels = {y: literal(text) for y, text in data.axis_labels().items()}
         plot.yaxis[0].ticker.ticks, plot.yaxis[0].major_label_overrides = list(labels), labels
         plot.y_range.update(start=data.states.bottom + 0.1, end=-0.1)
         names = [model.class_name(label) for label in model.classes] if len(model.classes) <= MOST_CLASS_LINES else []
