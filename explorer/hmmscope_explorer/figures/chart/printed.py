@@ -31,9 +31,9 @@ def _style(layer: Layer, pixel: float) -> dict[str, Any]:
         return outline | {"color": fill, "marker": _MARKERS[layer.marker], "s": (pixel * size) ** 2}
     style = {"facecolor": layer.colour, "alpha": layer.alpha, "edgecolor": "white", "linewidth": 0}
     style["hatch"] = "//////" if layer.is_hatched else ""
-    if layer.kind in ("Area", "Polygons"):  # Their default would override the fill.
-        style["color"] = None
-    return style
+    if layer.kind == "Polygons":  # Without a `color`, HoloViews colours them by their first column, the tooltip.
+        return style | {"color": layer.colour}
+    return style | ({"color": None} if layer.kind == "Area" else {})  # Its default would override the fill.
 
 
 def _entry(label: str, layers: Sequence[Layer], pixel: float) -> Entry:
@@ -61,8 +61,9 @@ def _set_axis(drawn: Any, axis: Axis, room: float) -> None:
     if axis.names:
         names = [sheet.shortened(name, 60) for name in axis.names]
         is_upright = drawn.axis_name == "x" and (sheet.widest(names) + 2) > max(room / len(names), sheet.TEXT + 2)
-        step = int(len(names) * sheet.TEXT / room) + 1
-        drawn.set_ticks(range(0, len(names), step), names[::step], rotation=90 if is_upright else 0)
+        step = 1 if len(names) * sheet.SMALLEST <= room else int(len(names) * sheet.TEXT / room) + 1
+        size = min(sheet.TEXT, step * room / len(names))
+        drawn.set_ticks(range(0, len(names), step), names[::step], rotation=90 if is_upright else 0, size=size)
     elif axis.ticks:
         low, high = drawn.get_view_interval()
         drawn.set_ticks([tick for tick in axis.ticks if low <= tick <= high])
