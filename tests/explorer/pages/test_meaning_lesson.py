@@ -38,7 +38,7 @@ CLAIMS = [
 ]
 
 
-@pytest.mark.parametrize(("step", "claims"), zip(STEPS, CLAIMS, strict=True), ids=[step.title for step in STEPS])
+@pytest.mark.parametrize(("step", "claims"), list(zip(STEPS, CLAIMS, strict=True)), ids=[step.title for step in STEPS])
 def test_a_steps_names_and_numbers_are_the_stored_ones(step, claims):
     states, numbers = claims
     text = step.text.striptags()
