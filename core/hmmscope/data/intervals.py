@@ -89,7 +89,7 @@ class Coverage:
         if 2 * np.count_nonzero(starts >= firsts.max() + size) > len(starts):
             note(
                 f"Most intervals of {self._name} lie beyond the end of {record.id}, at base {firsts.max() + size:,}. "
-                "If its positions are bins, give their size with --bin-size."
+                "If its positions are bins, give the bin size (--bin-size on the command line)."
             )
         chosen = {self._name: np.ones(len(starts), bool)} | {f"{self._name} {own}": kinds == own for own in self._kinds}
         return {name: _covered(starts[own], ends[own], firsts, size) for name, own in chosen.items()}

@@ -30,8 +30,9 @@ FIGURE_OPTIONS = {
     "styles": {"clip-path": "inset(1px)"},  # Bokeh never clears the outermost pixels of its upper canvas.
 }
 # A state's title, which ends with its name in brackets, has more room than other names.
+# Along many states, the names in brackets would take the room of the cells. The tooltip has them.
 _CUT_NAME = """
-const name = names.data.name[tick] ?? ""
+const name = (names.data.name[tick] ?? "").replace(names.data.name.length > 20 ? / \\(.*\\)$/ : /^$/, "")
 return name.replace(name.endsWith(")") ? /^(.{17}).{2,}$/gmu : /^(.{13}).{2,}$/gmu, "$1…")
 """
 

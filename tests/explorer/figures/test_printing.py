@@ -135,7 +135,7 @@ def test_the_figures_page_runs_as_written(run, tmp_path, monkeypatch):
     for command in re.findall(r"^    hmmscope (.*)", page, re.MULTILINE):
         result = run(*shlex.split(command))
         assert (result.returncode, result.stdout) == (0, ""), result.stderr
-    assert "sequences from proteins.3line" in result.stderr
+        assert ("sequences from proteins.3line" in result.stderr) == ("proteins.3line" in command)
     assert (tmp_path / "graph.pdf").read_bytes() == figure_bytes(print_figure("oss36", "graph"), "pdf")
     refused = run("figure", "oss36", "emissions", "--colour", "Neq", "-o", "a.svg")
     assert (refused.returncode, refused.stderr) == (2, "error: The emissions figure takes no --colour.\n")

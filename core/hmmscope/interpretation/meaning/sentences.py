@@ -37,6 +37,8 @@ def _favoured(model: HMM) -> list[str]:
     odds = states.emission_log_odds(model)
     scores = table * np.where(odds >= np.log2(_FAVOURED_FOLD), np.nan_to_num(odds, posinf=64), 0.0)
     best = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_NAMED]
+    if model.alphabet and model.alphabet.has_words:  # Or "favours of, in and on" could not be read.
+        symbols = tuple(f"“{word}”" for word in symbols)
     chosen = [[symbols[at] for at in own if row[at] > 0] for row, own in zip(scores, best, strict=True)]
     return [f"favours {_and(own)}" if own else "" for own in chosen]
 
@@ -64,7 +66,11 @@ def placed(found: Interpretation) -> list[str]:
     """Where in a segment each state mostly falls. To border on the commonest class says no more than first or last."""
     model, places = found.model, found.places
     nouns = SUBJECTS.ask("segment_words", model) or {}
-    segments = {label: nouns.get(label) or f"a run of {model.class_name(label)}" for label in model.classes}
+    names = {label: model.class_name(label) for label in model.classes}
+    segments = {
+        label: nouns.get(label) or (f"a run of class {name}," if name[-1].isdigit() else f"a run of {name}")
+        for label, name in names.items()
+    }
     commonest = model.classes[int((model.membership @ found.weight.to_numpy()).argmax())]
     borders = {
         f"{side} {label}": f"directly {side} {segments[label]}"
