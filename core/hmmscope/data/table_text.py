@@ -20,7 +20,7 @@ from hmmscope.data.source import Source, opened_workbook
 from hmmscope.errors import InputError, counted
 from hmmscope.threads import in_parallel, thread_count
 
-_SMALLEST_PART, _LARGEST_PART = 8, 128  # In blocks.
+_SMALLEST_PART = 8  # In blocks.
 _DATE_BYTES = "S48"  # Making Python's strings of a long column of dates would take longer than all the rest.
 _TYPES = {"number": np.float64, "text": "category", "date": _DATE_BYTES}
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|mean|average)\b", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _without_footer(text: str, layout: Layout) -> str:
 def _parts(blocks: list[str]) -> list[list[str]]:
     """Runs of blocks that can be parsed side by side: each ends with a line, outside any quotation."""
     parts: list[list[str]] = [[]]
-    quotes, size = 0, min(max(-(-len(blocks) // thread_count()), _SMALLEST_PART), _LARGEST_PART)
+    quotes, size = 0, max(-(-len(blocks) // thread_count()), _SMALLEST_PART)
     for block in blocks:
         if len(parts[-1]) >= size and quotes % 2 == 0 and parts[-1][-1].endswith("\n"):
             parts.append([])
@@ -92,6 +92,16 @@ def _joined(pieces: list[pd.Series], kind: Any) -> pd.Series | np.ndarray:
             union_categoricals([piece.cat.rename_categories(piece.cat.categories.astype(str)) for piece in pieces])
         )
     return pd.concat(pieces, ignore_index=True) if len(pieces) > 1 else pieces[0]
+
+
+class _BlockStream(io.TextIOBase):
+    """Hands pandas one block at each read, whatever size it asks for."""
+
+    def __init__(self, blocks: list[str]) -> None:
+        self._blocks = filter(None, blocks)
+
+    def read(self, size: int | None = -1, /) -> str:
+        return next(self._blocks, "")
 
 
 class _Table:
@@ -133,13 +143,15 @@ class _Table:
                     "columns. Write NA for a missing value. If commas mark decimals, part the columns with semicolons."
                 )
 
-    def _read_csv(self, text: str, types: list[Any]) -> pd.DataFrame:
+    def _read_csv(self, blocks: list[str], types: list[Any]) -> pd.DataFrame:
         separator = self._layout.separator
         # In a column of words, a quotation mark may be a word itself.
-        has_lone_quotes = separator in ("\t", ONE_COLUMN, SPACES) and '"' in text and _LONE_QUOTE.search(text)
+        has_lone_quotes = separator in ("\t", ONE_COLUMN, SPACES) and any(
+            '"' in block and _LONE_QUOTE.search(block) for block in blocks
+        )
         with suppress(pd.errors.ParserError):
             frame = pd.read_csv(
-                io.BytesIO(text.encode()),
+                _BlockStream(blocks),
                 sep=r"\s+" if separator == SPACES else separator,
                 names=range(self._width),
                 dtype=dict(enumerate(types)),
@@ -156,18 +168,18 @@ class _Table:
         raise InputError(f"{self._name} cannot be read as a table: a quotation mark is never closed.")
 
     def _parsed(self, part: list[str], types: list[Any]) -> pd.DataFrame:
-        text = "".join(part)
-        text = COMMENT.sub("", text) if "#" in text else text
+        if any("#" in block for block in part):
+            part = [COMMENT.sub("", "".join(part))]
         if np.float64 in types:
             try:
-                return self._read_csv(text, types)
+                return self._read_csv(part, types)
             except InputError:
                 raise
             except ValueError:  # Some number is not spelt as pandas has them. `Column.numbers` reads or refuses it.
                 types = [object if each is np.float64 else each for each in types]
         for line in self._repeats:
-            text = f"\n{text}".replace(f"\n{line}", "\n")[1:]
-        return self._read_csv(text, types)
+            part = ["".join(["\n", *part]).replace(f"\n{line}", "\n")[1:]]
+        return self._read_csv(part, types)
 
     def _check(self) -> None:
         layout = self._layout
