@@ -92,7 +92,8 @@ def test_an_annotation_of_other_sequences_is_refused_with_both_sets_of_names():
     tab.finish_jobs()
     assert "It names chr1, and the sequences are a, b" in tab.page.status.content
     assert not tab.page.detail.layout.visible
-    tab.page.drop_annotation(tab.page.annotations)
+    assert "Count without other.bed" in tab.page.status.content
+    tab.page.act(f"drop:{tab.page.annotations}")
     tab.finish_jobs()
     assert tab.page.detail.layout.visible
 

@@ -135,6 +135,8 @@ class StatesPage(Page):
                 self.slot.cancel()
             elif name == "again":
                 self.slot.redo()
+            elif name.startswith("drop:"):
+                self.drop_annotation(name.removeprefix("drop:"))
             elif name == "order" and self.shown is not None:
                 model = self.store.model
                 naming.keep(self.store, hs.order_states(model, [model.states[row] for row in self.table.order]))
@@ -169,9 +171,10 @@ class StatesPage(Page):
         if result.is_pending:
             self.status.content = progress(*result.value[:2]) if result.value else progress("Counting")
         elif result.problem:
-            self.status.content = notice(
-                html("<span>{}</span>{}", result.problem, action("again", "Count again")), "warning"
-            )
+            named = [item for item in self.files if item.value[1] in result.problem]
+            remedies = [action(f"drop:{item.id}", f"Count without {item.name[:30]}") for item in named]
+            remedy = joined(remedies or [action("again", "Count again")], " ")
+            self.status.content = notice(html("<span>{}</span>{}", result.problem, remedy), "warning")
         else:
             self.status.content = ""
         self.status.visible = bool(self.status.content)
