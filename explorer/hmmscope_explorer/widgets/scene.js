@@ -42,7 +42,10 @@ export function render({model}) {
     modeBarButtons: [["toImage", "orbitRotation", "zoom3d", "pan3d", "resetCameraDefault3d"]],
     toImageButtonOptions: {filename: "structure", scale: 3},
   }
-  const ready = plotly(model.script).then(async (Plotly) => {
+  // Plotly draws in steps, and fails if the figure is purged between two of them. So each call waits for the last.
+  let isRemoved = false
+  const inTurn = (call) => { last = last.then(() => isRemoved || call(window.Plotly)).catch(reportError) }
+  let last = plotly(model.script).then(async (Plotly) => {
     holder.append(plotlyStyle())
     await Plotly.newPlot(box, [], {paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", xaxis: {visible: false}, yaxis: {visible: false}}, config)
     let pressed = null
@@ -53,10 +56,9 @@ export function render({model}) {
       if (picked !== null) model.send_msg(picked)
       pressed = null
     })
-    new ResizeObserver(() => box.offsetWidth && Plotly.relayout(box, {autosize: true})).observe(box)
-    return Plotly
+    new ResizeObserver(() => inTurn(() => box.offsetWidth && Plotly.relayout(box, {autosize: true}))).observe(box)
   })
-  const draw = () => ready.then((Plotly) => {
+  const draw = () => inTurn((Plotly) => {
     if (!model.figure) return
     const {data, layout} = JSON.parse(model.figure)
     const turned = box._fullLayout.scene?._scene?.getCamera()
@@ -64,7 +66,10 @@ export function render({model}) {
     return Plotly.react(box, data, layout, config)
   })
   model.on("figure", draw)
-  model.on("remove", () => ready.then((Plotly) => Plotly.purge(box)))
+  model.on("remove", () => inTurn((Plotly) => {
+    isRemoved = true
+    Plotly.purge(box)
+  }))
   draw()
   return holder
 }

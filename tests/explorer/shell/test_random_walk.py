@@ -326,3 +326,13 @@ def test_a_random_walk(walks, steps, monkeypatch):
     # A walk takes seconds, so shrinking one would take an hour.
     options = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(Visit, settings=settings(max_examples=walks, stateful_step_count=steps, **options))
+
+
+def test_a_moved_state_gives_the_same_files_after_a_reload():
+    visit = Visit()
+    visit.arrive(model="oss36", page="states")
+    visit.name_or_move_a_state(which=8, key="order")
+    visit.all_is_well()
+    assert table(visit.tab.downloads()["How well each state comes back.csv"]).iloc[0, 0] == "H9"
+    visit.reload()
+    visit.teardown()

@@ -12,7 +12,7 @@ def context(data: AtlasData, state: str) -> Any:
 
 
 def occurrences(data: AtlasData, state: str) -> Any:
-    table = data.found.occurrences(state).drop(columns=["sequence", "position"])
+    table = data.found.occurrences(state).drop(columns=["sequence", "position"]).round({"probability": 6})
     return table.rename(columns={"number": "position", "probability": f"posterior probability of {state}"})
 
 

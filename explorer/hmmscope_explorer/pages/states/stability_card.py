@@ -50,12 +50,13 @@ def _compare(inputs: Inputs) -> Iterator[str | Compared]:
     yield Compared(others, found, emits, against)
 
 
-def _saved(compared: Compared) -> Any:
+def _saved(compared: Compared, model: hs.HMM) -> Any:
     titles = {"correlation": "median correlation of posteriors"}
     for number, other in enumerate(compared.others, 1):
         titles[f"partner {number}"] = f"partner in {other.name}"
         titles[f"correlation {number}"] = f"correlation with the partner in {other.name}"
-    return compared.table.rename(columns=lambda own: titles.get(own, own.replace(" ", " with the partner in run ")))
+    ordered = compared.table.reindex(model.states)
+    return ordered.rename(columns=lambda own: titles.get(own, own.replace(" ", " with the partner in run ")))
 
 
 def _reads_alike(model: hs.HMM, other: hs.HMM) -> bool:
@@ -88,9 +89,8 @@ class StabilitySection(StudySection):
         self._others = controls.select("Compare with", self.param.versus, {"(nothing)": ""}, width=190)
         self._chart_card = Card("How well each state comes back", "", self.box, table=lambda: self._charted)
         self._chart_card.styles |= FIGURE_ROOM
-        self._card = Card(
-            "Stability", "", toolbar(self._others), self.status, self.pairs, table=self.slot.csv("stability", _saved)
-        )
+        saved = self.slot.csv("stability", lambda compared: _saved(compared, self.store.model))
+        self._card = Card("Stability", "", toolbar(self._others), self.status, self.pairs, table=saved)
         self.follow(self._show_chart, "compared", "shown", "model")
         self.follow(self._show_status, "compared")
         self.follow(self._show_pairs, "compared", "model", "state")
@@ -124,7 +124,7 @@ class StabilitySection(StudySection):
         stored = self.shown.atlas.stability if self.shown and self.shown.atlas.source else None
         compared = self.finished or Compared([], stored, [], "other runs, from the stored tables")
         self._chart_card.visible = compared.table is not None
-        self._charted = None if compared.table is None else _saved(compared)
+        self._charted = None if compared.table is None else _saved(compared, self.store.model)
         if compared.table is not None:
             chart = stability_chart(self.store.model, compared.table, compared.against, self.store.select_state)
             self.box.show(chart)
