@@ -5,6 +5,8 @@ from typing import Any
 from hmmscope_explorer.figures.states.data import AtlasData
 from hmmscope_explorer.figures.states.detail import value_name
 
+_DECIMALS = 6  # Later digits depend on the order of the sums, which moving a state changes.
+
 
 def context(data: AtlasData, state: str) -> Any:
     table = data.found.context(state).rename_axis(f"positions from {state}")
@@ -12,13 +14,17 @@ def context(data: AtlasData, state: str) -> Any:
 
 
 def occurrences(data: AtlasData, state: str) -> Any:
-    table = data.found.occurrences(state).drop(columns=["sequence", "position"]).round({"probability": 6})
+    table = data.found.occurrences(state).drop(columns=["sequence", "position"]).round(_DECIMALS)
     return table.rename(columns={"number": "position", "probability": f"posterior probability of {state}"})
 
 
 def places(data: AtlasData, _: str) -> Any:
-    shares = data.found.places.add_prefix("share of its positions: ")
-    return data.in_order(shares.join(data.found.place_counts.add_prefix("expected positions: ")))
+    # Moving a state can reorder the classes, and nothing is counted again for that.
+    names = ["first", "last", *(f"{side} {label}" for side in ("before", "after") for label in data.model.classes)]
+    shares = data.found.places[names].add_prefix("share of its positions: ")
+    return data.in_order(shares.join(data.found.place_counts[names].add_prefix("expected positions: "))).round(
+        _DECIMALS
+    )
 
 
 def enrichment(data: AtlasData, name: str) -> Any:
@@ -27,7 +33,7 @@ def enrichment(data: AtlasData, name: str) -> Any:
     table = ratios.join(counts)
     if name in data.found.means:
         table.insert(0, f"mean {name}", data.found.means[name])
-    return data.in_order(table)
+    return data.in_order(table).round(_DECIMALS)
 
 
 def angles(data: AtlasData, state: str) -> Any:
